@@ -1,0 +1,63 @@
+"""The cells that tie a notebook to `graders`, with the metadata that nbgrader reads."""
+
+import re
+
+from nbformat import NotebookNode, v4
+
+KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+
+_ANSWER = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*%%piece[ \t]+([\w-]+)")
+
+
+def setup_cell(lesson: str) -> NotebookNode:
+    """A test cell worth nothing, because nbgrader allows a hidden region in no other kind."""
+    hidden = _hidden("graders.ignore_workspace()")
+    cell = v4.new_code_cell(f'import graders\n\n{hidden}\ngraders.start("{lesson}")')
+    return _graded(cell, "setup", points=0)
+
+
+def answer_cell(piece_id: str, answer: str) -> NotebookNode:
+    cell = v4.new_code_cell(f"%%piece {piece_id}\n{answer.strip()}")
+    return _graded(cell, piece_id, solution=True)
+
+
+def check_cell(piece_id: str, points: float, *, hidden: bool = True) -> NotebookNode:
+    source = f'graders.check("{piece_id}")'
+    if hidden:
+        source = _hidden(f'graders.include_hidden("{piece_id}")') + "\n" + source
+    return _graded(v4.new_code_cell(source), check_id(piece_id), points=points)
+
+
+def question_cell(question_id: str, points: float, model_answer: str) -> NotebookNode:
+    return _graded(v4.new_markdown_cell(model_answer), question_id, solution=True, points=points)
+
+
+def check_id(piece_id: str) -> str:
+    return f"{piece_id}-check"
+
+
+def answered_piece(cell: NotebookNode) -> str | None:
+    """The id of the piece that a cell answers, read from its text: metadata is easily lost."""
+    match = _ANSWER.match(cell.source) if cell.cell_type == "code" else None
+    return match[1] if match else None
+
+
+def _hidden(line: str) -> str:
+    return f"### BEGIN HIDDEN TESTS\n{line}\n### END HIDDEN TESTS"
+
+
+def _graded(
+    cell: NotebookNode, grade_id: str, *, solution: bool = False, points: float | None = None
+) -> NotebookNode:
+    cell.id = grade_id
+    cell.metadata.nbgrader = {
+        "schema_version": 3,
+        "grade_id": grade_id,
+        "grade": points is not None,
+        "solution": solution,
+        "locked": not solution,
+        "task": False,
+    }
+    if points is not None:
+        cell.metadata.nbgrader["points"] = points
+    return cell
