@@ -21,10 +21,9 @@ def answer_cell(piece_id: str, answer: str) -> NotebookNode:
     return _graded(cell, piece_id, solution=True)
 
 
-def check_cell(piece_id: str, points: float, *, hidden: bool = True) -> NotebookNode:
-    source = f'graders.check("{piece_id}")'
-    if hidden:
-        source = _hidden(f'graders.include_hidden("{piece_id}")') + "\n" + source
+def check_cell(piece_id: str, points: float, *, hidden_installed: bool = True) -> NotebookNode:
+    hidden = _hidden(f'graders.include_hidden("{piece_id}")') if hidden_installed else ""
+    source = f'{hidden}\ngraders.check("{piece_id}")'
     return _graded(v4.new_code_cell(source), check_id(piece_id), points=points)
 
 
@@ -36,9 +35,9 @@ def check_id(piece_id: str) -> str:
     return f"{piece_id}-check"
 
 
-def answered_piece(cell: NotebookNode) -> str | None:
-    """The id of the piece that a cell answers, read from its text: metadata is easily lost."""
-    match = _ANSWER.match(cell.source) if cell.cell_type == "code" else None
+def answered_piece(source: str) -> str | None:
+    """The id of the piece that a code cell answers, read from its text: metadata is easily lost."""
+    match = _ANSWER.match(source)
     return match[1] if match else None
 
 

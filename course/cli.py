@@ -1,10 +1,13 @@
 """The `course` command. Each subcommand imports its work late, to keep `--help` quick."""
 
+import json
 import sys
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
+from course.environment import activate
 from course.errors import CourseError
 from course.terminal import complain, say
 
@@ -16,9 +19,87 @@ app = typer.Typer(
 )
 
 
-@app.callback()
-def options() -> None:
-    pass
+@app.command(rich_help_panel="For students")
+def lab(
+    jupyter_arguments: Annotated[
+        list[str] | None,
+        typer.Argument(
+            metavar="[-- JUPYTER ARGS]", help="For example: -- --no-browser --port=9000"
+        ),
+    ] = None,
+) -> None:
+    """Copy any missing lessons to your workspace, and open JupyterLab there.
+
+    The workspace is ~/autograd-course, or the folder that COURSE_WORKSPACE names.
+    """
+    from course.lab import copy_missing_lessons, launch
+    from graders import workspace
+
+    root = workspace.root().resolve()
+    for copy in copy_missing_lessons(root):
+        say(f"Added {copy.name}")
+    say(f"Your work is in {root}. Press Ctrl+C twice to stop JupyterLab.", style="bold")
+    launch(root, jupyter_arguments or [])
+
+
+@app.command(rich_help_panel="For students")
+def check(
+    notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A lesson, by any name.")],
+    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
+) -> None:
+    """Score a notebook's answers in a fresh kernel. Exits with 1 below full marks."""
+    from course.check import check as check_notebook
+    from course.check import show
+
+    scores = check_notebook(notebook)
+    if as_json:
+        typer.echo(json.dumps(scores.as_json(), indent=2))
+    else:
+        show(scores)
+    if scores.score < scores.max_score:
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel="For students")
+def doctor() -> None:
+    """Say what is wrong with this installation, if anything."""
+    from course.doctor import examine
+
+    states = []
+    for finding in examine():
+        style = {"ok": None, "note": "yellow", "problem": "bold red"}[finding.state]
+        say(f"{finding.state:<8}{finding.subject:<11}{finding.detail}", style=style)
+        states.append(finding.state)
+    if "problem" in states:
+        raise typer.Exit(1)
+
+
+@app.command(rich_help_panel="For instructors")
+def init(
+    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+) -> None:
+    """Make an nbgrader course in which every lesson is ready to release."""
+    from course import classroom
+
+    classroom.init(folder)
+    say(f"The course is ready in {folder.resolve()}", style="bold")
+    say("In that folder, with this environment activated:")
+    say("  nbgrader release_assignment 01_tensors    hands out the first lesson")
+    say("  jupyter lab                               has Formgrader in its Nbgrader menu")
+    say(f"The environment is {sys.prefix}")
+
+
+@app.command(rich_help_panel="For instructors")
+def demo(
+    folder: Annotated[
+        Path | None,
+        typer.Argument(metavar="[DIR]", help="A new or empty folder; by default, course-demo."),
+    ] = None,
+) -> None:
+    """Grade a small sample class with nbgrader, and write its feedback."""
+    from course.demo import run_demo
+
+    run_demo(folder)
 
 
 @app.command(rich_help_panel="For authors")
@@ -48,6 +129,7 @@ def build(
 
 
 def main() -> None:
+    activate()
     try:
         app(prog_name="course")
     except (CourseError, OSError) as error:

@@ -50,7 +50,7 @@ def _student_notebook(lesson: str, solution: nbformat.NotebookNode) -> nbformat.
 
 def _compile_stubs(student: nbformat.NotebookNode) -> None:
     for cell in student.cells:
-        if piece_id := cells.answered_piece(cell):
+        if cell.cell_type == "code" and (piece_id := cells.answered_piece(cell.source)):
             try:
                 compile(cell.source.partition("\n")[2], piece_id, "exec")
             except SyntaxError as error:

@@ -1,4 +1,4 @@
-"""Expands `{{source module:name}}` in a lesson's prose, so that quoted code is never out of date."""
+"""Expands `{{source module:name}}` in a lesson's prose, so that quoted code is never stale."""
 
 import inspect
 import pkgutil

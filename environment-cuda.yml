@@ -1,0 +1,26 @@
+name: autograd-course
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - numpy>=2.0
+  - matplotlib-base>=3.9
+  - jupyterlab>=4.2,<5
+  - nbgrader>=0.9.5,<0.10
+  - jupytext>=1.16
+  - rich>=13.8
+  - typer>=0.16
+  - hypothesis>=6.100
+  - mypy=1.20
+  - nbval>=0.11
+  - pytest>=8
+  - pytest-xdist>=3.6
+  - ruff=0.16
+  - cupy>=14
+  # CUDA 13 no longer runs on V100 and GTX 10-series cards.
+  - cuda-version=12
+  - pip
+  - pip:
+      # The course itself, and the test tools that are not listed above.
+      - --editable .[test]
