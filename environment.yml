@@ -8,6 +8,7 @@ dependencies:
   - matplotlib-base>=3.9
   - jupyterlab>=4.2,<5
   - nbgrader>=0.9.5,<0.10
+  - sqlalchemy<2.2
   - jupytext>=1.16
   - rich>=13.8
   - typer>=0.16
