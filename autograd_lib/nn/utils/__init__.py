@@ -1,0 +1,5 @@
+"""Tools that work on a network's parameters and inputs."""
+
+from autograd_lib.nn.utils.clip_grad import clip_grad_norm_, clip_grad_value_
+
+__all__ = ["clip_grad_norm_", "clip_grad_value_"]
