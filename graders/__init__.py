@@ -1,0 +1,18 @@
+"""What a lesson notebook calls, and what an instructor needs to declare an exercise."""
+
+from graders import cases
+from graders.catalog import register
+from graders.notebook import check, hint, ignore_workspace, include_hidden, start
+from graders.piece import Mistake, Piece
+
+__all__ = [
+    "Mistake",
+    "Piece",
+    "cases",
+    "check",
+    "hint",
+    "ignore_workspace",
+    "include_hidden",
+    "register",
+    "start",
+]

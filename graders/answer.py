@@ -1,0 +1,154 @@
+"""Turns the text of an answer cell into functions that can stand in the library."""
+
+import __future__
+
+import ast
+import inspect
+import linecache
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from importlib import import_module
+from types import FunctionType
+from typing import Any, NoReturn
+
+from graders.errors import Forbidden, Unanswered
+from graders.names import STANDARD_IMPORTS
+from graders.piece import Piece
+
+_FILENAME_START = "<exercise "
+# PyTorch would do the exercise, and the others lead to the reference or to the checks.
+_BARRED_IMPORTS = {"torch", "graders", "course", "importlib", "inspect", "runpy", "gc"}
+
+
+@dataclass(frozen=True)
+class Answer:
+    """Replacements by target name. `source` is None when they only raise an error."""
+
+    piece: Piece
+    functions: dict[str, Any]
+    source: str | None = None
+    notes: list[str] = field(default_factory=list)
+
+    def show_in_tracebacks(self) -> None:
+        if self.source is not None:
+            _remember_lines(self.piece, self.source)
+
+
+def filename(piece: Piece) -> str:
+    return f"{_FILENAME_START}{piece.id}>"
+
+
+def is_answer_file(name: str) -> bool:
+    return name.startswith(_FILENAME_START)
+
+
+def stub(piece: Piece, reason: str = "has no answer yet") -> Answer:
+    return Answer(piece, dict.fromkeys(piece.targets, _raiser(piece, reason)))
+
+
+def compile_answer(piece: Piece, source: str) -> Answer:
+    """Run the source in a copy of its module's globals, and collect what it defines.
+
+    Call it while the stub is installed, so that the source cannot keep hold of the reference.
+    """
+    _remember_lines(piece, source)
+    tree = ast.parse(source, filename(piece))
+    _refuse_barred_imports(tree)
+    code = compile(
+        ast.fix_missing_locations(_NameTheExercise().visit(tree)),
+        filename(piece),
+        "exec",
+        flags=__future__.annotations.compiler_flag,
+    )
+    library = vars(import_module(piece.module))
+    scope = {**library, "_unanswered": lambda: Unanswered(piece.id, _STILL_RAISES)}
+    for name in STANDARD_IMPORTS.keys() & _names_read(tree) - scope.keys():
+        exec(STANDARD_IMPORTS[name], scope)
+    exec(code, scope)
+
+    answer = Answer(piece, {}, source)
+    for owner in dict.fromkeys(target.partition(".")[0] for target in piece.targets):
+        if scope.get(owner) is library[owner]:
+            continue
+        if owner in piece.targets:
+            answer.functions[owner] = scope.get(owner)
+        else:
+            _take_methods(answer, tree, scope[owner], library[owner])
+            scope[owner] = library[owner]
+    for target in piece.targets:
+        if target not in answer.functions:
+            answer.notes.append(f"This cell does not define {target}. Check its name and indent.")
+            answer.functions[target] = _raiser(piece, f"does not define {target}")
+    return answer
+
+
+_STILL_RAISES = "has no answer yet: its cell still says `raise NotImplementedError()`"
+
+
+class _NameTheExercise(ast.NodeTransformer):
+    """Makes nbgrader's `raise NotImplementedError()` say which exercise is unanswered."""
+
+    def visit_Raise(self, node: ast.Raise) -> ast.Raise:
+        if node.exc and ast.unparse(node.exc) in ("NotImplementedError", "NotImplementedError()"):
+            node.exc = ast.Call(ast.Name("_unanswered", ast.Load()), [], [])
+        return node
+
+
+def _raiser(piece: Piece, reason: str) -> Callable[..., NoReturn]:
+    def unanswered(*args: object, **kwargs: object) -> NoReturn:
+        raise Unanswered(piece.id, reason)
+
+    return unanswered
+
+
+def _remember_lines(piece: Piece, source: str) -> None:
+    name = filename(piece)
+    linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
+
+
+def _names_read(tree: ast.Module) -> set[str]:
+    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+
+
+def _refuse_barred_imports(tree: ast.Module) -> None:
+    for node in ast.walk(tree):
+        modules = []
+        if isinstance(node, ast.Import):
+            modules = [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom) and not node.level:
+            modules = [node.module or ""]
+        for package in _BARRED_IMPORTS & {module.partition(".")[0] for module in modules}:
+            advice = " The name `torch` already means your library." if package == "torch" else ""
+            raise Forbidden(f"An answer may not import `{package}`.{advice}")
+
+
+def _take_methods(answer: Answer, tree: ast.Module, written: type, real: type) -> None:
+    """Move the members of the student's class over to the library's, which is never replaced."""
+    for name in _members_written(tree, real.__name__):
+        if name.startswith("__") and not name.endswith("__"):
+            name = f"_{real.__name__}{name}"
+        target = f"{real.__name__}.{name}"
+        if name not in vars(written) or name == "__slots__":
+            continue
+        if target not in answer.piece.targets and hasattr(real, name):
+            answer.notes.append(f"{target} is not part of this exercise: your copy is not used.")
+            continue
+        member = answer.functions[target] = vars(written)[name]
+        function = member.fget if isinstance(member, property) else inspect.unwrap(member)
+        if isinstance(function, FunctionType) and "__class__" in function.__code__.co_freevars:
+            cells = dict(
+                zip(function.__code__.co_freevars, function.__closure__ or (), strict=True)
+            )
+            cells["__class__"].cell_contents = real  # what `super()` looks at
+
+
+def _members_written(tree: ast.Module, class_name: str) -> Iterator[str]:
+    for node in tree.body:
+        if isinstance(node, ast.ClassDef) and node.name == class_name:
+            for statement in node.body:
+                if isinstance(statement, ast.FunctionDef | ast.ClassDef):
+                    yield statement.name
+                elif isinstance(statement, ast.Assign):
+                    yield from map(ast.unparse, statement.targets)
+                elif isinstance(statement, ast.AnnAssign):
+                    yield ast.unparse(statement.target)

@@ -1,0 +1,71 @@
+"""Which lessons there are, and which pieces and hidden cases belong to each."""
+
+from collections.abc import Sequence
+from importlib import import_module
+from importlib.util import find_spec
+
+from graders.cases.base import Case
+from graders.errors import CourseError
+from graders.piece import Piece
+
+LESSONS = ("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
+
+_registered: dict[str, Piece] = {}
+_registered_hidden: dict[str, Sequence[Case]] = {}
+
+
+def topic(lesson: str) -> str:
+    return lesson.partition("_")[2]
+
+
+def lesson_pieces(lesson: str) -> tuple[Piece, ...]:
+    """The lesson's pieces, in the order of its notebook."""
+    if lesson not in LESSONS:
+        raise CourseError(f"There is no lesson {lesson!r}. The lessons are {', '.join(LESSONS)}.")
+    return tuple(import_module(f"graders.exercises.{topic(lesson)}").PIECES)
+
+
+def all_pieces() -> list[Piece]:
+    return [each for lesson in LESSONS for each in lesson_pieces(lesson)]
+
+
+def lesson_of(piece_id: str) -> str | None:
+    """The lesson that declares this id. None for an instructor's own piece or an unknown id."""
+    for lesson in LESSONS:
+        if piece_id.startswith(f"{topic(lesson)}-") and any(
+            each.id == piece_id for each in lesson_pieces(lesson)
+        ):
+            return lesson
+    return None
+
+
+def piece(piece_id: str) -> Piece:
+    if lesson := lesson_of(piece_id):
+        return next(each for each in lesson_pieces(lesson) if each.id == piece_id)
+    if piece_id not in _registered:
+        raise CourseError(f"There is no exercise {piece_id!r}. Check the spelling of its id.")
+    return _registered[piece_id]
+
+
+def register(piece: Piece, hidden: Sequence[Case] = ()) -> None:
+    """Make an instructor's own exercise known to `%%piece`, `check` and `hint`.
+
+    `hidden` cases run only after `include_hidden`. Registering an id again replaces it.
+    """
+    if lesson_of(piece.id):
+        raise CourseError(f"The id {piece.id!r} belongs to the course. Choose another one.")
+    _registered[piece.id] = piece
+    _registered_hidden[piece.id] = tuple(hidden)
+
+
+def hidden_installed() -> bool:
+    return find_spec("graders.hidden") is not None
+
+
+def hidden_cases(piece: Piece) -> Sequence[Case]:
+    lesson = lesson_of(piece.id)
+    if lesson is None:
+        return _registered_hidden.get(piece.id, ())
+    if not hidden_installed():
+        raise CourseError("This copy of the course has no hidden cases, so it cannot grade.")
+    return import_module(f"graders.hidden.{topic(lesson)}").CASES[piece.id]

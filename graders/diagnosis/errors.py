@@ -1,0 +1,80 @@
+"""Causes that an exception gives away."""
+
+import numpy as np
+
+from autograd_lib.autograd.errors import InvalidGradient
+from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
+from graders.errors import Endless, Forbidden, Unanswered
+from graders.piece import Mistake, Piece
+from graders.source import blank_piece_behind
+
+ENDLESS = Mistake(
+    "endless",
+    "The answer was stopped because it did not finish. Look for a loop whose condition never "
+    "changes, or for work that is done again and again.",
+)
+_RECURSION = Mistake(
+    "recursion",
+    "The calls went too deep. Either the function calls itself without end (the library's function "
+    "of the same name is now yours), or it needs a loop in place of recursion.",
+)
+
+
+def cell_not_run(piece: Piece) -> Mistake:
+    return Mistake(
+        "unanswered",
+        f"There is no answer yet. Run the cell that starts with `%%piece {piece.id}`, "
+        "then this check.",
+    )
+
+
+def explain(error: BaseException, piece: Piece) -> Mistake | None:
+    if isinstance(error, Unanswered):
+        return Mistake("unanswered", f"This exercise {error.reason}.")
+    if blocker := blank_piece_behind(error):
+        text = f"This check also runs exercise `{blocker}`. Pass that one, then check again."
+        return Mistake("blocked", text)
+    if isinstance(error, Forbidden):
+        return Mistake("forbidden", str(error))
+    if isinstance(error, Endless):
+        return ENDLESS
+    if isinstance(error, SyntaxError):
+        return Mistake("syntax", "Python cannot read the cell. Mend the line, and run it again.")
+    if isinstance(error, RecursionError):
+        return _RECURSION
+    if isinstance(error, UnboundLocalError):
+        return Mistake("undefined-name", "A variable is read before any line has set it.")
+    if isinstance(error, NameError):
+        return Mistake(
+            "undefined-name",
+            f"`{error.name}` is not defined here. Check its spelling. If it comes from another "
+            "cell, move it into the answer cell: a piece is saved and run on its own.",
+        )
+    if isinstance(error, InvalidGradient):
+        return _invalid_gradient(error)
+    return None
+
+
+def _invalid_gradient(error: InvalidGradient) -> Mistake:
+    got, expected = error.got, error.expected
+    if error.problem == "count":
+        text = "A backward rule returns one gradient for each input of `forward`, in their order."
+        return Mistake("gradient-count", text)
+    if error.problem == "dtype":
+        return wrong_dtype(got, expected)
+    if error.problem == "type":
+        if isinstance(got, type) and issubclass(got, np.ndarray | np.generic):
+            return GRAPH_CUT
+        return Mistake("type", "Each gradient that a backward rule returns must be a tensor.")
+    got, expected = tuple(got), tuple(expected)
+    if len(got) > 1 and (*got[:-2], got[-1], got[-2]) == expected:
+        return TRANSPOSED
+    if len(got) >= len(expected) and all(
+        size in (1, larger) for size, larger in zip(expected[::-1], got[::-1], strict=False)
+    ):
+        return Mistake(
+            "not-summed",
+            "A gradient is not summed over a broadcast axis. Each copy of an entry has its own "
+            "share, and the shares must be added up to the operand's own shape.",
+        )
+    return Mistake("gradient-shape", "A gradient must have the shape of the input that it is for.")

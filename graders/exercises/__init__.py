@@ -1,0 +1,1 @@
+"""The declarations of all pieces, one package a topic."""

@@ -1,0 +1,148 @@
+"""The calls that a lesson makes, and the `%%piece` magic."""
+
+import os
+import re
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+from graders import catalog, live, report
+from graders.diagnosis.errors import ENDLESS
+from graders.errors import CheckFailed, CourseError, Endless, Forbidden
+from graders.report.html import BLUE, panel, prose
+from graders.session import Session
+from graders.source import is_blank
+
+MAGIC_LINE = re.compile(r"[ \t]*%%piece\b")
+
+_session = Session()
+
+
+def ignore_workspace() -> None:
+    """Neither load nor save the student's pieces in this kernel."""
+    _session.workspace_ignored = True
+
+
+def start(lesson: str | None = None) -> None:
+    """Prepare the kernel for a lesson, and say whose code runs.
+
+    With no lesson it only turns on `%%piece`, for a notebook of an instructor's own exercises.
+    """
+    if shell := _shell():
+        shell.register_magic_function(_piece, "cell", "piece")
+        if _magic_first not in shell.input_transformers_cleanup:
+            shell.input_transformers_cleanup.insert(0, _magic_first)
+    if lesson is None:
+        return
+    _refuse_to_grade_from_a_handout(lesson)
+    problems = _session.start(lesson)
+    lines = [*_whose_code_runs(lesson), *problems]
+    html = panel("".join(f"<div>{prose(line)}</div>" for line in lines), BLUE)
+    _show({"text/plain": "\n".join(lines), "text/html": html})
+
+
+def include_hidden(piece_id: str) -> None:
+    """Add the piece's hidden cases to its checks."""
+    catalog.hidden_cases(catalog.piece(piece_id))
+    _session.with_hidden.add(piece_id)
+
+
+def check(piece_id: str) -> None:
+    """Check the answer that was run last, show the report, and raise if it is below full marks."""
+    result = _session.check(catalog.piece(piece_id))
+    # nbgrader takes the first result as partial credit, and nbval needs the error after it.
+    if shell := _shell():
+        shell.displayhook(_Output(report.as_bundle(result)))
+    elif result.passed:
+        print(report.as_text(result))
+    if not result.passed:
+        raise CheckFailed(report.headline(result), report.as_text(result))
+
+
+def hint(piece_id: str) -> None:
+    """Show the next hint for an exercise. After the last one, they start again."""
+    hints = catalog.piece(piece_id).hints
+    if not hints:
+        raise CourseError(f"Exercise {piece_id} has no hints.")
+    shown = _session.hints_shown.get(piece_id, 0) % len(hints)
+    _session.hints_shown[piece_id] = shown + 1
+    more = "\n\nRun this again for the next hint." if shown + 1 < len(hints) else ""
+    label, text = f"Hint {shown + 1} of {len(hints)}.", hints[shown] + more
+    _show({"text/plain": f"{label} {text}", "text/markdown": f"**{label}** {text}"})
+
+
+@dataclass
+class _Output:
+    bundle: dict[str, Any]
+
+    def _repr_mimebundle_(self, **options: object) -> dict[str, Any]:
+        return self.bundle
+
+    def __repr__(self) -> str:
+        return self.bundle["text/plain"]
+
+
+def _shell() -> Any:
+    return sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+
+
+def _show(bundle: dict[str, str]) -> None:
+    if shell := _shell():
+        shell.display_pub.publish(bundle)
+    else:
+        print(bundle["text/plain"])
+
+
+def _piece(line: str, cell: str) -> None:
+    """Put this cell's code into the library: `%%piece EXERCISE-ID`."""
+    piece = catalog.piece(line.partition("#")[0].strip())
+    try:
+        # The blank line stands for the magic, so that line numbers are those of the cell.
+        answer = _session.answer(piece, f"\n{cell}")
+    except SyntaxError as error:
+        where = f"line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}"
+        raise CourseError(f"Exercise {piece.id} has a syntax error on {where}") from None
+    except Forbidden as error:
+        raise CourseError(f"Exercise {piece.id}: {error}") from None
+    except Endless:
+        raise CourseError(f"Exercise {piece.id}: {ENDLESS.text}") from None
+    for note in answer.notes:
+        print(note)
+
+
+def _magic_first(lines: list[str]) -> list[str]:
+    """Move `%%piece` to the top: IPython knows a cell magic only on the first line."""
+    for number, line in enumerate(lines):
+        if MAGIC_LINE.match(line):
+            return [f"{line.strip()}\n", *lines[:number], *lines[number + 1 :], "\n"]
+        if line.startswith("%%"):
+            break
+    return lines
+
+
+def _whose_code_runs(lesson: str) -> list[str]:
+    lines = []
+    for each in catalog.LESSONS[: catalog.LESSONS.index(lesson) + 1]:
+        pieces = catalog.lesson_pieces(each)
+        count = sum(piece.id in _session.passing for piece in pieces)
+        rest = [f"`{piece.id}`" for piece in pieces if live.installed(piece.id) is None]
+        if each == lesson:
+            lines.append(f"{each}, this lesson: {count} of {len(pieces)} exercises done.")
+        elif len(rest) == len(pieces):
+            lines.append(f"{each}: the reference code runs.")
+        elif rest:
+            lines.append(f"{each}: your code runs, but the reference for {', '.join(rest)}.")
+        else:
+            lines.append(f"{each}: your code runs, all {len(pieces)} pieces.")
+    return lines
+
+
+def _refuse_to_grade_from_a_handout(lesson: str) -> None:
+    if os.environ.get("NBGRADER_EXECUTION") != "autograde":
+        return
+    if catalog.hidden_installed() and not any(map(is_blank, catalog.lesson_pieces(lesson))):
+        return
+    # nbgrader would record an exception as a grade of 0. A dead kernel it reports as a failure.
+    message = "Cannot grade: a handout is installed here. Install the full autograd-course."
+    print(message, file=sys.__stderr__, flush=True)
+    os._exit(1)

@@ -1,0 +1,1 @@
+"""Drawing code that would clutter a lesson, one module a topic."""

@@ -1,0 +1,59 @@
+"""Wrong and right answers to every piece, one module a topic. Their causes are model-labelled."""
+
+from dataclasses import dataclass
+from importlib import import_module
+from importlib.util import find_spec
+from textwrap import dedent
+
+from graders import catalog
+from graders.source import reference_answer
+
+
+@dataclass(frozen=True)
+class Edit:
+    changes: tuple
+
+    def applied_to(self, source):
+        for old, new in self.changes:
+            assert old in source, f"the reference no longer has {old!r}"
+            source = source.replace(old, new)
+        return source
+
+
+@dataclass(frozen=True)
+class Banked:
+    piece_id: str
+    cause: str | None
+    text: str | Edit
+    note: str
+
+    @property
+    def piece(self):
+        return catalog.piece(self.piece_id)
+
+    @property
+    def source(self):
+        if isinstance(self.text, Edit):
+            return self.text.applied_to(reference_answer(self.piece))
+        return dedent(self.text)
+
+    def __str__(self):
+        return f"{self.piece_id}: {self.note}"
+
+
+def edit(*texts):
+    """The reference, with each old text replaced by the new one after it."""
+    return Edit(tuple(zip(texts[::2], texts[1::2], strict=True)))
+
+
+def wrong(piece_id, cause, text, note):
+    return Banked(piece_id, cause, text, note)
+
+
+def right(piece_id, text, note):
+    return Banked(piece_id, None, text, note)
+
+
+def answers():
+    modules = [f"tests.bank.{catalog.topic(lesson)}" for lesson in catalog.LESSONS]
+    return [each for name in filter(find_spec, modules) for each in import_module(name).ANSWERS]

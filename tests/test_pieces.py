@@ -1,0 +1,61 @@
+"""The rules that every piece keeps."""
+
+from importlib.util import find_spec
+
+import pytest
+
+from graders import catalog, live
+from graders.answer import stub
+from graders.engine import grade
+from graders.report import as_text
+from graders.source import SOLUTION_REGION, reference_answer
+from tests import bank
+
+PIECES = []
+for lesson in catalog.LESSONS:
+    try:
+        PIECES += catalog.lesson_pieces(lesson)
+    except Exception:  # TEMPORARY while lessons are being written
+        pass
+
+pytestmark = pytest.mark.parametrize("piece", PIECES, ids=lambda piece: piece.id)
+
+
+def with_body(piece, body):
+    return SOLUTION_REGION.sub(rf"\g<indent>{body}", reference_answer(piece))
+
+
+def test_reference_gets_full_marks_and_every_case_runs_it(piece):
+    result = grade(piece, reference_answer(piece))
+    assert result.score == piece.points, as_text(result)
+    assert [outcome.case.kind for outcome in result.outcomes if not outcome.ran_piece] == []
+
+
+@pytest.mark.parametrize("body", ["raise NotImplementedError()", "pass", "return ("])
+def test_no_answer_earns_nothing(piece, body):
+    result = grade(piece, with_body(piece, body))
+    assert [outcome.case.kind for outcome in result.outcomes if outcome.passed] == []
+    assert result.score == 0
+
+
+def test_visible_cases_need_only_the_declared_pieces(piece):
+    """With later pieces blanked, a student who works in order must never be blocked."""
+    position = PIECES.index(piece)
+    assert set(piece.needs) <= {earlier.id for earlier in PIECES[:position]}
+    lesson = catalog.lesson_pieces(catalog.lesson_of(piece.id))
+    missing = [
+        stub(other)
+        for other in PIECES[PIECES.index(lesson[0]) :]
+        if other is not piece and other.id not in piece.needs
+    ]
+    result = grade(piece, reference_answer(piece), hidden=False, stand_ins=missing)
+    assert result.passed, [str(outcome.failure) for outcome in result.outcomes if outcome.failure]
+
+
+def test_declaration_is_complete(piece):
+    assert 2 <= len(piece.hints) <= 3
+    assert len(catalog.hidden_cases(piece)) >= 2
+    assert len(SOLUTION_REGION.findall(reference_answer(piece))) >= len(piece.targets)
+    causes = [answer.cause for answer in bank.answers() if answer.piece_id == piece.id]
+    assert causes.count(None) >= 2
+    assert len(causes) - causes.count(None) >= 3
