@@ -1,7 +1,6 @@
 name: autograd-course
 channels:
   - conda-forge
-  - nodefaults
 dependencies:
   - python=3.12
   - numpy>=2.0
@@ -19,8 +18,7 @@ dependencies:
   - pytest-xdist>=3.6
   - ruff=0.16
   - cupy>=14
-  # CUDA 13 no longer runs on V100 and GTX 10-series cards.
-  - cuda-version=12
+  # For a V100 or a GTX 10-series card, which CUDA 13 does not support, add: - cuda-version=12
   - pip
   - pip:
       # The course itself, and the test tools that are not listed above.
