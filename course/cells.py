@@ -6,7 +6,7 @@ from nbformat import NotebookNode, v4
 
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
-_ANSWER = re.compile(r"(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*%%piece[ \t]+([\w-]+)")
+_ANSWER = re.compile(r"^[ \t]*%%piece[ \t]+([\w-]+)", re.MULTILINE)
 
 
 def setup_cell(lesson: str) -> NotebookNode:
@@ -37,7 +37,7 @@ def check_id(piece_id: str) -> str:
 
 def answered_piece(source: str) -> str | None:
     """The id of the piece that a code cell answers, read from its text: metadata is easily lost."""
-    match = _ANSWER.match(source)
+    match = _ANSWER.search(source)
     return match[1] if match else None
 
 

@@ -46,7 +46,9 @@ def _new_folder(root: Path) -> Iterator[None]:
     try:
         yield
     except BaseException:
-        shutil.rmtree(root, ignore_errors=True)
-        if existed:
-            root.mkdir(exist_ok=True)
+        for made in list(root.iterdir()) if existed else [root]:
+            if made.is_dir():
+                shutil.rmtree(made, ignore_errors=True)
+            else:
+                made.unlink()
         raise

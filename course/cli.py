@@ -23,9 +23,7 @@ app = typer.Typer(
 def lab(
     jupyter_arguments: Annotated[
         list[str] | None,
-        typer.Argument(
-            metavar="[-- JUPYTER ARGS]", help="For example: -- --no-browser --port=9000"
-        ),
+        typer.Argument(metavar="[-- JUPYTER ARGS]", help="Such as: -- --no-browser --port=9000"),
     ] = None,
 ) -> None:
     """Copy any missing lessons to your workspace, and open JupyterLab there.

@@ -33,9 +33,7 @@ def _packages() -> str:
         try:
             import_module(name)
         except ImportError as error:
-            raise CourseError(
-                f"{name} does not load ({error}). Install the course again."
-            ) from None
+            raise CourseError(f"{name} does not load ({error}). Reinstall the course.") from None
     return ", ".join(f"{name} {metadata.version(name)}" for name in names)
 
 

@@ -24,17 +24,12 @@ def read(path: Path) -> Submission:
     sources = _code_cells(path)
     answers = {piece_id: text for text in sources if (piece_id := answered_piece(text))}
     votes = Counter(name for text in sources for name in _START.findall(text))
-    for lesson in catalog.LESSONS:
-        votes[lesson] += sum(piece_id.startswith(f"{_topic(lesson)}-") for piece_id in answers)
+    votes.update(filter(None, map(catalog.lesson_of, answers)))
     lesson = max(catalog.LESSONS, key=lambda name: votes[name])
     if not votes[lesson]:
         known = ", ".join(catalog.LESSONS)
         raise CourseError(f"{path} is a notebook, but none of this course's lessons ({known}).")
     return Submission(lesson, answers)
-
-
-def _topic(lesson: str) -> str:
-    return lesson.partition("_")[2]
 
 
 def _code_cells(path: Path) -> list[str]:
