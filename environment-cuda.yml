@@ -4,6 +4,7 @@ channels:
 dependencies:
   - python=3.12
   - numpy>=2.0
+  - cloudpickle>=3
   - matplotlib-base>=3.9
   - jupyterlab>=4.2,<5
   - nbgrader>=0.9.5,<0.10
