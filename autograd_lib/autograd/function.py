@@ -1,0 +1,185 @@
+"""`Function`: an op with its own backward rule."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any, ClassVar, TypeAlias
+
+from autograd_lib import dtypes
+from autograd_lib.autograd.grad_mode import mode, no_grad
+from autograd_lib.autograd.node import Node, node_of
+from autograd_lib.tensors import Tensor, wrap
+
+# The `ctx` of forward and backward. It is the op's node, and takes any attribute you give it.
+Context: TypeAlias = Any
+
+
+class Function(Node):
+    """Subclass this, write `forward` and `backward`, and call `apply`.
+
+    >>> class Cube(Function):
+    ...     @staticmethod
+    ...     def forward(ctx, x):
+    ...         ctx.save_for_backward(x)
+    ...         return x**3
+    ...
+    ...     @staticmethod
+    ...     def backward(ctx, grad):
+    ...         (x,) = ctx.saved_tensors
+    ...         return grad * 3 * x**2
+    """
+
+    # {i: j} says that saved tensor i is used only for the gradient of input j.
+    used_only_for: ClassVar[dict[int, int]] = {}
+    _saved: Sequence[Any] | None = ()  # None once it has been freed.
+    _saved_writes: Sequence[int] = ()
+    _saved_outputs: Sequence[tuple[int, int]] = ()  # (position in _saved, position in outputs)
+    _constants: Sequence[Tensor] = ()
+    _outputs: list[Any] | None = None  # Set if forward returned a tuple.
+
+    @staticmethod
+    def forward(*args: Any, **kwargs: Any) -> Any:
+        """Take `ctx` and the arguments of `apply`; return a tensor or a tuple. Not recorded."""
+        raise NotImplementedError("a Function needs a static method forward(ctx, ...)")
+
+    @staticmethod
+    def backward(*args: Any, **kwargs: Any) -> Any:
+        """Take `ctx` and a gradient for each output; return one, or None, for each argument."""
+        raise NotImplementedError("this Function has no static method backward(ctx, grad)")
+
+    def save_for_backward(self, *tensors: Tensor | None) -> None:
+        """Keep tensors for `backward`, which fails if one has been changed in place by then."""
+        self._saved = tensors
+
+    def mark_non_differentiable(self, *outputs: Tensor) -> None:
+        """Say, in `forward`, that these outputs are not to be tracked."""
+        self._constants = outputs
+
+    @property
+    def needs_input_grad(self) -> tuple[bool, ...]:
+        """For each input, whether anything will use its gradient."""
+        return tuple([edge is not None for edge in self._edges])
+
+    @property
+    def saved_tensors(self) -> tuple[Any, ...]:
+        """The tensors that `forward` gave to `save_for_backward`."""
+        saved = self._unchanged_saved()
+        if not self._saved_outputs:
+            return tuple(saved)
+        # An output was saved without its history, which would be a reference cycle.
+        restored = list(saved)
+        for position, output in self._saved_outputs:
+            restored[position] = self._track(saved[position], output)
+        return tuple(restored)
+
+    @classmethod
+    def apply(cls, *args: Any) -> Any:
+        """Run `forward`, and record it in the graph if an argument is tracked."""
+        ctx = cls()
+        ctx._edges = [node_of(arg) if isinstance(arg, Tensor) else None for arg in args]
+        with no_grad():
+            result = cls.forward(ctx, *args)
+        if not (mode.recording and any(ctx._edges)):
+            return result
+        return ctx._record(result, args)
+
+    def name(self) -> str:
+        return self.label or f"{type(self).__name__}Backward"
+
+    def _record(self, result: Any, args: tuple[Any, ...]) -> Any:
+        saved = self._saved or ()
+        if not all(x is None or isinstance(x, Tensor) for x in saved):
+            raise TypeError("save_for_backward takes tensors. Keep other values as ctx.name = ...")
+        self._saved_writes = [0 if x is None else x._writes[0] for x in saved]
+        outputs = list(result) if isinstance(result, tuple) else [result]
+        if isinstance(result, tuple):
+            self._outputs = [
+                (x.shape, x.array.dtype, x.xp) if isinstance(x, Tensor) else None for x in outputs
+            ]
+        for number, x in enumerate(outputs):
+            if not isinstance(x, Tensor) or not x.dtype.is_floating_point:
+                continue
+            if any(x is constant for constant in self._constants):
+                outputs[number] = x.detach()
+                continue
+            outputs[number] = self._track(x, number)
+            if not any(x is arg for arg in args):
+                places = [(place, number) for place, kept in enumerate(saved) if kept is x]
+                self._saved_outputs = [*self._saved_outputs, *places]
+        self._constants = ()
+        return tuple(outputs) if isinstance(result, tuple) else outputs[0]
+
+    def _track(self, output: Tensor, number: int) -> Tensor:
+        tracked = output.detach()
+        (self if self._outputs is None else OneOutput(self, number))._attach(tracked)
+        return tracked
+
+    def _unchanged_saved(self) -> Sequence[Any]:
+        if self._saved is None:
+            raise RuntimeError(
+                "Trying to backward through the graph a second time, but its saved tensors have "
+                "been freed. Specify retain_graph=True in the first call."
+            )
+        for position, writes in enumerate(self._saved_writes):
+            x = self._saved[position]
+            if x is not None and x._writes[0] != writes:
+                user = self.used_only_for.get(position)
+                if user is None or self._edges[user] is not None:
+                    raise RuntimeError(
+                        "one of the variables needed for gradient computation has been modified "
+                        f"by an inplace operation: {self.name()} saved a tensor of shape "
+                        f"{x.array.shape} at version {writes}, and it is now at {x._version}"
+                    )
+        return self._saved
+
+    def _input_gradients(self, grad: Any) -> Any:
+        if self._outputs is None:
+            grads = self.backward(self, grad)
+        else:
+            shares = [
+                grad[number] if number in grad else like and wrap(like[2].zeros(*like[:2]))
+                for number, like in enumerate(self._outputs)
+            ]
+            grads = self.backward(self, *shares)
+        count = len(self._edges)
+        if isinstance(grads, tuple) and all(extra is None for extra in grads[count:]):
+            return grads[:count]
+        return grads
+
+    def _fits(self, grad: Any) -> bool:
+        return Node._fits(self, grad) if self._outputs is None else True
+
+    def _misfit(self, position: int, grad: Any, parent: Node) -> Tensor:
+        """As in PyTorch, a user's rule may leave casting and unbroadcasting to the engine."""
+        if isinstance(grad, Tensor):
+            grad = grad.to(dtypes.BY_NUMPY[parent._dtype])
+            sizes = zip(reversed(parent._shape), reversed(grad.shape), strict=False)
+            stretched = all(size in (1, got) for size, got in sizes)
+            if grad.shape != parent._shape and grad.ndim >= len(parent._shape) and stretched:
+                grad = grad.sum_to_size(parent._shape)
+        return grad if parent._fits(grad) else Node._misfit(self, position, grad, parent)
+
+    def _free(self) -> None:
+        if self._saved:
+            self._saved = None
+
+
+class OutputGradients(dict[int, Tensor]):
+    """The gradients of a Function's several outputs, by position. They add up like one tensor."""
+
+    def __add__(self, other: OutputGradients) -> OutputGradients:
+        sums = {number: self[number] + other[number] for number in self.keys() & other.keys()}
+        return OutputGradients({**self, **other, **sums})
+
+
+class OneOutput(Node):
+    """Stands for one of a Function's several outputs, so that every node has one result."""
+
+    def __init__(self, function: Function, number: int) -> None:
+        self._edges, self._number = (function,), number
+
+    def name(self) -> str:
+        return self.parents[0].name()
+
+    def _input_gradients(self, grad: Tensor) -> OutputGradients:
+        return OutputGradients({self._number: grad})

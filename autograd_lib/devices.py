@@ -1,0 +1,114 @@
+"""Where a tensor's numbers live: in a NumPy array on the CPU, or in a CuPy array on the GPU.
+
+The two libraries have nearly the same functions, so the ops are written once, over `xp`,
+which stands for whichever of them owns the array.
+"""
+
+import contextvars
+import importlib
+from collections.abc import Callable
+from functools import cache
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = Any  # a numpy.ndarray or a cupy.ndarray
+
+
+class device:
+    """A place for tensors: `device("cpu")`, `device("cuda")` or `device("cuda:0")`."""
+
+    __slots__ = ("index", "type")
+    type: str
+    index: int | None
+
+    def __init__(self, type: "str | int | device", index: int | None = None) -> None:
+        if not isinstance(type, (str, int, device)):
+            raise TypeError(f"a device is named by a string such as 'cpu', not by {type!r}")
+        name = f"cuda:{type}" if isinstance(type, int) else str(type)
+        if index is not None:
+            name = f"{name}:{index}"
+        self.type, colon, number = name.partition(":")
+        if self.type not in ("cpu", "cuda") or (colon and not number.isdecimal()):
+            raise RuntimeError(f"Expected 'cpu', 'cuda' or 'cuda:N' as a device, but got {name!r}")
+        self.index = int(number) if colon else None
+
+    def __str__(self) -> str:
+        return self.type if self.index is None else f"{self.type}:{self.index}"
+
+    def __repr__(self) -> str:
+        index = "" if self.index is None else f", index={self.index}"
+        return f"device(type={self.type!r}{index})"
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, device) and str(self) == str(other)
+
+    def __hash__(self) -> int:
+        return hash(str(self))
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return device, (str(self),)
+
+
+DeviceLike: TypeAlias = device | str | int | None
+
+CPU = device("cpu")
+GPU = device("cuda:0")
+
+
+@cache
+def find_cupy() -> tuple[Any, str]:
+    """Return CuPy and "", or None and the reason why the GPU cannot be used."""
+    try:
+        cupy = importlib.import_module("cupy")
+    except Exception as error:  # A broken installation raises more than ImportError.
+        if isinstance(error, ModuleNotFoundError) and error.name == "cupy":
+            return None, "CuPy is not installed (environment-cuda.yml installs it)"
+        return None, f"CuPy is installed but cannot be imported ({error})"
+    try:
+        count = cupy.cuda.runtime.getDeviceCount()
+    except RuntimeError as error:
+        return None, f"CuPy found no working NVIDIA driver and GPU ({error})"
+    return (cupy, "") if count else (None, "the NVIDIA driver reports no GPU")
+
+
+def require_cupy() -> Any:
+    """Return CuPy, or raise a RuntimeError that says what is missing."""
+    cupy, reason = find_cupy()
+    if cupy is None:
+        raise RuntimeError(f"CUDA is not available: {reason}")
+    return cupy
+
+
+def array_module(place: DeviceLike) -> Any:
+    """Return `xp` for a device: NumPy for the CPU (and for None), CuPy for the GPU."""
+    if place is None:
+        return np
+    if not isinstance(place, device):
+        place = device(place)
+    if place.type == "cpu":
+        return np
+    cupy = require_cupy()
+    if place.index:
+        raise RuntimeError(
+            f"Only cuda:0 is supported, not {place}. Choose the GPU with CUDA_VISIBLE_DEVICES."
+        )
+    return cupy
+
+
+def move(array: Array, xp: Any) -> Array:
+    """Return `array` as an array of `xp`, copying it only if it is on the other device."""
+    if xp is np:
+        return array if isinstance(array, np.ndarray) else array.get()
+    return xp.asarray(array)
+
+
+# NumPy keeps its warning settings in a context variable. Running code in a copy of this context
+# silences it at a tenth of the cost of `with np.errstate(...)`.
+QUIET = contextvars.Context()
+QUIET.run(np.seterr, all="ignore")
+
+
+def quietly(function: Callable[..., Any], *args: Any, **kwargs: Any) -> Any:
+    """Call `function` with NumPy's floating-point warnings off: log(0) is -inf, silently."""
+    return QUIET.copy().run(function, *args, **kwargs)

@@ -1,0 +1,182 @@
+"""Adding, subtracting, multiplying, dividing and raising to a power.
+
+By the time an op runs, `promote` has made both operands tensors of one dtype, even if one was
+written as a plain number. Their shapes may still differ.
+"""
+
+from typing import ClassVar
+
+from autograd_lib import dtypes
+from autograd_lib.devices import Array
+from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast
+from autograd_lib.ops.casting import promote, require_tensor
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.tensors import Number, Operand, Tensor
+
+
+class Add(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.shapes = a.array.shape, b.array.shape
+        return a.xp.add(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        shape_a, shape_b = ctx.shapes
+        needs_a, needs_b = ctx.needs_input_grad
+        grad_a = summed_to(grad, shape_a) if needs_a else None
+        grad_b = summed_to(grad, shape_b) if needs_b else None
+        return grad_a, grad_b
+
+
+class Sub(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.shapes = a.array.shape, b.array.shape
+        return a.xp.subtract(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        shape_a, shape_b = ctx.shapes
+        needs_a, needs_b = ctx.needs_input_grad
+        grad_a = summed_to(grad, shape_a) if needs_a else None
+        grad_b = summed_to(-grad, shape_b) if needs_b else None
+        return grad_a, grad_b
+
+
+class Neg(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        return -x.array
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return -grad
+
+
+class Mul(Op):
+    used_only_for: ClassVar = {0: 1, 1: 0}
+
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        return a.xp.multiply(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        """Return the gradients of `a` and `b`, given `grad`, the gradient of `a * b`.
+
+        Each has the shape of its own operand, which may have been broadcast. You may return
+        None for an operand whose entry in `ctx.needs_input_grad` is False.
+        """
+        a, b = ctx.saved_tensors
+        ### BEGIN SOLUTION
+        needs_a, needs_b = ctx.needs_input_grad
+        grad_a = unbroadcast(grad * b, a.shape) if needs_a else None
+        grad_b = unbroadcast(grad * a, b.shape) if needs_b else None
+        return grad_a, grad_b
+        ### END SOLUTION
+
+
+class Div(Op):
+    used_only_for: ClassVar = {0: 1}
+
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        return a.xp.true_divide(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        """Return the gradients of `a` and `b`, given `grad`, the gradient of `a / b`.
+
+        Each has the shape of its own operand, as for `Mul`.
+        """
+        a, b = ctx.saved_tensors
+        ### BEGIN SOLUTION
+        needs_a, needs_b = ctx.needs_input_grad
+        grad_a = unbroadcast(grad / b, a.shape) if needs_a else None
+        grad_b = unbroadcast(-grad * (a / b) / b, b.shape) if needs_b else None
+        return grad_a, grad_b
+        ### END SOLUTION
+
+
+class Pow(Op):
+    """A tensor to the power of a plain number."""
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, exponent: Number) -> Array:
+        ctx.save_for_backward(x)
+        ctx.exponent = exponent
+        return (x.array**exponent).astype(x.array.dtype, copy=False)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        """Return the gradient of `x`, given `grad`, the gradient of `x ** n`.
+
+        `n` is a Python number: whole or not, negative or not. `x ** 0` is 1 everywhere, so its
+        gradient is 0 everywhere, even where `x` is 0.
+        """
+        (x,) = ctx.saved_tensors
+        n = ctx.exponent
+        ### BEGIN SOLUTION
+        if n == 0:
+            return grad * 0
+        return grad * n * x ** (n - 1)
+        ### END SOLUTION
+
+
+def add(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
+    """Return `x + alpha * other`."""
+    a, b = promote(x, other)
+    return Add.apply(a, b if alpha == 1 else _scaled(b, alpha))
+
+
+def sub(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
+    """Return `x - alpha * other`."""
+    a, b = promote(x, other)
+    _refuse_bool(a)
+    return Sub.apply(a, b if alpha == 1 else _scaled(b, alpha))
+
+
+def neg(x: Tensor) -> Tensor:
+    """Return `-x`."""
+    _refuse_bool(require_tensor(x))
+    return Neg.apply(x)
+
+
+def mul(x: Operand, other: Operand) -> Tensor:
+    """Return `x * other`, element by element."""
+    return Mul.apply(*promote(x, other))
+
+
+def div(x: Operand, other: Operand) -> Tensor:
+    """Return `x / other`. The result holds floats, even if both operands hold integers."""
+    return Div.apply(*promote(x, other, at_least_float=True))
+
+
+def addcmul(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
+    """Return `x + value * tensor1 * tensor2`."""
+    return add(x, mul(tensor1, tensor2), alpha=value)
+
+
+def addcdiv(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
+    """Return `x + value * tensor1 / tensor2`."""
+    return add(x, div(tensor1, tensor2), alpha=value)
+
+
+def lerp(x: Tensor, end: Tensor, weight: Operand) -> Tensor:
+    """Return the point that lies `weight` of the way from `x` to `end`."""
+    return add(x, mul(sub(end, x), weight))
+
+
+def _scaled(x: Tensor, alpha: Number) -> Tensor:
+    scaled = mul(x, alpha)
+    if scaled.dtype is not x.dtype:
+        raise RuntimeError(f"a factor of {alpha} does not suit tensors of {x.dtype}")
+    return scaled
+
+
+def _refuse_bool(x: Tensor) -> None:
+    if x.array.dtype == dtypes.bool_.numpy:
+        raise RuntimeError("The `-` operator is not supported on bool tensors. Use `~` or `^`.")

@@ -1,0 +1,202 @@
+"""Reading and writing chosen elements."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from autograd_lib import dtypes
+from autograd_lib.devices import Array
+from autograd_lib.ops.broadcasting import require_expandable, summed_to
+from autograd_lib.ops.casting import constant, require_same_device, single_number_to
+from autograd_lib.ops.indices import ALL, RawIndex, parse_index, require_in_range
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import wrap_dim
+from autograd_lib.tensors import Number, Tensor, wrap
+
+
+class Index(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, index: RawIndex) -> Array:
+        ctx.input_shape, ctx.index = x.array.shape, index
+        return x.array[index]
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        """Return the gradient of `x`, given `grad`, the gradient of `x[index]`.
+
+        The result has `input_shape`, the shape of `x`, and the dtype and device of `grad`. An
+        element that was not picked gets 0. One that was picked several times gets the sum.
+        `put_at` and `add_at` take `index` as it is, and both can be differentiated.
+        """
+        input_shape, index = ctx.input_shape, ctx.index
+        ### BEGIN SOLUTION
+        zeros = grad.new_zeros(input_shape)
+        return add_at(zeros, index, grad)
+        ### END SOLUTION
+
+
+class Slice(Index):
+    """An `Index` made of slices, which needs no copy."""
+
+    is_view = True
+
+
+class Select(Slice):
+    """A `Slice` that drops a dimension."""
+
+
+class Gather(Index):
+    """An `Index` under its own name."""
+
+
+class PutAt(Op):
+    label = "IndexPutBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, values: Tensor, *, index: RawIndex) -> Array:
+        ctx.values_shape, ctx.index = values.array.shape, index
+        result = x.array.copy()
+        result[index] = values.array
+        return result
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        kept = put_at(grad, ctx.index, grad.new_zeros(()))
+        return kept, summed_to(_pick(grad, ctx.index), ctx.values_shape)
+
+
+class AddAt(Op):
+    label = "IndexPutBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, values: Tensor, *, index: RawIndex) -> Array:
+        ctx.values_shape, ctx.index = values.array.shape, index
+        result = x.array.copy()
+        if not _has_arrays(x, index):
+            result[index] += values.array
+        elif x.is_cuda and x.dtype not in (dtypes.float32, dtypes.float64):
+            wide = result.astype("float64")  # CuPy's add.at knows only some dtypes.
+            x.xp.add.at(wide, index, values.array.astype("float64"))
+            result[...] = wide
+        else:
+            x.xp.add.at(result, index, values.array)
+        return result
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        return grad, summed_to(_pick(grad, ctx.index), ctx.values_shape)
+
+
+def put_at(x: Tensor, index: RawIndex, values: Tensor) -> Tensor:
+    """Return a copy of `x` with `values` written at `index`. Of repeated places, one wins."""
+    return PutAt.apply(x, values, index=index)
+
+
+def add_at(x: Tensor, index: RawIndex, values: Tensor) -> Tensor:
+    """Return a copy of `x` with `values` added at `index`. A repeated place gets them all."""
+    return AddAt.apply(x, values, index=index)
+
+
+def _has_arrays(x: Tensor, index: RawIndex) -> bool:
+    return any(isinstance(item, x.xp.ndarray) for item in index)
+
+
+def _pick(x: Tensor, index: RawIndex) -> Tensor:
+    return (Index if _has_arrays(x, index) else Slice).apply(x, index=index)
+
+
+def view_at(x: Tensor, basic: RawIndex | None) -> Tensor:
+    """Apply the basic part of an index."""
+    if basic is None:
+        return x
+    return (Select if int in map(type, basic) else Slice).apply(x, index=basic)
+
+
+def getitem(x: Tensor, index: Any) -> Tensor:
+    """Return `x[index]`: a view, unless the index holds a tensor or a list."""
+    basic, arrays = parse_index(x, index)
+    x = view_at(x, basic)
+    return x if arrays is None else Index.apply(x, index=arrays)
+
+
+def index_put(
+    x: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
+) -> Tensor:
+    """Return a copy of `x` with `values` written, or with `accumulate` added, at `indices`."""
+    basic, arrays = parse_index(x, tuple(indices))
+    if basic is not None and arrays is not None:
+        raise IndexError("index_put() needs indices that all have at least one dimension")
+    index = arrays or basic or ()
+    values = single_number_to(values, x)
+    _require_alike(x, values)
+    require_expandable(values.array.shape, x.array[index].shape)
+    return (add_at if accumulate else put_at)(x, index, values)
+
+
+def index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
+    """Return the rows, columns or other slices along `dim` that the vector `index` lists."""
+    dim = wrap_dim(dim, x.ndim)
+    if index.ndim > 1:
+        raise IndexError("index_select() needs a vector of indices")
+    positions = _positions(x, dim, index, IndexError).reshape(-1)
+    return Index.apply(x, index=(*[ALL] * dim, positions))
+
+
+def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
+    """Pick one element along `dim` for each element of `index`, which gives the result its shape.
+
+    For a matrix and `dim` 1, `result[i][j]` is `x[i][index[i][j]]`.
+    """
+    if x.ndim == 0:
+        return gather(x[None], dim, index if index.ndim else index[None]).reshape(index.shape)
+    return Gather.apply(x, index=_along(x, dim, index))
+
+
+def scatter(x: Tensor, dim: int, index: Tensor, src: Tensor | Number) -> Tensor:
+    """Return a copy of `x` with `src` written to the places that `gather` would read."""
+    values = _source(x, index, src) if isinstance(src, Tensor) else constant(src, x.dtype, x.xp)
+    return put_at(x, _along(x, dim, index), values)
+
+
+def scatter_add(x: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+    """Return a copy of `x` with `src` added at the places that `gather` would read."""
+    return add_at(x, _along(x, dim, index), _source(x, index, src))
+
+
+def nonzero(x: Tensor, *, as_tuple: bool = False) -> Any:
+    """Return the indices of the non-zero elements: a row for each, or a vector a dimension."""
+    rows = wrap(x.xp.argwhere(x.array).copy())
+    return rows.unbind(1) if as_tuple else rows
+
+
+def _along(x: Tensor, dim: int, index: Tensor) -> RawIndex:
+    """Return an index that takes `index` along `dim`, and counts up along the other dimensions."""
+    dim, shape = wrap_dim(dim, x.ndim), index.array.shape
+    if index.ndim != x.ndim or any(n > x.shape[d] for d, n in enumerate(shape) if d != dim):
+        raise RuntimeError(f"an index of shape {shape} does not fit {x.shape} along dim {dim}")
+    return tuple(
+        _positions(x, dim, index, RuntimeError)
+        if each == dim
+        else x.xp.arange(size).reshape((size,) + (1,) * (len(shape) - each - 1))
+        for each, size in enumerate(shape)
+    )
+
+
+def _positions(x: Tensor, dim: int, index: Tensor, error: type[Exception]) -> Array:
+    require_same_device((x, index))
+    if index.dtype not in (dtypes.int64, dtypes.int32):
+        raise RuntimeError(f"Expected dtype int64 or int32 for index, but got {index.dtype}")
+    require_in_range(index.array, 0, x.shape[dim], error)
+    return index.array.astype("int64")
+
+
+def _source(x: Tensor, index: Tensor, src: Tensor) -> Tensor:
+    _require_alike(x, src)
+    if src.ndim != index.ndim or any(n > src.shape[d] for d, n in enumerate(index.shape)):
+        raise RuntimeError(f"a source of {src.shape} is too small for an index of {index.shape}")
+    return src[tuple(slice(size) for size in index.shape)]
+
+
+def _require_alike(x: Tensor, values: Tensor) -> None:
+    require_same_device((x, values))
+    if values.dtype is not x.dtype:
+        raise RuntimeError(f"cannot put values of {values.dtype} into a tensor of {x.dtype}")

@@ -1,0 +1,93 @@
+"""Products of vectors, matrices and batches of matrices."""
+
+from typing import ClassVar
+
+from autograd_lib._swaps import memoize
+from autograd_lib.devices import Array
+from autograd_lib.ops.broadcasting import unbroadcast
+from autograd_lib.ops.casting import require_same_device, require_tensor
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import matmul_shape
+from autograd_lib.tensors import Tensor
+
+_matmul_shape = memoize(matmul_shape)
+
+
+class MatMul(Op):
+    label = "MmBackward0"
+    used_only_for: ClassVar = {0: 1, 1: 0}
+
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        shape = _matmul_shape(a.array.shape, b.array.shape)
+        return a.xp.matmul(a.array, b.array).reshape(shape)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        """Return the gradients of `a` and `b`, given `grad`, the gradient of `a @ b`.
+
+        Each has the shape of its own operand. An operand may be a vector, a matrix or a batch of
+        matrices, and batches may have been broadcast. `m.mT` transposes each matrix of a batch.
+        You may return None for an operand whose entry in `ctx.needs_input_grad` is False.
+        """
+        a, b = ctx.saved_tensors
+        ### BEGIN SOLUTION
+        needs_a, needs_b = ctx.needs_input_grad
+        left, right = a, b
+        if b.dim() == 1:
+            right, grad = b.unsqueeze(-1), grad.unsqueeze(-1)
+        if a.dim() == 1:
+            left, grad = a.unsqueeze(-2), grad.unsqueeze(-2)
+        grad_a = unbroadcast(grad @ right.mT, left.shape).reshape(a.shape) if needs_a else None
+        grad_b = unbroadcast(left.mT @ grad, right.shape).reshape(b.shape) if needs_b else None
+        return grad_a, grad_b
+        ### END SOLUTION
+
+
+def matmul(x: Tensor, other: Tensor) -> Tensor:
+    """Return `x @ other`, for vectors, matrices or batches of matrices of one dtype."""
+    require_same_device((x, other))
+    if x.array.dtype != other.array.dtype:
+        raise RuntimeError(f"a product needs one dtype, but got {x.dtype} and {other.dtype}")
+    if x.array.dtype.kind == "b":
+        raise RuntimeError("a matrix product of bools is not supported")
+    return MatMul.apply(x, other)
+
+
+def dot(x: Tensor, other: Tensor) -> Tensor:
+    """Return the dot product of two vectors."""
+    _require_dims("dot", x, other, 1, 1)
+    return matmul(x, other)
+
+
+def mv(x: Tensor, vec: Tensor) -> Tensor:
+    """Return the product of a matrix and a vector."""
+    _require_dims("mv", x, vec, 2, 1)
+    return matmul(x, vec)
+
+
+def mm(x: Tensor, mat2: Tensor) -> Tensor:
+    """Return the product of two matrices."""
+    _require_dims("mm", x, mat2, 2, 2)
+    return matmul(x, mat2)
+
+
+def bmm(x: Tensor, mat2: Tensor) -> Tensor:
+    """Return the products of two batches of matrices, of the same length."""
+    _require_dims("bmm", x, mat2, 3, 3)
+    if len(x) != len(mat2):
+        raise RuntimeError(f"bmm() needs batches of one length, but got {len(x)} and {len(mat2)}")
+    return matmul(x, mat2)
+
+
+def outer(x: Tensor, vec2: Tensor) -> Tensor:
+    """Return the matrix of every element of one vector times every element of another."""
+    _require_dims("outer", x, vec2, 1, 1)
+    return x[:, None] * vec2
+
+
+def _require_dims(name: str, a: Tensor, b: Tensor, *expected: int) -> None:
+    got = require_tensor(a).array.ndim, require_tensor(b).array.ndim
+    if got != expected:
+        raise RuntimeError(f"{name}() needs tensors with {expected} dimensions, but got {got}")

@@ -1,0 +1,121 @@
+"""Functions with steps and corners: signs, rounding, and division with a remainder."""
+
+from autograd_lib.creation import zeros_like
+from autograd_lib.devices import Array
+from autograd_lib.ops.broadcasting import empty_result, summed_to
+from autograd_lib.ops.casting import promote
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.tensors import Operand, Tensor
+
+
+class Abs(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.abs(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad * sign(x)
+
+
+class Staircase(Op):
+    """An op that is flat between its steps, so that its gradient is 0."""
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return zeros_like(grad)
+
+
+class Sign(Staircase):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        if x.array.dtype.kind == "b":
+            return x.array.copy()
+        return (x.array > 0).astype(x.array.dtype) - (x.array < 0)
+
+
+class Floor(Staircase):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        return x.xp.floor(x.array) if x.is_floating_point() else x.array.copy()
+
+
+class Ceil(Staircase):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        return x.xp.ceil(x.array) if x.is_floating_point() else x.array.copy()
+
+
+class Round(Staircase):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, decimals: int) -> Array:
+        return x.xp.around(x.array, decimals).copy()
+
+
+class FloorDivide(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        return a.xp.floor_divide(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        raise RuntimeError("derivative for floor_divide is not implemented")
+
+
+class Remainder(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        return a.xp.remainder(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        a, b = ctx.saved_tensors
+        quotient = a.detach() // b.detach()
+        return summed_to(grad, a.shape), summed_to(-grad * quotient, b.shape)
+
+
+def floor_divide(x: Operand, other: Operand) -> Tensor:
+    """Return `x // other`: the quotient, rounded down."""
+    return FloorDivide.apply(*_division_operands(x, other))
+
+
+def remainder(x: Operand, other: Operand) -> Tensor:
+    """Return `x % other`, which has the sign of `other`."""
+    return Remainder.apply(*_division_operands(x, other))
+
+
+def _division_operands(x: Operand, other: Operand) -> tuple[Tensor, Tensor]:
+    a, b = promote(x, other)
+    if b.array.dtype.kind == "b":
+        raise RuntimeError("division with a remainder is not supported on bool tensors")
+    if not b.is_floating_point() and not b.array.all():
+        raise RuntimeError("ZeroDivisionError")
+    return a, b
+
+
+def rounded(x: Tensor, *, decimals: int = 0) -> Tensor:
+    """Round each element. A half goes to the even neighbour."""
+    return Round.apply(x, decimals=decimals)
+
+
+def absolute(x: Tensor) -> Tensor:
+    """Return each element without its sign."""
+    return Abs.apply(x)
+
+
+def sign(x: Tensor) -> Tensor:
+    """Return -1, 0 or 1 for each element."""
+    return Sign.apply(x)
+
+
+def floor(x: Tensor) -> Tensor:
+    """Round each element down."""
+    return Floor.apply(x)
+
+
+def ceil(x: Tensor) -> Tensor:
+    """Round each element up."""
+    return Ceil.apply(x)

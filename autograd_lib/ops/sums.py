@@ -1,0 +1,167 @@
+"""Sums, and the statistics that are made of them."""
+
+import math
+
+from autograd_lib import dtypes
+from autograd_lib.devices import Array
+from autograd_lib.ops.casting import cast, require_tensor
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
+from autograd_lib.tensors import Tensor, wrap
+
+
+class Sum(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
+        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
+        return x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim).astype(
+            x.array.dtype, copy=False
+        )
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        """Return the gradient of `x`, given `grad`, the gradient of `x.sum(dims, keepdim)`.
+
+        The result has `input_shape`, the shape of `x`. `dims` is a tuple of the dimensions that
+        were summed, in rising order and none negative; for `x.sum()` it lists them all. With
+        `keepdim` they are still in `grad`, with size 1. Without it they are gone.
+        """
+        input_shape, dims, keepdim = ctx.input_shape, ctx.dims, ctx.keepdim
+        ### BEGIN SOLUTION
+        if not keepdim:
+            for dim in dims:
+                grad = grad.unsqueeze(dim)
+        return grad.expand(input_shape)
+        ### END SOLUTION
+
+
+class Mean(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
+        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
+        ctx.count = _count(x, dims)
+        total = x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
+        return (total / ctx.count).astype(x.array.dtype, copy=False)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return Sum.backward(ctx, grad / ctx.count)
+
+
+class Cumsum(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, dim: int) -> Array:
+        ctx.dim = dim
+        return x.array.cumsum(axis=dim) if x.ndim else x.array.copy()
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return grad.flip(ctx.dim).cumsum(ctx.dim).flip(ctx.dim)
+
+
+def reduce_sum(
+    x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
+    x = _summable(x, dtype)
+    return Sum.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
+
+
+def cumsum(x: Tensor, dim: int) -> Tensor:
+    """Return the running total along `dim`."""
+    return Cumsum.apply(_summable(x, None), dim=wrap_dim(dim, x.ndim))
+
+
+def mean(
+    x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
+) -> Tensor:
+    """Return the average of all the elements, or of those along `dim`."""
+    x = _floats("mean", x if dtype is None else x.to(dtype=dtype))
+    return Mean.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
+
+
+def var(
+    x: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """Return the variance: squared distances from the mean, summed, over `n - correction`.
+
+    The correction is 1 unless you give another, or `unbiased=False` for 0.
+    """
+    if isinstance(dim, bool):
+        dim, unbiased = None, dim
+    if correction is None:
+        correction = 1 if unbiased is None else int(unbiased)
+    elif unbiased is not None:
+        raise TypeError("give either unbiased or correction, not both")
+    distances = _floats("var", x) - mean(x, dim, keepdim=True)
+    count = _count(x, wrap_dims(dim, x.ndim))
+    return reduce_sum(distances * distances, dim, keepdim) / max(count - correction, 0)
+
+
+def std(
+    x: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> Tensor:
+    """Return the standard deviation: the square root of `var`."""
+    return _root(var(x, dim, unbiased, keepdim, correction=correction), 2)
+
+
+def norm(x: Tensor, p: float | str = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Return the length of `x` as one vector, or of its vectors along `dim`, in the p-norm."""
+    order = 2 if p == "fro" else p
+    if isinstance(order, str):
+        raise RuntimeError(f"p must be a number or 'fro', not {p!r}")
+    _floats("norm", x)
+    if math.isinf(order):
+        return x.abs().amax(dim, keepdim) if order > 0 else x.abs().amin(dim, keepdim)
+    if order == 0:
+        return reduce_sum(x != 0, dim, keepdim, dtype=x.dtype)
+    return _root(reduce_sum((x if order == 2 else x.abs()) ** order, dim, keepdim), order)
+
+
+def reduce_any(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Return whether any element is non-zero: in all of `x`, or along `dim`."""
+    return wrap(require_tensor(x).array.any(axis=wrap_dims(dim, x.ndim), keepdims=keepdim))
+
+
+def reduce_all(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Return whether every element is non-zero: in all of `x`, or along `dim`."""
+    return wrap(require_tensor(x).array.all(axis=wrap_dims(dim, x.ndim), keepdims=keepdim))
+
+
+def _root(x: Tensor, order: float) -> Tensor:
+    """A root whose gradient at 0 is 0, where that of `sqrt` is infinite."""
+    if not x.requires_grad:
+        return x ** (1 / order)
+    zero = x == 0
+    return (x.masked_fill(zero, 1) ** (1 / order)).masked_fill(zero, 0)
+
+
+def _count(x: Tensor, dims: Shape) -> int:
+    return math.prod([x.array.shape[dim] for dim in dims])
+
+
+def _accumulator(x: Tensor) -> str | None:
+    """float16 is too coarse to add many numbers in."""
+    return "float32" if x.array.dtype.char == "e" else None
+
+
+def _summable(x: Tensor, dtype: dtypes.dtype | None) -> Tensor:
+    if require_tensor(x).array.dtype.kind == "f" and dtype is None:
+        return x
+    return cast(x, dtypes.checked_dtype(dtype, dtypes.int64))
+
+
+def _floats(name: str, x: Tensor) -> Tensor:
+    if require_tensor(x).array.dtype.kind != "f":
+        raise RuntimeError(f"{name}() needs floats, but got {x.dtype}. Call .float() first.")
+    return x

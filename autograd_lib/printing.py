@@ -1,0 +1,89 @@
+"""Tensors as text, laid out as PyTorch lays them out."""
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+
+from autograd_lib import dtypes
+from autograd_lib.devices import move, quietly
+from autograd_lib.tensors import Tensor
+
+PRECISION = 4
+LINE_WIDTH = 80
+MOST_ELEMENTS = 1000  # Of a larger tensor, only the edges are shown.
+EDGE = 3
+OPENING = "tensor("
+
+
+def tensor_text(x: Tensor) -> str:
+    """Return what `repr(x)` and `print(x)` show."""
+    values = move(x.array, np)
+    notes = [f"device='{x.device}'"] if x.is_cuda else []
+    if values.size == 0:
+        text, obvious = "[]", [dtypes.float32]
+        if values.ndim != 1:
+            notes.append(f"size={values.shape}")
+    else:
+        shorten = values.size > MOST_ELEMENTS
+        write, width = quietly(_number_style, _edges(values) if shorten else values)
+        text = _nested(values, len(OPENING), write, width, shorten)
+        obvious = [dtypes.float32, dtypes.int64, dtypes.bool_]
+    if x.dtype not in obvious:
+        notes.append(f"dtype={x.dtype}")
+    if x.grad_fn is not None:
+        notes.append(f"grad_fn=<{x.grad_fn.name()}>")
+    elif x.requires_grad:
+        notes.append("requires_grad=True")
+    return _with_notes(OPENING + text, notes) + ")"
+
+
+def _with_notes(text: str, notes: list[str]) -> str:
+    used = len(text.rpartition("\n")[2]) + 2
+    for note in notes:
+        used += len(note) + 2
+        if used > LINE_WIDTH:
+            text, used = f"{text},\n{' ' * len(OPENING)}{note}", len(OPENING) + len(note)
+        else:
+            text = f"{text}, {note}"
+    return text
+
+
+def _edges(values: np.ndarray) -> np.ndarray:
+    for dim, size in enumerate(values.shape):
+        if size > 2 * EDGE:
+            values = values.take([*range(EDGE), *range(size - EDGE, size)], axis=dim)
+    return values
+
+
+def _number_style(values: np.ndarray) -> tuple[Callable[[Any], str], int]:
+    """Choose one way to write all the numbers, and the width of their column."""
+    if values.dtype.kind != "f":
+        return str, max(len(str(value)) for value in values.ravel().tolist())
+    telling = values[np.isfinite(values) & (values != 0)].astype(np.float64)
+    sizes = np.abs(telling) if telling.size else np.ones(1)
+    if sizes.max() / sizes.min() > 1000 or sizes.max() > 1e8 or sizes.min() < 1e-4:
+        style = f".{PRECISION}e"
+    else:
+        style = "#.0f" if (sizes == np.ceil(sizes)).all() else f".{PRECISION}f"
+
+    def write(value: float) -> str:
+        return format(value, style) if math.isfinite(value) else str(value)
+
+    return write, max((len(write(value)) for value in telling.tolist()), default=1)
+
+
+def _nested(values: Any, indent: int, write: Callable[[Any], str], width: int, short: bool) -> str:
+    if values.ndim == 0:
+        return write(values.item()).rjust(width)
+    cut = short and len(values) > 2 * EDGE
+    shown = [*values[:EDGE], *values[-EDGE:]] if cut else values
+    parts = [_nested(part, indent + 1, write, width, short) for part in shown]
+    if cut:
+        parts.insert(EDGE, " ..." if values.ndim == 1 else "...")
+    if values.ndim == 1:
+        per_line = max(1, (LINE_WIDTH - indent) // (width + 2))
+        parts = [", ".join(parts[at : at + per_line]) for at in range(0, len(parts), per_line)]
+    separator = "," + "\n" * max(1, values.ndim - 1) + " " * (indent + 1)
+    return f"[{separator.join(parts)}]"

@@ -1,0 +1,122 @@
+"""Saving and loading tensors, and the dicts and lists that hold them.
+
+A file is a zip archive: `contents.json` describes the structure, and each tensor is an `.npy`
+file beside it. Nothing is pickled, so loading a file runs none of its author's code.
+"""
+
+import json
+import os
+import secrets
+import zipfile
+from collections import OrderedDict
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+
+from autograd_lib import devices, dtypes
+from autograd_lib.creation import new_leaf
+from autograd_lib.shapes import Size
+from autograd_lib.tensors import Tensor
+
+FORMAT, VERSION = "autograd_lib", 1
+CONTENTS = "contents.json"
+_SEQUENCES: dict[str, type] = {"size": Size, "tuple": tuple, "list": list}
+_MAPPINGS: dict[str, type] = {"ordered_dict": OrderedDict, "dict": dict}
+
+File = str | os.PathLike[str] | IO[bytes]
+
+
+def save(obj: Any, f: File) -> None:
+    """Write tensors and plain values, nested in dicts, lists and tuples, to a path or a file.
+
+    A file already at the path is replaced only once the new one is complete.
+    """
+    tensors: dict[Tensor, int] = {}
+    contents = {"format": FORMAT, "version": VERSION, "value": _describe(obj, tensors)}
+    if not isinstance(f, (str, os.PathLike)):
+        _write(f, contents, tensors)
+        return
+    path = Path(f).resolve()
+    if not path.parent.is_dir():
+        raise RuntimeError(f"Parent directory {path.parent} does not exist.")
+    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            _write(file, contents, tensors)
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def load(f: File, map_location: devices.DeviceLike = None, *, weights_only: bool = True) -> Any:
+    """Read what `save` wrote. Tensors go to `map_location`, or else to the device they were on."""
+    if not weights_only:
+        raise ValueError("weights_only=False is not supported: load() never unpickles objects")
+    place = None if map_location is None else devices.device(map_location)
+    try:
+        with zipfile.ZipFile(f) as archive:
+            contents = json.loads(archive.read(CONTENTS))
+            if (contents["format"], contents["version"]) != (FORMAT, VERSION):
+                raise RuntimeError(
+                    f"{f} has format {contents['format']} {contents['version']}, "
+                    f"but this library reads {FORMAT} {VERSION}"
+                )
+            return _rebuild(contents["value"], archive, place, {})
+    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError) as error:
+        raise RuntimeError(
+            f"{f} is damaged, or was not written by autograd_lib.save ({error})"
+        ) from error
+
+
+def _write(file: IO[bytes], contents: dict[str, Any], tensors: dict[Tensor, int]) -> None:
+    with zipfile.ZipFile(file, "w") as archive:
+        archive.writestr(CONTENTS, json.dumps(contents))
+        for tensor, number in tensors.items():
+            with archive.open(f"{number}.npy", "w", force_zip64=True) as member:
+                np.save(member, devices.move(tensor.array, np), allow_pickle=False)
+
+
+def _describe(value: Any, tensors: dict[Tensor, int]) -> Any:
+    """Return `value` as JSON data, and give each tensor in it a number in `tensors`."""
+    if isinstance(value, np.generic):
+        value = value.item()
+    if value is None or isinstance(value, (bool, int, float, str)):
+        return value
+    if isinstance(value, Tensor):
+        number = tensors.setdefault(value, len(tensors))
+        return ["tensor", [number, value.device.type, value.requires_grad]]
+    if isinstance(value, dtypes.dtype):
+        return ["dtype", value.name]
+    for kind, container in (_SEQUENCES | _MAPPINGS).items():
+        if isinstance(value, container):
+            items: Any = value.items() if isinstance(value, dict) else value
+            return [kind, [_describe(item, tensors) for item in items]]
+    raise TypeError(
+        f"cannot save a {type(value).__name__}: only tensors, numbers, strings, None, and dicts, "
+        "lists and tuples of these. For a model or an optimizer, save its state_dict()."
+    )
+
+
+def _rebuild(
+    data: Any, archive: zipfile.ZipFile, place: devices.device | None, tensors: dict[int, Tensor]
+) -> Any:
+    if not isinstance(data, list):
+        return data
+    kind, body = data
+    if kind == "dtype":
+        return dtypes.from_numpy_dtype(np.dtype(body))
+    if kind != "tensor":
+        items = [_rebuild(item, archive, place, tensors) for item in body]
+        return (_SEQUENCES | _MAPPINGS)[kind](items)
+    number, saved_on, requires_grad = body
+    if number not in tensors:
+        if place is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):
+            raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")
+        with archive.open(f"{number}.npy") as member:
+            array = np.load(member, allow_pickle=False)
+        dtype = dtypes.from_numpy_dtype(array.dtype)
+        tensors[number] = new_leaf(
+            array, dtype, device=place or saved_on, requires_grad=requires_grad
+        )
+    return tensors[number]

@@ -1,0 +1,142 @@
+# mypy: disable-error-code="misc"
+"""Methods about a tensor's shape, and about picking parts of it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+import autograd_lib as lib
+from autograd_lib.shapes import Dims, Shape, wrap_dim
+
+if TYPE_CHECKING:
+    from autograd_lib.tensors import Number, Operand, Tensor
+
+
+class ShapeMethods:
+    __slots__ = ()
+
+    def dim(self: Tensor) -> int:
+        """Return the number of dimensions."""
+        return self.array.ndim
+
+    def numel(self: Tensor) -> int:
+        """Return the number of elements."""
+        return self.array.size
+
+    def size(self: Tensor, dim: int | None = None) -> Any:
+        """Return the shape, or the size of one dimension."""
+        return self.shape if dim is None else self.array.shape[wrap_dim(dim, self.array.ndim)]
+
+    def __len__(self: Tensor) -> int:
+        if self.array.ndim == 0:
+            raise TypeError("len() of a 0-d tensor")
+        return self.array.shape[0]
+
+    def __iter__(self: Tensor) -> Iterator[Tensor]:
+        if self.array.ndim == 0:
+            raise TypeError("iteration over a 0-d tensor")
+        return (self[row] for row in range(len(self)))
+
+    def __contains__(self: Tensor, value: Operand) -> bool:
+        return bool(lib.eq(self, value).any())
+
+    def __getitem__(self: Tensor, index: Any) -> Tensor:
+        return lib.ops.indexing.getitem(self, index)
+
+    def __setitem__(self: Tensor, index: Any, value: Any) -> None:
+        lib.ops.inplace.setitem(self, index, value)
+
+    def stride(self: Tensor, dim: int | None = None) -> Any:
+        return lib.ops.reshaping.stride(self, dim)
+
+    def is_contiguous(self: Tensor) -> bool:
+        return lib.ops.reshaping.is_contiguous(self)
+
+    def contiguous(self: Tensor) -> Tensor:
+        return lib.ops.reshaping.contiguous(self)
+
+    def view(self: Tensor, *shape: Any) -> Tensor:
+        return lib.ops.reshaping.view(self, *shape)
+
+    def repeat(self: Tensor, *repeats: Any) -> Tensor:
+        return lib.ops.reshaping.repeat(self, *repeats)
+
+    def expand(self: Tensor, *sizes: Any) -> Tensor:
+        return lib.ops.broadcasting.expand(self, *sizes)
+
+    def sum_to_size(self: Tensor, *sizes: Any) -> Tensor:
+        return lib.ops.broadcasting.sum_to_size(self, *sizes)
+
+    def view_as(self: Tensor, other: Tensor) -> Tensor:
+        return self.view(other.shape)
+
+    def reshape_as(self: Tensor, other: Tensor) -> Tensor:
+        return self.reshape(other.shape)
+
+    def expand_as(self: Tensor, other: Tensor) -> Tensor:
+        return self.expand(other.shape)
+
+    def clone(self: Tensor) -> Tensor:
+        return lib.clone(self)
+
+    def broadcast_to(self: Tensor, size: Shape) -> Tensor:
+        return lib.broadcast_to(self, size)
+
+    def reshape(self: Tensor, *shape: Any) -> Tensor:
+        return lib.reshape(self, *shape)
+
+    def flatten(self: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
+        return lib.flatten(self, start_dim, end_dim)
+
+    def squeeze(self: Tensor, dim: Dims = None) -> Tensor:
+        return lib.squeeze(self, dim)
+
+    def unsqueeze(self: Tensor, dim: int) -> Tensor:
+        return lib.unsqueeze(self, dim)
+
+    def permute(self: Tensor, *dims: Any) -> Tensor:
+        return lib.permute(self, *dims)
+
+    def transpose(self: Tensor, dim0: int, dim1: int) -> Tensor:
+        return lib.transpose(self, dim0, dim1)
+
+    def t(self: Tensor) -> Tensor:
+        return lib.t(self)
+
+    def flip(self: Tensor, *dims: Any) -> Tensor:
+        return lib.flip(self, *dims)
+
+    def narrow(self: Tensor, dim: int, start: int, length: int) -> Tensor:
+        return lib.narrow(self, dim, start, length)
+
+    def split(
+        self: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
+    ) -> tuple[Tensor, ...]:
+        return lib.split(self, split_size_or_sections, dim)
+
+    def chunk(self: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
+        return lib.chunk(self, chunks, dim)
+
+    def unbind(self: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
+        return lib.unbind(self, dim)
+
+    def gather(self: Tensor, dim: int, index: Tensor) -> Tensor:
+        return lib.gather(self, dim, index)
+
+    def scatter(self: Tensor, dim: int, index: Tensor, src: Tensor | Number) -> Tensor:
+        return lib.scatter(self, dim, index, src)
+
+    def scatter_add(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
+        return lib.scatter_add(self, dim, index, src)
+
+    def index_select(self: Tensor, dim: int, index: Tensor) -> Tensor:
+        return lib.index_select(self, dim, index)
+
+    def index_put(
+        self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
+    ) -> Tensor:
+        return lib.index_put(self, indices, values, accumulate)
+
+    def nonzero(self: Tensor, *, as_tuple: bool = False) -> Any:
+        return lib.nonzero(self, as_tuple=as_tuple)

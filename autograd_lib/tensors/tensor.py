@@ -1,0 +1,232 @@
+"""What a tensor is: an array, and a note of where it came from."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, Self, TypeAlias
+
+import numpy as np
+
+import autograd_lib as lib
+from autograd_lib import devices, dtypes
+from autograd_lib.devices import Array
+from autograd_lib.shapes import Size
+from autograd_lib.tensors.conversion_methods import ConversionMethods
+from autograd_lib.tensors.inplace_methods import InPlaceMethods
+from autograd_lib.tensors.math_methods import MathMethods
+from autograd_lib.tensors.operators import Operators
+from autograd_lib.tensors.reduction_methods import ReductionMethods
+from autograd_lib.tensors.shape_methods import ShapeMethods
+
+if TYPE_CHECKING:
+    from autograd_lib.autograd.node import AccumulateGrad, Hook, HookHandle, Node
+    from autograd_lib.autograd.views import ViewOrigin
+
+
+class Tensor(
+    Operators, MathMethods, ReductionMethods, ShapeMethods, InPlaceMethods, ConversionMethods
+):
+    """A grid of numbers that can remember how it was computed.
+
+    `x.array` is the raw NumPy or CuPy array that holds the numbers, and `x.xp` is the module
+    (`numpy` or `cupy`) that it belongs to. Autograd does not see what you do with them.
+    """
+
+    __slots__ = (
+        "__weakref__",
+        "_accumulator",
+        "_grad",
+        "_grad_fn",
+        "_hooks",
+        "_origin",
+        "_requires_grad",
+        "_writes",
+        "array",
+        "xp",
+    )
+    array: Array
+    xp: Any
+    _requires_grad: bool
+    _grad: Tensor | None
+    _grad_fn: Node | None
+    _accumulator: weakref.ref[AccumulateGrad] | None  # A leaf's node. Weak: it points back here.
+    _hooks: dict[object, Hook] | None
+    _origin: ViewOrigin | None  # Set if this is a view of another tensor.
+    _writes: list[int]  # One count of in-place changes, shared by all views of the same memory.
+
+    def __init__(self, *args: Any) -> None:
+        """`Tensor(data)` is `FloatTensor(data)`; `Tensor(tensor)` shares that tensor's memory."""
+        shares = len(args) == 1 and isinstance(args[0], Tensor)
+        source = args[0] if shares else lib.FloatTensor(*args)
+        wrap(source.array, self)._writes = source._writes
+
+    @property
+    def shape(self) -> Size:
+        return Size(self.array.shape)
+
+    @property
+    def ndim(self) -> int:
+        return self.array.ndim
+
+    @property
+    def dtype(self) -> dtypes.dtype:
+        return dtypes.BY_NUMPY[self.array.dtype]
+
+    @property
+    def device(self) -> devices.device:
+        return devices.CPU if self.xp is np else devices.GPU
+
+    @property
+    def is_cuda(self) -> bool:
+        return self.xp is not np
+
+    @property
+    def T(self) -> Tensor:
+        """A view with the dimensions in reverse order."""
+        return self.t() if self.ndim <= 2 else self.permute(*reversed(range(self.ndim)))
+
+    @property
+    def mT(self) -> Tensor:
+        """A view with the last two dimensions swapped: each matrix of a batch, transposed."""
+        if self.ndim < 2:
+            raise RuntimeError("mT is only supported on matrices or batches of matrices")
+        return self.transpose(-2, -1)
+
+    @property
+    def grad_fn(self) -> Node | None:
+        """The node of the op that made this tensor, or None for a leaf."""
+        if self._origin is not None:
+            self._origin.refresh(self)
+        return self._grad_fn
+
+    @property
+    def is_leaf(self) -> bool:
+        return self.grad_fn is None
+
+    @property
+    def requires_grad(self) -> bool:
+        """Whether ops on this tensor are recorded, so that a gradient can reach it."""
+        if self._origin is not None:
+            self._origin.refresh(self)
+        return self._requires_grad
+
+    @requires_grad.setter
+    def requires_grad(self, value: bool) -> None:
+        self.requires_grad_(value)
+
+    def requires_grad_(self, requires_grad: bool = True) -> Self:
+        """Start or stop tracking this leaf, and return it."""
+        if not isinstance(requires_grad, bool):
+            raise TypeError(f"requires_grad must be True or False, not {requires_grad!r}")
+        if requires_grad == self.requires_grad:
+            return self
+        if self._grad_fn is not None:
+            raise RuntimeError(
+                "you can only change requires_grad flags of leaf variables. "
+                "To use a computed tensor without its history, call detach()."
+            )
+        if not self.dtype.is_floating_point:
+            raise RuntimeError("Only Tensors of floating point dtype can require gradients")
+        self._requires_grad, self._origin = requires_grad, None
+        return self
+
+    @property
+    def grad(self) -> Any:
+        """The sum of the gradients that `backward` has brought here: a tensor, or None."""
+        return self._grad
+
+    @grad.setter
+    def grad(self, value: Tensor | None) -> None:
+        if value is not None:
+            if not isinstance(value, Tensor):
+                raise TypeError(f"grad must be a Tensor or None, not {type(value).__name__}")
+            for fact in ("shape", "dtype", "device"):
+                got, expected = getattr(value, fact), getattr(self, fact)
+                if got != expected:
+                    raise RuntimeError(f"assigned grad has {fact} {got}, but needs {expected}")
+        self._grad = value
+
+    @property
+    def data(self) -> Tensor:
+        """The same memory, hidden from autograd: even changes in place go unnoticed."""
+        return wrap(self.array)
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        if not isinstance(value, Tensor):
+            raise TypeError(f"data must be a Tensor, not {type(value).__name__}")
+        if self.requires_grad and not value.dtype.is_floating_point:
+            raise RuntimeError("the data of a tensor that requires grad must be floating point")
+        if (value.shape, value.dtype, value.xp) != (self.shape, self.dtype, self.xp):
+            self._accumulator = None
+        if value.array is not self.array:
+            self.array, self.xp, self._origin = value.array, value.xp, None
+
+    @property
+    def _version(self) -> int:
+        return self._writes[0]
+
+    def detach(self) -> Tensor:
+        """Return a tensor that shares this one's memory but has no history."""
+        result = wrap(self.array)
+        result._writes = self._writes
+        return result
+
+    def backward(
+        self,
+        gradient: Tensor | None = None,
+        retain_graph: bool | None = None,
+        create_graph: bool = False,
+        inputs: Any = None,
+    ) -> None:
+        """Add this tensor's gradient to the `grad` of every leaf that it was computed from."""
+        lib.autograd.backward((self,), (gradient,), retain_graph, create_graph, inputs=inputs)
+
+    def retain_grad(self) -> None:
+        """Have `backward` fill in `grad` although this tensor is not a leaf."""
+        if not self.requires_grad:
+            raise RuntimeError("can't retain_grad on Tensor that has requires_grad=False")
+        if self._grad_fn is not None:
+            self._grad_fn._retained = weakref.ref(self)
+
+    def register_hook(self, hook: Callable[[Tensor], Tensor | None]) -> HookHandle:
+        """Have `backward` call `hook` with this tensor's gradient. It may return another."""
+        return lib.autograd.node.add_hook(self, hook)
+
+    def __hash__(self) -> int:
+        return id(self)
+
+    def __repr__(self) -> str:
+        return lib.printing.tensor_text(self)
+
+    def __getstate__(self) -> tuple[Any, ...]:
+        """Give `pickle` and `copy.deepcopy` the numbers, but never the graph."""
+        if not self.is_leaf:
+            raise RuntimeError("Only leaf tensors can be deep-copied or pickled: detach() it first")
+        return self.array, self._requires_grad, self._grad, getattr(self, "__dict__", {})
+
+    def __setstate__(self, state: tuple[Any, ...]) -> None:
+        wrap(state[0], self)
+        self._requires_grad, self._grad = state[1:3]
+        for name, value in state[3].items():
+            setattr(self, name, value)
+
+
+Number: TypeAlias = bool | int | float
+Operand: TypeAlias = Tensor | Number | np.ndarray
+
+
+def wrap(array: Array, blank: Tensor | None = None) -> Tensor:
+    """Return a tensor around a raw array, with no copy and no history."""
+    x = object.__new__(Tensor) if blank is None else blank
+    if type(array) is np.ndarray:
+        x.array, x.xp = array, np
+    elif isinstance(array, (np.generic, np.ndarray)):  # NumPy turns 0-d results into scalars.
+        x.array, x.xp = np.asarray(array), np
+    else:
+        x.array, x.xp = array, devices.require_cupy()
+    x._requires_grad = False
+    x._grad = x._grad_fn = x._accumulator = x._hooks = x._origin = None
+    x._writes = [0]
+    return x
