@@ -61,6 +61,6 @@ def list_parameters(params: Any) -> tuple[list[Tensor], list[str]]:
                 "optimizer can only optimize Tensors, but one of the params is "
                 f"{type(tensor).__name__}"
             )
-        if not (tensor.is_leaf or tensor.retains_grad):
+        if not tensor.is_leaf:
             raise ValueError("can't optimize a non-leaf Tensor")
     return tensors, names

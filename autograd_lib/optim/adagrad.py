@@ -45,10 +45,8 @@ class Adagrad(Optimizer):
         ### BEGIN SOLUTION
         if "sum" not in state:
             state["sum"] = zeros_like(param)
-        state["sum"] += grad * grad
-        root = state["sum"].sqrt()
-        root += group["eps"]
-        param.addcdiv_(grad, root, value=-group["lr"])
+        state["sum"] = state["sum"] + grad * grad
+        param -= group["lr"] * (grad / (state["sum"].sqrt() + group["eps"]))
         ### END SOLUTION
 
     def update(self, param: Tensor, group: Group) -> None:

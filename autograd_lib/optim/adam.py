@@ -55,10 +55,8 @@ class Adam(Optimizer):
             state.update(step=0, exp_avg=zeros_like(grad), exp_avg_sq=zeros_like(grad))
         beta1, beta2 = group["betas"]
         state["step"] += 1
-        state["exp_avg"] *= beta1
-        state["exp_avg"].add_(grad, alpha=1 - beta1)
-        state["exp_avg_sq"] *= beta2
-        state["exp_avg_sq"].addcmul_(grad, grad, value=1 - beta2)
+        state["exp_avg"] = beta1 * state["exp_avg"] + (1 - beta1) * grad
+        state["exp_avg_sq"] = beta2 * state["exp_avg_sq"] + (1 - beta2) * (grad * grad)
         ### END SOLUTION
 
     def move(
@@ -72,9 +70,8 @@ class Adam(Optimizer):
         beta1, beta2 = group["betas"]
         # Both corrections go onto plain numbers, which saves two passes over the tensors.
         correction = (1 - beta2**step) ** 0.5
-        root = exp_avg_sq.sqrt()
-        root += group["eps"] * correction
-        param.addcdiv_(exp_avg, root, value=-group["lr"] * correction / (1 - beta1**step))
+        rate = group["lr"] * correction / (1 - beta1**step)
+        param -= rate * (exp_avg / (exp_avg_sq.sqrt() + group["eps"] * correction))
         ### END SOLUTION
 
     def decay(self, param: Tensor, grad: Tensor, group: Group) -> Tensor:

@@ -48,8 +48,8 @@ class RMSprop(Optimizer):
         ### BEGIN SOLUTION
         if "square_avg" not in state:
             state["square_avg"] = zeros_like(grad)
-        state["square_avg"] *= group["alpha"]
-        state["square_avg"].addcmul_(grad, grad, value=1 - group["alpha"])
+        alpha = group["alpha"]
+        state["square_avg"] = alpha * state["square_avg"] + (1 - alpha) * (grad * grad)
         ### END SOLUTION
 
     def direction(self, grad: Tensor, square_avg: Tensor, group: Group) -> Tensor:
@@ -59,8 +59,7 @@ class RMSprop(Optimizer):
         """
         ### BEGIN SOLUTION
         root = square_avg.sqrt()
-        root += group["eps"]
-        return grad / root
+        return grad / (root + group["eps"])
         ### END SOLUTION
 
     def update(self, param: Tensor, group: Group) -> None:

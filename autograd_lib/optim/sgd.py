@@ -39,11 +39,11 @@ def apply_momentum(grad: Tensor, state: State, group: Group) -> Tensor:
     """
     ### BEGIN SOLUTION
     if "momentum_buffer" in state:
-        velocity = state["momentum_buffer"]
-        velocity *= group["momentum"]
-        velocity.add_(grad, alpha=1 - group["dampening"])
+        kept = group["momentum"] * state["momentum_buffer"]
+        velocity = kept.add(grad, alpha=1 - group["dampening"])
     else:
-        velocity = state["momentum_buffer"] = grad.clone()
+        velocity = grad.clone()
+    state["momentum_buffer"] = velocity
     if group["nesterov"]:
         return grad + group["momentum"] * velocity
     return velocity
