@@ -1,0 +1,89 @@
+"""Batch normalisation: giving each feature a mean of 0 and a variance of 1."""
+
+from __future__ import annotations
+
+from autograd_lib.autograd.grad_mode import no_grad
+from autograd_lib.creation import ones, zeros
+from autograd_lib.tensors import Tensor
+
+
+def normalize_batch(
+    input: Tensor,
+    running_mean: Tensor,
+    running_var: Tensor,
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Tensor:
+    """Return (input - mean) / sqrt(variance + eps) for a batch of shape (N, C).
+
+    In training, use each column's own mean and variance (divided by N), and move the running
+    statistics, of shape (C,), a fraction `momentum` of the way toward that mean and toward
+    the unbiased variance (divided by N - 1): in place, and outside the graph.
+    Otherwise use the running statistics, and leave them alone.
+    """
+    ### BEGIN SOLUTION
+    if not training:
+        return (input - running_mean) / (running_var + eps).sqrt()
+    count = input.shape[0]
+    mean = input.mean(0)
+    centered = input - mean
+    variance = (centered**2).mean(0)
+    with no_grad():
+        running_mean += momentum * (mean - running_mean)
+        running_var += momentum * (variance * count / (count - 1) - running_var)
+    return centered / (variance + eps).sqrt()
+    ### END SOLUTION
+
+
+def batch_norm(
+    input: Tensor,
+    running_mean: Tensor | None,
+    running_var: Tensor | None,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    training: bool = False,
+    momentum: float = 0.1,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Standardise each channel of an (N, C, ...) batch, then scale by `weight` and add `bias`."""
+    channels = input.shape[1]
+    given = {
+        "running_mean": running_mean,
+        "running_var": running_var,
+        "weight": weight,
+        "bias": bias,
+    }
+    for name, values in given.items():
+        if values is not None and values.shape != (channels,):
+            raise RuntimeError(f"{name} should contain {channels} elements not {values.numel()}")
+        if values is not None and values.dtype != input.dtype:
+            raise RuntimeError(f"{name} has dtype {values.dtype}, but the input has {input.dtype}")
+    if training and input.numel() == channels:
+        raise ValueError(
+            f"Expected more than 1 value per channel when training, got input size {input.shape}"
+        )
+    if eps < 0 or (training and eps == 0):
+        raise ValueError(f"batch_norm eps must be positive, but got {eps}")
+    if running_mean is None and running_var is None and training:
+        running_mean = zeros(channels, dtype=input.dtype, device=input.device)
+        running_var = ones(channels, dtype=input.dtype, device=input.device)
+    if running_mean is None or running_var is None:
+        raise RuntimeError(
+            "running_mean and running_var must both be given, or in training neither"
+        )
+
+    # Every position along the further dimensions counts as one more sample.
+    channels_last = input if input.ndim == 2 else input.transpose(1, -1)
+    rows = input if input.ndim == 2 else channels_last.reshape(-1, channels)
+    has_samples = rows.shape[0] > 0
+    output = normalize_batch(
+        rows, running_mean, running_var, training and has_samples, momentum, eps
+    )
+    if weight is not None:
+        output = output * weight
+    if bias is not None:
+        output = output + bias
+    if input.ndim == 2:
+        return output
+    return output.reshape(channels_last.shape).transpose(1, -1).contiguous()

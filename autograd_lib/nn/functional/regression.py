@@ -1,0 +1,103 @@
+"""Losses that measure the distance from a target, and the reduction that all losses share."""
+
+from __future__ import annotations
+
+import warnings
+
+from autograd_lib.tensors import Tensor
+
+
+def squared_errors(input: Tensor, target: Tensor) -> Tensor:
+    """Return the square of the difference, entry by entry.
+
+    If the two shapes are not equal, call `warn_about_shapes(input, target)` and carry on.
+    """
+    ### BEGIN SOLUTION
+    if input.shape != target.shape:
+        warn_about_shapes(input, target)
+    return (input - target) ** 2
+    ### END SOLUTION
+
+
+def reduce_loss(losses: Tensor, reduction: str) -> Tensor:
+    """Return the "mean" or the "sum" of all the entries, or for "none" the losses as they are.
+
+    Raise ValueError for any other `reduction`.
+    """
+    ### BEGIN SOLUTION
+    if reduction == "mean":
+        return losses.mean()
+    if reduction == "sum":
+        return losses.sum()
+    if reduction == "none":
+        return losses
+    raise ValueError(f"{reduction} is not a valid value for reduction")
+    ### END SOLUTION
+
+
+def warn_about_shapes(input: Tensor, target: Tensor) -> None:
+    """Tell the user that broadcasting may pair predictions with the wrong targets."""
+    warnings.warn(
+        f"Using a target size ({target.shape}) that is different to the input size "
+        f"({input.shape}). This will likely lead to incorrect results due to broadcasting. "
+        "Please ensure they have the same size.",
+        stacklevel=4,
+    )
+
+
+def choose_reduction(size_average: bool | None, reduce: bool | None, reduction: str) -> str:
+    """Translate the two flags that older programs pass in place of `reduction`."""
+    if size_average is None and reduce is None:
+        return reduction
+    if reduce is not None and not reduce:
+        reduction = "none"
+    else:
+        reduction = "mean" if size_average is None or size_average else "sum"
+    warnings.warn(
+        f"size_average and reduce are deprecated, please use reduction='{reduction}' instead.",
+        stacklevel=3,
+    )
+    return reduction
+
+
+def reduce_weighted(losses: Tensor, weights: Tensor | None, reduction: str) -> Tensor:
+    """Reduce losses that carry their weights already: a mean divides by the total weight."""
+    if weights is not None and reduction == "mean":
+        return losses.sum() / weights.sum()
+    return reduce_loss(losses, reduction)
+
+
+def mse_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
+) -> Tensor:
+    """The mean squared error. `weight` has one entry for each entry of `input`."""
+    errors = squared_errors(input, target)
+    return _weigh_and_reduce(errors, weight, choose_reduction(size_average, reduce, reduction))
+
+
+def l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    weight: Tensor | None = None,
+) -> Tensor:
+    """The mean absolute error. `weight` has one entry for each entry of `input`."""
+    errors = (input - target).abs()
+    if input.shape != target.shape:
+        warn_about_shapes(input, target)
+    return _weigh_and_reduce(errors, weight, choose_reduction(size_average, reduce, reduction))
+
+
+def _weigh_and_reduce(errors: Tensor, weight: Tensor | None, reduction: str) -> Tensor:
+    if weight is None:
+        return reduce_loss(errors, reduction)
+    if weight.shape != errors.shape:
+        raise ValueError("Weights and input must have the same size.")
+    return reduce_weighted(errors * weight, weight, reduction)
