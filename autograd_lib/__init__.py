@@ -130,6 +130,10 @@ from autograd_lib.typed import (
     ShortTensor,
 )
 
+# isort: split
+# Last, since these are built on the names above.
+from autograd_lib import nn, optim, utils
+
 # PyTorch's names, several of which would hide a Python builtin in the file that defines them.
 sum = reduce_sum
 max = reduce_max
@@ -264,12 +268,14 @@ __all__ = [
     "narrow",
     "ne",
     "neg",
+    "nn",
     "no_grad",
     "nonzero",
     "norm",
     "numerical_gradient",
     "ones",
     "ones_like",
+    "optim",
     "outer",
     "permute",
     "pi",
@@ -318,6 +324,7 @@ __all__ = [
     "uint8",
     "unbind",
     "unsqueeze",
+    "utils",
     "var",
     "where",
     "zeros",

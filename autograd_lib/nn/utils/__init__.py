@@ -1,5 +1,6 @@
 """Tools that work on a network's parameters and inputs."""
 
+from autograd_lib.nn.utils import rnn
 from autograd_lib.nn.utils.clip_grad import clip_grad_norm_, clip_grad_value_
 
-__all__ = ["clip_grad_norm_", "clip_grad_value_"]
+__all__ = ["clip_grad_norm_", "clip_grad_value_", "rnn"]

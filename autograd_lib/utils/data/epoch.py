@@ -1,0 +1,116 @@
+"""One pass over a DataLoader. After a batch fails, `next` goes on with the following batch."""
+
+from collections import deque
+from collections.abc import Callable, Iterator
+from itertools import islice
+from typing import TYPE_CHECKING, Any
+
+from autograd_lib.utils.data.fetch import load_batches
+from autograd_lib.utils.data.pool import WorkerPool
+from autograd_lib.utils.data.worker import Recipe
+
+if TYPE_CHECKING:
+    from autograd_lib.utils.data.dataloader import DataLoader
+
+
+class Epoch(Iterator[Any]):
+    """`jobs` gives the list of indices of each batch."""
+
+    def __init__(
+        self, loader: "DataLoader[Any]", jobs: Iterator[list[Any]], collate_fn: Callable[[Any], Any]
+    ) -> None:
+        self._loader = loader
+        self._jobs = jobs
+        self._collate_fn = collate_fn
+
+    def __len__(self) -> int:
+        return len(self._loader)
+
+
+class LocalEpoch(Epoch):
+    """Loads each batch in this process, at the moment it is asked for."""
+
+    _batches: Iterator[Any] | None = None
+
+    def __next__(self) -> Any:
+        # A generator is finished once it has raised, so it is kept only after a success.
+        batches, self._batches = self._batches, None
+        if batches is None:
+            batches = iter(load_batches(self._loader.dataset, self._jobs, self._collate_fn))
+        batch = next(batches)
+        self._batches = batches
+        return batch
+
+
+class WorkerEpoch(Epoch):
+    """Keeps worker processes busy with the next few batches."""
+
+    def __init__(
+        self,
+        loader: "DataLoader[Any]",
+        jobs: Iterator[list[Any]],
+        collate_fn: Callable[[Any], Any],
+        seed: int,
+    ) -> None:
+        super().__init__(loader, jobs, collate_fn)
+        self._seed = seed
+        self._limit = loader.num_workers * (loader.prefetch_factor or 2)
+        # The jobs that were sent and not yet answered, oldest first, each with its worker.
+        self._pending: deque[tuple[int, list[Any]]] = deque()
+        self._pool, loader._idle_pool = loader._idle_pool, None
+        for position, indices in enumerate(islice(jobs, self._limit)):
+            self._submit(position % loader.num_workers, indices)
+
+    def __next__(self) -> Any:
+        if not self._pending:
+            self._finish()
+            raise StopIteration
+        try:
+            batch = self._next_batch()
+        except BaseException:
+            # A notebook keeps the traceback, and with it this object: do not wait for its end.
+            self._close()
+            raise
+        if not self._pending:
+            self._finish()
+        return batch
+
+    def _next_batch(self) -> Any:
+        pool = self._running_pool()
+        workers = [worker for worker, _ in self._pending]
+        worker = workers[0]
+        try:
+            candidates = [worker] if self._loader.in_order else workers
+            worker = pool.wait(candidates, self._loader.timeout)
+            return pool.receive(worker)
+        finally:
+            del self._pending[workers.index(worker)]
+            for indices in islice(self._jobs, 1):
+                self._submit(worker, indices)
+
+    def _submit(self, worker: int, indices: list[Any]) -> None:
+        self._running_pool().send(worker, indices)
+        self._pending.append((worker, list(indices)))
+
+    def _running_pool(self) -> WorkerPool:
+        if self._pool is None:
+            loader = self._loader
+            recipe = Recipe(loader.dataset, self._collate_fn, loader.worker_init_fn)
+            self._pool = WorkerPool(
+                recipe, loader.num_workers, self._seed, loader.multiprocessing_context
+            )
+            # Workers that replace these after an error must not repeat their random numbers.
+            self._seed += loader.num_workers
+            for worker, indices in self._pending:
+                self._pool.send(worker, indices)
+        return self._pool
+
+    def _finish(self) -> None:
+        if self._loader.persistent_workers and self._loader._idle_pool is None:
+            self._loader._idle_pool, self._pool = self._pool, None
+        self._close()
+
+    def _close(self) -> None:
+        if self._pool is not None:
+            self._pool.close()
+            self._pool = None
