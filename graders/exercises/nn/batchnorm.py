@@ -1,0 +1,199 @@
+"""Batch normalisation: the output, its gradient and the running statistics."""
+
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.cases import Case
+from graders.exercises.nn.models import variants
+
+UNBIASED_OUTPUT = Mistake(
+    "unbiased-in-output",
+    "The batch is normalised with the variance that divides by N - 1, as `var` does by default. "
+    "Only the running variance uses that one.",
+)
+BIASED_RUNNING = Mistake(
+    "biased-running-variance", "The running variance lacks the factor N / (N - 1)."
+)
+EPS_OUTSIDE = Mistake("eps-outside-root", "`eps` belongs inside the square root.")
+NO_EPS = Mistake(
+    "eps-missing", "`eps` is not used. A column of equal values would be divided by 0."
+)
+NO_ROOT = Mistake("no-square-root", "You divide by the variance. Divide by its square root.")
+BY_ROW = Mistake(
+    "wrong-dim", "The statistics must be those of each column, taken over the N samples."
+)
+MOMENTUM_SWAPPED = Mistake(
+    "momentum-swapped",
+    "`momentum` is the share of the new batch. You gave that share to the old value.",
+)
+NO_DECAY = Mistake(
+    "old-value-kept", "The old running value must shrink by 1 - momentum as the new one is added."
+)
+NOT_UPDATED = Mistake(
+    "not-in-place",
+    "The running statistics did not change. `name = ...` only changes a local name: update "
+    "them in place.",
+)
+MODE_IGNORED = Mistake(
+    "batch-statistics-in-eval",
+    "In evaluation you use the batch's statistics. Use the running ones.",
+)
+RUNNING_IN_TRAINING = Mistake(
+    "running-statistics-in-training",
+    "In training you normalise with the running statistics. Use the batch's own.",
+)
+UPDATED_IN_EVAL = Mistake(
+    "updated-in-eval", "The running statistics must not change in evaluation."
+)
+IN_GRAPH = Mistake(
+    "statistics-in-graph",
+    "The running statistics became part of the graph. Update them under `no_grad()`.",
+)
+FROZEN = Mistake(
+    "statistics-detached",
+    "Your gradient treats the mean or the variance as a constant. Both depend on the "
+    "input: compute "
+    "them outside `no_grad()`, and do not detach them.",
+)
+
+
+def output(
+    x: Any, mean: Any, var: Any, training: bool, eps: float, mistake: Mistake | None = None
+) -> Any:
+    """The normalised batch in NumPy."""
+    if (training or mistake is MODE_IGNORED) and mistake is not RUNNING_IN_TRAINING:
+        axis = 1 if mistake is BY_ROW else 0
+        mean = x.mean(axis, keepdims=True)
+        var = x.var(axis, keepdims=True, ddof=int(mistake is UNBIASED_OUTPUT))
+    spreads: dict[Mistake | None, Any] = {
+        EPS_OUTSIDE: np.sqrt(var) + eps,
+        NO_EPS: np.sqrt(var),
+        NO_ROOT: var + eps,
+    }
+    with np.errstate(all="ignore"):
+        return (x - mean) / spreads.get(mistake, np.sqrt(var + eps))
+
+
+def statistics(shape: tuple[int, int], dtype: Any) -> dict[str, Any]:
+    """A batch, with running statistics that are far from its own."""
+    columns = shape[1]
+    return {
+        "x": cases.normal(*shape, dtype=dtype),
+        "mean": cases.uniform(columns, low=2, high=3, dtype=dtype),
+        "var": cases.uniform(columns, low=4, high=6, dtype=dtype),
+    }
+
+
+def output_case(
+    kind: str, shape: tuple[int, int], training: bool, eps: float, dtype: Any = np.float64
+) -> Case:
+    """Compare the normalised batch."""
+
+    def model(x: Any, mean: Any, var: Any, mistake: Mistake | None = None) -> Any:
+        return output(x, mean, var, training, eps, mistake)
+
+    listed = (
+        [UNBIASED_OUTPUT, RUNNING_IN_TRAINING, BY_ROW, EPS_OUTSIDE, NO_EPS, NO_ROOT]
+        if training
+        else [MODE_IGNORED]
+    )
+    mistakes = variants(model, *listed)
+    if training and shape[0] != shape[1]:
+        del mistakes[BY_ROW]
+    return cases.value(
+        kind,
+        f"normalize_batch(x, mean, var, {training}, 0.1, {eps})",
+        lambda x, mean, var: model(x, mean, var),
+        changes=("mean", "var"),
+        mistakes=mistakes,
+        **statistics(shape, dtype),
+    )
+
+
+def running_case(
+    kind: str, shape: tuple[int, int], training: bool, momentum: float, calls: int = 1
+) -> Case:
+    """Compare the running statistics after some calls."""
+
+    def model(x: Any, mean: Any, var: Any, mistake: Mistake | None = None) -> Any:
+        new = 1 - momentum if mistake is MOMENTUM_SWAPPED else momentum
+        old = 1 if mistake is NO_DECAY else 1 - new
+        updates = (training or mistake is UPDATED_IN_EVAL) and mistake is not NOT_UPDATED
+        for _ in range(calls * updates):
+            mean = old * mean + new * x.mean(0)
+            var = old * var + new * x.var(0, ddof=int(mistake is not BIASED_RUNNING))
+        return {"running mean": mean, "running variance": var, "output shape": x.shape}
+
+    listed = (BIASED_RUNNING, MOMENTUM_SWAPPED, NO_DECAY, NOT_UPDATED, UPDATED_IN_EVAL)
+    call = f"y = normalize_batch(x, mean, var, {training}, {momentum}, 0.01)\n"
+    return cases.value(
+        kind,
+        call * calls + '{"running mean": mean, "running variance": var, "output shape": y.shape}',
+        lambda x, mean, var: model(x, mean, var),
+        changes=("mean", "var"),
+        mistakes=variants(model, *listed),
+        **statistics(shape, np.float64),
+    )
+
+
+def gradient_case(kind: str, shape: tuple[int, int], training: bool, order: int = 1) -> Case:
+    """Hold the gradient in the input against finite differences."""
+    eps = 0.1
+
+    def frozen(got: Any, x: Any, upstream: Any) -> bool:
+        """Whether the path through the mean, through the variance, or through both is missing."""
+        normalized, spread = output(x, None, None, True, eps), np.sqrt(x.var(0) + eps)
+        by_mean, by_variance = upstream.mean(0), normalized * (upstream * normalized).mean(0)
+        kept_paths = (0, by_mean, by_variance)
+        return any(np.allclose(got["x"], (upstream - path) / spread) for path in kept_paths)
+
+    return cases.gradient(
+        kind,
+        f"""
+        mean, var = torch.ones({shape[1]}).double(), 4 * torch.ones({shape[1]}).double()
+        normalize_batch(x, mean, var, {training}, 0.1, {eps})
+        """,
+        lambda x: output(x, 1.0, 4.0, training, eps),
+        order=order,
+        mistakes={FROZEN: cases.when(frozen)} if training and order == 1 else {},
+        x=cases.normal(*shape),
+    )
+
+
+BATCHNORM = Piece(
+    id="nn-batchnorm",
+    title="Batch normalisation",
+    points=13,
+    module="autograd_lib.nn.functional.normalization",
+    targets=("normalize_batch",),
+    forbids=("autograd_lib.nn.functional.normalization:batch_norm",),
+    hints=(
+        "Start with evaluation: it is one formula. In training, the statistics of the columns are "
+        "means over dimension 0.",
+        "Compute $\\mu$ and $\\sigma^2$ before the `no_grad()` block, and only the two "
+        "updates inside it.",
+        "`a = ...` makes a new tensor, and the layer never sees it. `a += ...`, `a *= ...` and "
+        "`a.copy_(...)` change the layer's own tensor.",
+    ),
+    cases=(
+        output_case("a square batch in training", (3, 3), True, 0.5),
+        output_case("a float32 batch in training", (4, 2), True, 0.01, np.float32),
+        output_case("evaluation", (3, 2), False, 0.5),
+        running_case("the running statistics move", (4, 2), True, 0.1),
+        running_case("the running statistics rest in evaluation", (3, 2), False, 0.1),
+        cases.value(
+            "the running statistics stay outside the graph",
+            """
+            x = torch.tensor([[1.0], [5.0]], requires_grad=True)
+            mean, var = torch.zeros(1), torch.ones(1)
+            y = normalize_batch(x, mean, var, True, 0.1, 0.01)
+            y.requires_grad, mean.requires_grad or var.requires_grad
+            """,
+            (True, False),
+            mistakes={IN_GRAPH: (True, True)},
+        ),
+        gradient_case("the gradient in training", (4, 2), True),
+    ),
+)

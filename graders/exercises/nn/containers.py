@@ -1,0 +1,81 @@
+"""Registering layers in a row, and running them."""
+
+from graders import Mistake, Piece, cases
+
+NOT_REGISTERED = Mistake(
+    "not-registered", "The module is not registered as a child, so its parameters cannot be found."
+)
+FROM_ONE = Mistake("counts-from-one", 'The names start at "1". The first position is 0.')
+SAME_NAME = Mistake("same-name", "Every child gets the same name, so each replaces the one before.")
+NOT_RETURNED = Mistake("self-not-returned", "`append` must return the container itself.")
+NOT_CHAINED = Mistake(
+    "not-chained", "Every layer gets the original input. It should get the previous layer's output."
+)
+FIRST_ONLY = Mistake("first-only", "Only the first layer runs. Is your `return` inside the loop?")
+BACKWARDS = Mistake("backwards", "The layers run from the last to the first.")
+RUNS_ONCE = Mistake(
+    "repeat-skipped",
+    "A module that is there twice runs only once. `children()` leaves out repeats.",
+)
+
+LAYERS = """
+class Add(nn.Module):
+    def forward(self, x):
+        return x + 1
+
+class Times(nn.Module):
+    def forward(self, x):
+        return x * 10
+
+"""
+
+SEQUENTIAL = Piece(
+    id="nn-sequential",
+    title="Sequential",
+    points=6,
+    module="autograd_lib.nn.containers",
+    targets=("ModuleRow.append", "Sequential.forward"),
+    needs=("nn-parameters", "nn-linear", "nn-init", "nn-relu"),
+    hints=(
+        "Before you add a child, the number of children is also the new child's position.",
+        "In `forward`, keep one variable for the current value, and replace it once for "
+        "each child.",
+    ),
+    cases=(
+        cases.value(
+            "children are named by position",
+            """
+            net = nn.Sequential(nn.Tanh(), nn.Identity(), nn.Tanh())
+            [name for name, _ in net.named_children()]
+            """,
+            ["0", "1", "2"],
+            mistakes={
+                NOT_REGISTERED: [],
+                FROM_ONE: ["1", "2", "3"],
+                SAME_NAME: cases.when(lambda got: isinstance(got, list) and len(got) == 1),
+            },
+        ),
+        cases.value(
+            "append returns the container",
+            """
+            net, layer = nn.Sequential(), nn.Tanh()
+            net.append(layer) is net, net[0] is layer
+            """,
+            (True, True),
+            mistakes={NOT_RETURNED: (False, True)},
+        ),
+        cases.value(
+            "two layers, in order",
+            LAYERS + "nn.Sequential(Add(), Times())(2)",
+            30,
+            mistakes={NOT_CHAINED: 20, FIRST_ONLY: 3, BACKWARDS: 21},
+        ),
+        cases.value("no layers", "nn.Sequential()(5)", 5),
+        cases.value(
+            "one module used twice",
+            LAYERS + "add = Add()\nnn.Sequential(add, Times(), add)(2)",
+            31,
+            mistakes={RUNS_ONCE: 30},
+        ),
+    ),
+)

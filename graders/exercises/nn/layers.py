@@ -1,0 +1,167 @@
+"""The linear layer and ReLU."""
+
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.cases import Case
+from graders.exercises.nn.models import TENSOR_RETURNED, returned_a_tensor, variants
+
+NOT_TRANSPOSED = Mistake(
+    "weight-not-transposed",
+    "You use the columns of `weight`, but a unit's weights are a row: its shape is (out, in).",
+)
+NO_BIAS = Mistake("bias-ignored", "The bias is never added.")
+MINUS_BIAS = Mistake("bias-subtracted", "The bias is subtracted. It should be added.")
+NEEDS_BIAS = Mistake("bias-assumed", "`bias` can be None, and then there is nothing to add.")
+BIAS_AS_TRUTH = Mistake(
+    "bias-truth", "`if bias:` asks for the truth of a tensor's values. Ask whether it is None."
+)
+MATRICES_ONLY = Mistake(
+    "matrices-only", "Your code works only for an input with two dimensions. `@` takes any number."
+)
+
+
+def linear(x: Any, w: Any, b: Any = 0, mistake: Mistake | None = None) -> Any:
+    """The linear layer in NumPy."""
+    product = np.einsum("...i,io->...o", x, w if mistake is NOT_TRANSPOSED else w.T)
+    return product + (0 if mistake is NO_BIAS else -b if mistake is MINUS_BIAS else b)
+
+
+def linear_gradient(kind: str, batch: tuple[int, ...], ins: int, outs: int, **options: Any) -> Case:
+    """Hold all three gradients of a linear layer against finite differences."""
+    x, w, b = cases.normal(*batch, ins), cases.normal(outs, ins), cases.normal(outs)
+    return cases.gradient(
+        kind, "linear(x, w, b)", lambda x, w, b: linear(x, w, b), x=x, w=w, b=b, **options
+    )
+
+
+LINEAR = Piece(
+    id="nn-linear",
+    title="The linear layer",
+    points=7,
+    module="autograd_lib.nn.functional.dense",
+    targets=("linear",),
+    hints=(
+        "Write down the shapes. You need (N, in) times (in, out), and `weight` is (out, in).",
+        "In matrix form the layer is $x W^\\top + b$. Broadcasting adds the bias to every row.",
+    ),
+    cases=(
+        cases.value(
+            "a square weight",
+            "linear(x, w, b)",
+            lambda x, w, b: linear(x, w, b),
+            mistakes={
+                **variants(linear, NOT_TRANSPOSED, NO_BIAS, MINUS_BIAS),
+                BIAS_AS_TRUTH: cases.when(lambda got, **_: "ambiguous" in str(got)),
+            },
+            x=np.array([[1, 2], [0, 1], [3, 0]], np.float32),
+            w=np.array([[1, 2], [3, 4]], np.float32),
+            b=np.array([10, 20], np.float32),
+        ),
+        cases.value(
+            "no bias",
+            "linear(x, w, None)",
+            lambda x, w: linear(x, w),
+            mistakes={NEEDS_BIAS: cases.when(lambda got, **_: "NoneType" in str(got))},
+            x=cases.normal(2, 3),
+            w=cases.normal(4, 3),
+        ),
+        linear_gradient("gradients for a batch", (2,), 3, 4),
+        linear_gradient("one sample with no batch dimension", (), 3, 2),
+        cases.value(
+            "two batch dimensions",
+            "linear(x, w, b)",
+            lambda x, w, b: linear(x, w, b),
+            mistakes={MATRICES_ONLY: cases.when(lambda got, **_: _about_dimensions(got))},
+            x=cases.normal(2, 2, 3),
+            w=cases.normal(4, 3),
+            b=cases.normal(4),
+        ),
+    ),
+)
+
+
+def _about_dimensions(got: object) -> bool:
+    return isinstance(got, RuntimeError) and "dimensions" in str(got)
+
+
+ALL_PASS = Mistake(
+    "mask-forgotten",
+    "The gradient also passes where the input was negative. There the output does not change.",
+)
+TIMES_VALUE = Mistake(
+    "value-for-slope", "You multiply by ReLU's value. The chain rule multiplies by its slope."
+)
+GRAD_CLAMPED = Mistake(
+    "gradient-masked-by-itself",
+    "You look at the sign of the gradient. It is the sign of the input that decides.",
+)
+WRONG_SIDE = Mistake(
+    "mask-inverted", "The gradient passes on the negative side, and not the positive."
+)
+SLOPE_AT_ZERO = Mistake(
+    "slope-at-zero", "At exactly 0 your slope is not 0. Look at your comparison."
+)
+NOT_SAVED = Mistake("nothing-saved", "`backward` reads a tensor that `forward` did not save.")
+
+
+def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
+    """Hold ReLU's gradient against finite differences."""
+    mistakes = {
+        ALL_PASS: lambda x, upstream: {"x": upstream},
+        TIMES_VALUE: lambda x, upstream: {"x": upstream * np.maximum(x, 0)},
+        GRAD_CLAMPED: lambda x, upstream: {"x": np.maximum(upstream, 0)},
+        WRONG_SIDE: lambda x, upstream: {"x": upstream * (x < 0)},
+        NOT_SAVED: cases.when(
+            lambda got, **_: isinstance(got, ValueError | IndexError) or "did not save" in str(got)
+        ),
+    }
+    return cases.gradient(
+        kind,
+        "x.relu()",
+        lambda x: np.maximum(x, 0),
+        order=order,
+        x=x,
+        mistakes=mistakes if order == 1 else {},
+    )
+
+
+RELU = Piece(
+    id="nn-relu",
+    title="ReLU, forward and backward",
+    points=8,
+    module="autograd_lib.ops.activations",
+    targets=("Relu.forward", "Relu.backward"),
+    hints=(
+        "`x.xp.maximum` compares two things entry by entry. The backward rule must know where the "
+        "input was positive: the input tells you that, and so does the result.",
+        "A comparison gives a tensor of True and False, which count as 1 and 0 in a product.",
+        "The gradient is $g \\cdot 1$ where $x > 0$, and $g \\cdot 0$ elsewhere.",
+    ),
+    cases=(
+        cases.value(
+            "the forward pass",
+            "x.relu()",
+            lambda x: np.maximum(x, 0),
+            mistakes={TENSOR_RETURNED: cases.when(returned_a_tensor)},
+            x=np.array([-2, 0, 0.5, 3], np.float32),
+        ),
+        relu_gradient(
+            "the gradient on both sides of 0", np.array([-1.5, 2.0, 0.5, -0.3, 1.2, -2.0])
+        ),
+        cases.value(
+            "the slope at exactly 0",
+            """
+            x = torch.tensor([-1.0, 0.0, 1.0], requires_grad=True)
+            (3 * x.relu()).sum().backward()
+            x.grad
+            """,
+            np.array([0, 0, 3], np.float32),
+            mistakes={SLOPE_AT_ZERO: np.array([0, 3, 3], np.float32)},
+        ),
+        relu_gradient("a float32 matrix", cases.normal(2, 3, dtype=np.float32)),
+        relu_gradient("second derivative", np.array([-1.5, 2.0, 0.5]), order=2),
+    ),
+)

@@ -1,0 +1,117 @@
+"""Squared errors and the reductions."""
+
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.cases import Case
+from graders.exercises.nn.models import variants
+
+NOT_SQUARED = Mistake("not-squared", "The differences are not squared.")
+SQUARES_FIRST = Mistake("squares-first", "You subtract the squares. Square the difference.")
+REDUCED_EARLY = Mistake(
+    "reduced-early",
+    "`squared_errors` keeps every entry. Reducing them is the other function's job.",
+)
+BY_ROWS = Mistake(
+    "mean-by-rows", "The mean divides by the number of rows. Divide by the number of entries."
+)
+SUM_FOR_MEAN = Mistake("mean-and-sum", "The mean and the sum are mixed up.")
+SILENT = Mistake(
+    "silent-broadcast",
+    "These shapes differ, and you broadcast them with no warning. Compare the shapes themselves.",
+)
+ALWAYS_WARNS = Mistake("always-warns", "You warn although the shapes are equal.")
+
+
+def squares(x: Any, y: Any, mistake: Mistake | None = None) -> Any:
+    """The squared errors in NumPy."""
+    if mistake is NOT_SQUARED:
+        return np.abs(x - y)
+    if mistake is SQUARES_FIRST:
+        return x * x - y * y
+    return np.square(x - y).mean() if mistake is REDUCED_EARLY else np.square(x - y)
+
+
+def reduction_case(kind: str, reduction: str, x: Any) -> Case:
+    """Compare one reduction."""
+
+    def model(x: Any, mistake: Mistake | None = None) -> Any:
+        if reduction == "none":
+            return x
+        if (reduction == "sum") != (mistake is SUM_FOR_MEAN):
+            return x.sum()
+        return x.sum() / (len(x) if mistake is BY_ROWS else x.size)
+
+    code = f'reduce_loss(x, "{reduction}")'
+    return cases.value(
+        kind, code, lambda x: model(x), mistakes=variants(model, BY_ROWS, SUM_FOR_MEAN), x=x
+    )
+
+
+def warning_case(kind: str, x: Any, y: Any) -> Case:
+    """Count the warnings, and compare the errors that come with them."""
+    code = """
+        import warnings
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
+            errors = squared_errors(x, y)
+        {"warned": len(caught) > 0, "errors": errors}
+    """
+    differ = x.shape != y.shape
+    mistake = SILENT if differ else ALWAYS_WARNS
+    return cases.value(
+        kind,
+        code,
+        {"warned": differ, "errors": squares(x, y)},
+        mistakes={mistake: cases.when(lambda got, **_: got["warned"] != differ)},
+        x=x,
+        y=y,
+    )
+
+
+MSE = Piece(
+    id="nn-mse",
+    title="Mean squared error",
+    points=8,
+    module="autograd_lib.nn.functional.regression",
+    targets=("squared_errors", "reduce_loss"),
+    forbids=("autograd_lib.nn.functional.regression:reduce_weighted",),
+    hints=(
+        "Shapes are tuples, so `==` and `!=` compare them. (3, 1) and (3,) are not equal.",
+        "With no `dim`, a tensor's `mean` and `sum` use all of its entries.",
+    ),
+    cases=(
+        cases.value(
+            "entry by entry",
+            "squared_errors(x, y)",
+            lambda x, y: squares(x, y),
+            mistakes={
+                **variants(squares, SQUARES_FIRST, REDUCED_EARLY),
+                NOT_SQUARED: cases.when(
+                    lambda got, x, y: np.shape(got) == x.shape and np.allclose(abs(got), abs(x - y))
+                ),
+            },
+            x=np.array([1, 5, -2], np.float32),
+            y=np.array([3, 2, 2], np.float32),
+        ),
+        warning_case(
+            "no warning for equal shapes", np.array([[1.0], [2.0]]), np.array([[3.0], [2.0]])
+        ),
+        warning_case("a column against a vector", np.array([[1.0], [2.0]]), np.array([1.0, 2.0])),
+        reduction_case("the mean", "mean", cases.normal(2, 3, dtype=np.float32)),
+        reduction_case("the sum", "sum", cases.normal(2, 3)),
+        reduction_case("no reduction", "none", cases.normal(2, 3)),
+        cases.raises(
+            "an unknown reduction", 'reduce_loss(x, "average")', ValueError, x=cases.normal(2)
+        ),
+        cases.gradient(
+            "gradients of the whole loss",
+            "F.mse_loss(x, y)",
+            lambda x, y: squares(x, y).mean(),
+            x=cases.normal(2, 3),
+            y=cases.normal(2, 3),
+        ),
+    ),
+)

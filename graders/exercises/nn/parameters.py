@@ -1,0 +1,142 @@
+"""Finding a model's parameters."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from graders import Mistake, Piece, cases
+from graders.cases import Case
+
+NO_CHILDREN = Mistake("children-skipped", "The parameters of the module's children are missing.")
+ONE_LEVEL = Mistake(
+    "one-level",
+    "You reach the children, but not the children's children. Which function already knows how "
+    "to search a whole child?",
+)
+NO_PATH = Mistake("no-path", "The names lack their path. A child's name and a dot belong in front.")
+SHORT_PATH = Mistake(
+    "short-path",
+    "Deep names have lost the start of their path. Every module on the way adds its name.",
+)
+CHILDREN_FIRST = Mistake(
+    "children-first", "A module's own parameters must come before its children's."
+)
+SORTED = Mistake("sorted", "The names are sorted. Keep the order in which they were registered.")
+KEEPS_NONE = Mistake("none-kept", "An entry that is None must be skipped, in both dictionaries.")
+BY_VALUE = Mistake(
+    "by-value",
+    "You compare values. `==` does that, and so does `in` on a list. A repeat is the same object.",
+)
+BY_NAME = Mistake(
+    "repeats-kept", "A repeat is still there. Its name differs: look at the item itself."
+)
+LAST_KEPT = Mistake("last-kept", "You keep the last name of a repeated item. Keep the first.")
+
+# A tree is a dictionary: its values are subtrees, PARAMETER, NO_PARAMETER or NO_CHILD.
+Tree = dict[str, Any]
+PARAMETER, NO_PARAMETER, NO_CHILD = "parameter", "no parameter", "no child"
+
+
+def _building(tree: Tree, path: str) -> Iterator[str]:
+    yield f"{path} = nn.Module()"
+    for name, entry in tree.items():
+        if isinstance(entry, dict):
+            yield from _building(entry, f"{path}.{name}")
+        elif entry == PARAMETER:
+            yield f"{path}.{name} = nn.Parameter(torch.ones(2))"
+        else:
+            method = "add_module" if entry == NO_CHILD else "register_parameter"
+            yield f'{path}.{method}("{name}", None)'
+
+
+def _names(tree: Tree, mistake: Mistake | None = None, path: tuple[str, ...] = ()) -> list[str]:
+    shown = () if mistake is NO_PATH else path[-1:] if mistake is SHORT_PATH else path
+    own = [".".join((*shown, name)) for name, entry in tree.items() if entry == PARAMETER]
+    if mistake is NO_CHILDREN or (mistake is ONE_LEVEL and path):
+        return own
+    children = {name: entry for name, entry in tree.items() if isinstance(entry, dict)}
+    inner = [n for name, child in children.items() for n in _names(child, mistake, (*path, name))]
+    if mistake is SORTED:
+        return sorted(own + inner)
+    return inner + own if mistake is CHILDREN_FIRST else own + inner
+
+
+def names_case(kind: str, tree: Tree) -> Case:
+    """Build `tree` out of bare modules, and compare the names that are found in it."""
+    code = "\n".join([*_building(tree, "net"), "[name for name, _ in find_parameters(net)]"])
+    mistakes: dict[Mistake, Any] = {
+        mistake: _names(tree, mistake)
+        for mistake in (NO_CHILDREN, ONE_LEVEL, NO_PATH, SHORT_PATH, CHILDREN_FIRST, SORTED)
+    }
+    if "None" in code:
+        mistakes = {
+            KEEPS_NONE: cases.when(
+                lambda got: (
+                    "NoneType" in str(got)
+                    or (isinstance(got, list) and len(got) > len(_names(tree)))
+                )
+            )
+        }
+    return cases.value(kind, code, _names(tree), mistakes=mistakes)
+
+
+PARAMETERS = Piece(
+    id="nn-parameters",
+    title="Find the parameters",
+    points=9,
+    module="autograd_lib.nn.tree",
+    targets=("find_parameters", "drop_repeats"),
+    forbids=(
+        "autograd_lib.nn.module:Module.named_parameters",
+        "autograd_lib.nn.module:Module.parameters",
+    ),
+    hints=(
+        "A child is a module too, so `find_parameters` can call itself on each child.",
+        "The call on a child returns names that start at that child. Put the child's name and a "
+        "dot in front of each.",
+        "For `drop_repeats`, keep a set with the `id` of every item that you have already seen.",
+    ),
+    cases=(
+        names_case("a module with no children", {"weight": PARAMETER, "bias": PARAMETER}),
+        names_case(
+            "a child and an own parameter", {"layer": {"weight": PARAMETER}, "scale": PARAMETER}
+        ),
+        names_case(
+            "children inside children",
+            {"body": {"first": {"w": PARAMETER}, "gain": PARAMETER}, "arm": {"w": PARAMETER}},
+        ),
+        names_case(
+            "entries that are None", {"bias": NO_PARAMETER, "w": PARAMETER, "head": NO_CHILD}
+        ),
+        cases.value(
+            "a shared parameter is listed, itself, for each path",
+            """
+            net, net.child = nn.Module(), nn.Module()
+            net.a = net.child.b = nn.Parameter(torch.ones(2))
+            [(name, found is net.a) for name, found in find_parameters(net)]
+            """,
+            [("a", True), ("child.b", True)],
+        ),
+        cases.value(
+            "the same object twice",
+            """
+            w, v = torch.tensor([1.0]), torch.tensor([2.0])
+            pairs = [("a", w), ("b", v), ("c", w)]
+            [(name, item is w) for name, item in drop_repeats(pairs)], len(pairs)
+            """,
+            ([("a", True), ("b", False)], 3),
+            mistakes={
+                BY_NAME: ([("a", True), ("b", False), ("c", True)], 3),
+                LAST_KEPT: cases.when(lambda got: "'c'" in str(got) and "'a'" not in str(got)),
+            },
+        ),
+        cases.value(
+            "two objects with equal values",
+            """
+            pairs = [("a", torch.zeros(1)), ("b", torch.zeros(1))]
+            [name for name, _ in drop_repeats(pairs)]
+            """,
+            ["a", "b"],
+            mistakes={BY_VALUE: ["a"]},
+        ),
+    ),
+)

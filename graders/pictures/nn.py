@@ -1,0 +1,142 @@
+"""The figures of the lesson on layers and losses."""
+
+from collections.abc import Mapping, Sequence
+
+import matplotlib.pyplot as plt
+import numpy as np
+from matplotlib.ticker import MaxNLocator, PercentFormatter
+
+from autograd_lib import Tensor
+from autograd_lib.nn import Module
+
+
+def _values(tensor: Tensor) -> np.ndarray:
+    return tensor.detach().cpu().numpy()
+
+
+def module_tree(root: Module) -> None:
+    """Draw a module, its children and its parameters, with each parameter's full name."""
+    _, axes = plt.subplots(figsize=(8, 2.9), layout="constrained")
+    leaves: list[str] = []
+
+    def box(text: str, x: float, depth: int, color: str) -> tuple[float, int]:
+        style = {"boxstyle": "round,pad=0.4", "facecolor": color, "edgecolor": "0.4"}
+        axes.text(x, -depth, text, ha="center", va="center", bbox=style)
+        return x, -depth
+
+    def draw(module: Module, path: str, depth: int) -> tuple[float, int]:
+        below = []
+        for name, _ in module.named_parameters(prefix=path, recurse=False):
+            below.append(box(name, len(leaves), depth + 1, "#ffe2b8"))
+            leaves.append(name)
+        for name, child in module._modules.items():
+            if child is not None:
+                below.append(draw(child, f"{path}.{name}".lstrip("."), depth + 1))
+        middle = float(np.mean([x for x, _ in below] or [len(leaves)]))
+        for x, y in below:
+            axes.plot([middle, x], [-depth, y], color="0.6")
+        return box(f"{path}: {type(module).__name__}".lstrip(": "), middle, depth, "#cfe5f7")
+
+    draw(root, "", 0)
+    axes.set_title("Modules (blue) and their parameters (orange)")
+    axes.margins(0.12, 0.15)
+    axes.axis("off")
+    plt.show()
+
+
+def hidden_units(runs: Mapping[str, tuple[Sequence[Sequence[float]], float]]) -> None:
+    """Draw each unit's weight over time, for runs given as (history, final loss)."""
+    _, panels = plt.subplots(1, len(runs), figsize=(9, 3.2), sharey=True, layout="constrained")
+    for axes, (name, (history, loss)) in zip(panels, runs.items(), strict=True):
+        for unit, path in enumerate(np.transpose(history)):
+            axes.plot(path, linewidth=7 - 1.9 * unit, label=f"unit {unit}")
+        axes.set(title=f"{name}: final loss {loss:.3f}", xlabel="step")
+    panels[0].set_ylabel("input weight")
+    panels[0].legend(ncols=2)
+    plt.show()
+
+
+def signal_sizes(sizes: Mapping[str, Sequence[float]]) -> None:
+    """Draw the size of the signal after each layer."""
+    _, axes = plt.subplots(figsize=(6.5, 3.3), layout="constrained")
+    for name, values in sizes.items():
+        axes.semilogy(values, marker="o", label=name)
+    axes.set(title="The signal explodes, holds or vanishes", xlabel="layers passed")
+    axes.set_ylabel("typical size (standard deviation)")
+    axes.legend()
+    plt.show()
+
+
+def relu_and_slope() -> None:
+    """Draw ReLU beside its derivative."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 2.6), layout="constrained")
+    left.plot([-2, 0, 2], [0, 0, 2])
+    left.set(title="ReLU", xlabel="x", ylabel="relu(x)")
+    right.plot([-2, 0], [0, 0], "C1-o", markevery=[1])
+    right.plot([0, 2], [1, 1], "C1-o", markevery=[0], markerfacecolor="white")
+    right.set(title="Its slope", xlabel="x", ylabel="slope", yticks=[0, 1], ylim=(-0.2, 1.2))
+    plt.show()
+
+
+def fits(inputs: Tensor, targets: Tensor, curves: Mapping[str, Tensor], title: str) -> None:
+    """Draw the data as dots, and each model's predictions as a line."""
+    _, axes = plt.subplots(figsize=(6.5, 3.3), layout="constrained")
+    axes.plot(_values(inputs), _values(targets), ".", color="0.5", label="targets")
+    for name, curve in curves.items():
+        axes.plot(_values(inputs), _values(curve), label=name)
+    axes.set(title=title, xlabel="x", ylabel="y")
+    axes.legend()
+    plt.show()
+
+
+def cross_entropy_curve() -> None:
+    """Draw the loss against the probability of the true class."""
+    _, axes = plt.subplots(figsize=(6.5, 3), layout="constrained")
+    probabilities = np.linspace(0.005, 1, 300)
+    axes.plot(probabilities, -np.log(probabilities))
+    notes = {0.01: "sure and wrong", 0.1: "a guess among ten classes", 0.9: "sure and right"}
+    for p, note in notes.items():
+        axes.plot(p, -np.log(p), "C1o")
+        shift = (-30, 10) if p > 0.5 else (8, 4)
+        axes.annotate(note, (p, -np.log(p)), xytext=shift, textcoords="offset points")
+    axes.set(title="Cross-entropy", xlabel="probability given to the true class", ylabel="loss")
+    plt.show()
+
+
+def before_and_after(batch: Tensor, normalized: Tensor) -> None:
+    """Draw a batch with two features as points, before and after normalisation."""
+    _, axes = plt.subplots(figsize=(6.5, 3.4), layout="constrained")
+    for name, points in {"before": batch, "after": normalized}.items():
+        axes.scatter(*_values(points).T, s=8, label=name)
+    axes.set(title="One batch through BatchNorm1d", xlabel="feature 0", ylabel="feature 1")
+    axes.set_aspect("equal")
+    axes.legend()
+    plt.show()
+
+
+def training(losses: Sequence[float], scores: Mapping[str, Sequence[float]]) -> None:
+    """Draw the loss of each step beside the accuracy after each epoch."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
+    left.plot(losses, linewidth=1)
+    left.set(title="Training loss", xlabel="step", ylabel="cross-entropy")
+    for name, values in scores.items():
+        right.plot(range(1, len(values) + 1), values, marker=".", label=name)
+    right.axhline(0.95, color="0.5", linestyle="--", label="our goal")
+    right.set(title="Accuracy", xlabel="epoch", ylabel="read correctly")
+    right.xaxis.set_major_locator(MaxNLocator(integer=True))
+    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    right.legend()
+    plt.show()
+
+
+def least_sure(images: Tensor, labels: Tensor, probabilities: Tensor) -> None:
+    """Draw the eight digits whose true class got the lowest probability."""
+    pixels, truth, chances = _values(images), _values(labels), _values(probabilities)
+    hardest = np.argsort(chances[np.arange(len(truth)), truth])[:8]
+    figure, panels = plt.subplots(1, 8, figsize=(9, 1.9), layout="constrained")
+    for axes, index in zip(panels, hardest, strict=False):
+        axes.imshow(pixels[index].reshape(8, 8), cmap="gray_r")
+        axes.set(xticks=[], yticks=[])
+        axes.set_xlabel(f"label {truth[index]}\nread as {chances[index].argmax()}")
+    figure.suptitle("The held-out digits that the model found hardest")
+    plt.show()
