@@ -47,6 +47,7 @@ class Node:
     _xp: Any
     _hooks: dict[object, Hook] | None = None
     _retained: weakref.ref[Tensor] | None = None
+    _glimpse: tuple[Any, list[int]] | None = None  # A tiny result and its write count, for `viz`.
 
     @property
     def parents(self) -> list[Node]:
@@ -107,7 +108,10 @@ class Node:
 
     def _attach(self, result: Tensor) -> None:
         """Become the `grad_fn` of `result`."""
-        self._shape, self._dtype, self._xp = result.array.shape, result.array.dtype, result.xp
+        array = result.array
+        self._shape, self._dtype, self._xp = array.shape, array.dtype, result.xp
+        if array.size <= 8 and array.base is None:  # A view would keep all of its base alive.
+            self._glimpse = array, result._writes
         result._grad_fn, result._requires_grad = self, True
 
     def _fits(self, grad: Any) -> bool:
@@ -157,7 +161,7 @@ def node_of(x: Tensor) -> Node | None:
         x._origin.refresh(x)
     if x._grad_fn is not None or not x._requires_grad:
         return x._grad_fn
-    node = x._accumulator and x._accumulator()
+    node = None if x._accumulator is None else x._accumulator()
     if node is None:
         node = AccumulateGrad(x)
         x._accumulator = weakref.ref(node)

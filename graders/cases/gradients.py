@@ -129,6 +129,8 @@ class GradientCase(Case):
         middle = attempt.got
         if any(slope is None or slope.dtype != np.float64 for slope in middle.values()):
             return False
+        if any(np.abs(attempt.inputs[name]).max(initial=0) > 10 for name in middle):
+            return False  # large inputs bring rounding errors of their own
         sides = []
         for factor in (1 - 1e-9, 1 + 1e-9):
             snippet = Snippet(attempt.snippet.piece)
@@ -146,7 +148,7 @@ class GradientCase(Case):
         )
         scale = max(1.0, *(np.abs(slope).max(initial=0) for slope in middle.values()))
         noisy = (jitter > 1e-12 * scale) & (jitter < 1e-7 * scale)
-        return bool(noisy.sum() >= max(2, jitter.size / 2))
+        return bool(noisy.sum() >= max(3, jitter.size / 2))
 
 
 def _random_weights(rng: np.random.Generator, like: np.ndarray) -> np.ndarray:

@@ -61,7 +61,7 @@ def _invalid_gradient(error: InvalidGradient) -> Mistake:
         text = "A backward rule returns one gradient for each input of `forward`, in their order."
         return Mistake("gradient-count", text)
     if error.problem == "dtype":
-        return wrong_dtype(got, expected)
+        return wrong_dtype(*(str(dtype).rpartition(".")[2] for dtype in (got, expected)))
     if error.problem == "type":
         if isinstance(got, type) and issubclass(got, np.ndarray | np.generic):
             return GRAPH_CUT

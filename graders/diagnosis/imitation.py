@@ -19,8 +19,8 @@ def uses_finite_differences(source: str, outcomes: Sequence[Outcome]) -> bool:
     attempts = [each.attempt for each in outcomes if isinstance(each.case, GradientCase)]
     if not attempts:
         return False
-    noisy = sum(attempt.approximates for attempt in attempts if attempt)
-    return noisy >= min(2, len(attempts)) or _divides_difference_by_step(ast.parse(source))
+    noisy = any(attempt.approximates for attempt in attempts if attempt)
+    return noisy or _divides_difference_by_step(ast.parse(source))
 
 
 def _divides_difference_by_step(tree: ast.Module) -> bool:
