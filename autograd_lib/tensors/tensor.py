@@ -224,6 +224,8 @@ def wrap(array: Array, blank: Tensor | None = None) -> Tensor:
         x.array, x.xp = array, np
     elif isinstance(array, (np.generic, np.ndarray)):  # NumPy turns 0-d results into scalars.
         x.array, x.xp = np.asarray(array), np
+    elif isinstance(array, Tensor):
+        raise TypeError("expected a raw array, such as x.array, but got a Tensor")
     else:
         x.array, x.xp = array, devices.require_cupy()
     x._requires_grad = False
