@@ -1,0 +1,125 @@
+"""Joining samples into a batch."""
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+
+CONCATENATED = Mistake(
+    "concatenated", "The samples are joined end to end. A batch needs a new dimension for them."
+)
+WRONG_DIMENSION = Mistake("wrong-dimension", "The samples must lie along dimension 0.")
+FLOAT32 = Mistake("float32", "Python floats became float32, which loses digits. Ask for float64.")
+BOOLS_AS_INTS = Mistake(
+    "bools-as-ints", "Bools became numbers. In Python, `isinstance(True, int)` is true as well."
+)
+BY_SAMPLE = Mistake(
+    "by-sample",
+    "The parts of each sample were kept together. Gather position 0 of every sample, then "
+    "position 1, and so on.",
+)
+NOT_RECURSIVE = Mistake(
+    "not-recursive", "The values were gathered but not collated. They need `default_collate` too."
+)
+ONLY_PAIRS = Mistake(
+    "only-pairs", "This works for pairs only. A sample can have any number of parts."
+)
+BY_POSITION = Mistake(
+    "dict-by-position",
+    "Dicts were matched by the order of their values. Look each value up by key.",
+)
+SKIPS_CONVERSION = Mistake(
+    "skips-conversion",
+    "A NumPy array inside a sample was refused. Collate the parts with `default_collate`, which "
+    "converts arrays first.",
+)
+
+COLLATE = Piece(
+    id="data-collate",
+    title="Collate",
+    points=12,
+    module="autograd_lib.utils.data.collate",
+    targets=("join_samples",),
+    needs=("tensors-stack",),
+    hints=(
+        "Write one `if isinstance(batch[0], ...)` for each row of the table, and test them one at "
+        "a time. `torch.tensor` takes a `dtype`.",
+        "For dicts, take one key. Make the list of that key's value in every sample. That list is "
+        "itself a batch, so it can be collated.",
+        "For tuples and lists, `zip(*batch)` turns `[(a, 1), (b, 2)]` into `(a, b)` and `(1, 2)`.",
+    ),
+    cases=(
+        cases.value(
+            "tensors",
+            "join_samples([a, b])",
+            lambda a, b: np.stack([a, b]),
+            a=cases.normal(3, dtype=np.float32),
+            b=cases.normal(3, dtype=np.float32),
+            mistakes={
+                CONCATENATED: lambda a, b: np.concatenate([a, b]),
+                WRONG_DIMENSION: lambda a, b: np.stack([a, b], 1),
+            },
+        ),
+        cases.value(
+            "floats",
+            "join_samples([0.1, 2.5])",
+            np.array([0.1, 2.5]),
+            mistakes={FLOAT32: cases.when(lambda got: got[0].item() == np.float32(0.1).item())},
+        ),
+        cases.value(
+            "ints, and bools",
+            "join_samples([3, 1, 2]), join_samples([True, False])",
+            (np.array([3, 1, 2], np.int64), np.array([True, False])),
+            mistakes={
+                BOOLS_AS_INTS: cases.when(lambda got: got[0].dtype == got[1].dtype == np.int64)
+            },
+        ),
+        cases.value(
+            "text",
+            "join_samples(['ab', 'cd']), join_samples([b'ab', b'cd'])",
+            (["ab", "cd"], [b"ab", b"cd"]),
+        ),
+        cases.value(
+            "pairs",
+            "join_samples([(1, 10), (2, 20), (3, 30)])",
+            [np.array([1, 2, 3], np.int64), np.array([10, 20, 30], np.int64)],
+            mistakes={
+                BY_SAMPLE: cases.when(lambda got: np.array_equal(got, [[1, 10], [2, 20], [3, 30]])),
+                NOT_RECURSIVE: cases.when(
+                    lambda got: list(got[0]) == [1, 2, 3] and isinstance(got[0], list | tuple)
+                ),
+            },
+        ),
+        cases.value(
+            "dicts",
+            "join_samples([{'x': 1, 'y': 10}, {'y': 20, 'x': 2}])",
+            {"x": np.array([1, 2], np.int64), "y": np.array([10, 20], np.int64)},
+            mistakes={
+                BY_POSITION: {"x": np.array([1, 20]), "y": np.array([10, 2])},
+                NOT_RECURSIVE: cases.when(lambda got: isinstance(got["x"], list | tuple)),
+            },
+        ),
+        cases.value(
+            "three parts, one inside another, with an array",
+            "join_samples([[1, 'a', {'x': np.zeros(1)}], [2, 'b', {'x': np.ones(1)}]])",
+            [np.array([1, 2], np.int64), ["a", "b"], {"x": np.array([[0.0], [1.0]])}],
+            mistakes={
+                ONLY_PAIRS: cases.when(
+                    lambda got: (
+                        "too many values" in str(got) or (len(got) == 2 and got[1][0] == "a")
+                    )
+                ),
+                SKIPS_CONVERSION: cases.when(
+                    lambda got: isinstance(got, TypeError) and "ndarray" in str(got)
+                ),
+            },
+        ),
+        cases.raises("samples that cannot be joined", "join_samples([None, None])", TypeError),
+        cases.gradient(
+            "gradients reach every sample",
+            "join_samples([(a, 0), (b, 1), (a, 2)])[0]",
+            lambda a, b: np.stack([a, b, a]),
+            a=cases.normal(2),
+            b=cases.normal(2),
+        ),
+    ),
+)

@@ -1,0 +1,58 @@
+"""Joining transforms."""
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.cases.base import Case
+
+BACKWARDS = Mistake("backwards", "The transforms run last to first. The first one must run first.")
+NOT_CHAINED = Mistake(
+    "not-chained",
+    "Each transform gets the original data. It should get the result of the one before.",
+)
+FIRST_ONLY = Mistake("first-only", "Only the first transform runs. Is `return` inside the loop?")
+RESULTS_LOST = Mistake(
+    "results-lost", "The data comes back unchanged. Keep each transform's result."
+)
+USED_UP = Mistake("used-up", "A second call gives another result. Do not change `self.transforms`.")
+
+
+def letters_case(kind: str, letters: str) -> Case:
+    """Each transform adds a letter, so the result spells out what ran."""
+    steps = ", ".join(f"lambda text: text + {letter!r}" for letter in letters)
+    return cases.value(
+        kind,
+        f"transform = Compose([{steps}])\ntransform('x'), transform('y')",
+        ("x" + letters, "y" + letters),
+        mistakes={
+            BACKWARDS: ("x" + letters[::-1], "y" + letters[::-1]),
+            NOT_CHAINED: ("x" + letters[-1], "y" + letters[-1]),
+            FIRST_ONLY: ("x" + letters[0], "y" + letters[0]),
+            RESULTS_LOST: ("x", "y"),
+            USED_UP: ("x" + letters, "y"),
+        },
+    )
+
+
+COMPOSE = Piece(
+    id="data-compose",
+    title="One transform from many",
+    points=6,
+    module="autograd_lib.utils.data.transforms",
+    targets=("Compose.__call__",),
+    hints=(
+        "Write out $h(g(f(x)))$ as three separate lines. What is the input of each line?",
+        "Loop over `self.transforms`, and let one variable hold the newest result.",
+    ),
+    cases=(
+        letters_case("two transforms, called twice", "ab"),
+        letters_case("three transforms, called twice", "abc"),
+        cases.value("no transforms", "Compose([])(x)", lambda x: x, x=cases.normal(2)),
+        cases.gradient(
+            "gradients pass through",
+            "Compose([lambda t: t * 3, torch.sin])(x)",
+            lambda x: np.sin(x * 3),
+            x=cases.normal(2, 3),
+        ),
+    ),
+)

@@ -1,0 +1,513 @@
+"""Wrong and right answers to the exercises of lesson 5."""
+
+from tests.bank import edit, right, wrong
+
+ROWS = "tuple(tensor[index] for tensor in self.tensors)"
+LENGTH = "len(self.tensors[0])"
+TENSOR_DATASET = [
+    ("counts-tensors", edit(LENGTH, "len(self.tensors)"), "counts the tensors"),
+    ("counts-entries", edit(LENGTH, "self.tensors[0].numel()"), "counts every entry"),
+    ("picks-tensor", edit(ROWS, "self.tensors[index]"), "indexes the tuple"),
+    ("not-a-tuple", edit(ROWS, "[tensor[index] for tensor in self.tensors]"), "a list"),
+    ("not-a-tuple", edit(ROWS, "(tensor[index] for tensor in self.tensors)"), "a generator"),
+    ("only-pairs", edit(ROWS, "self.tensors[0][index], self.tensors[1][index]"), "x and y only"),
+    ("sizes-unchecked", edit("set(sizes)", "set(sizes[:2])"), "compares the first two"),
+    ("whole-shapes", edit("[len(tensor) for", "[tensor.shape for"), "compares whole shapes"),
+    ("copies", edit("= tensors\n", "= tuple(t.clone() for t in tensors)\n"), "clones"),
+    ("wrong-error", edit("raise AssertionError(", "raise ValueError("), "another error"),
+    (
+        None,
+        """
+        class TensorDataset(Dataset):
+            def __init__(self, *tensors):
+                super().__init__()
+                assert all(t.size(0) == tensors[0].size(0) for t in tensors)
+                self.tensors = tensors
+                self.count = tensors[0].size(0)
+
+            def __len__(self):
+                return self.count
+
+            def __getitem__(self, index):
+                row = ()
+                for t in self.tensors:
+                    row += (t[index],)
+                return row
+        """,
+        "an assert and a stored count",
+    ),
+    (
+        None,
+        edit(
+            "len(set(sizes)) > 1",
+            "min(sizes) != max(sizes)",
+            LENGTH,
+            "self.tensors[-1].shape[0]",
+            ROWS,
+            "tuple(map(lambda t: t[index, ...], self.tensors))",
+        ),
+        "extremes and map",
+    ),
+]
+
+FOLDER_DATASET = [
+    ("whole-path", edit("folder.name for", r"str(folder).split('\\')[-1] for"), "backslash"),
+    ("unsorted", edit("names = sorted(", "names = list("), "classes in the order of the disk"),
+    ("unsorted", edit("path in sorted(", "path in list("), "files in the order of the disk"),
+    ("labels-from-one", edit("enumerate(names)", "enumerate(names, 1)"), "counts from 1"),
+    ("map-reversed", edit("{name: label for", "{label: name for"), "label to name"),
+    ("file-as-class", edit("path.is_dir() and ", ""), "files are classes"),
+    ("hidden-kept", edit("not is_hidden(path, root)", "not path.name.startswith('.')"), "dots"),
+    ("any-suffix", edit("path.suffix.lower() in extensions and ", ""), "every file"),
+    ("suffix-case", edit("suffix.lower()", "suffix"), "misses capitals"),
+    ("shallow", edit('rglob("*")', "iterdir()"), "one level"),
+    ("folder-as-sample", edit("path.is_file() and ", ""), "folders are samples"),
+    (
+        "own-labels",
+        edit("name, label in class_to_idx.items()", "label, name in enumerate(class_to_idx)"),
+        "counts again",
+    ),
+    ("text-paths", edit("append((path,", "append((str(path),"), "strings"),
+    ("transform-skipped", edit("data = self.transform(", "self.transform("), "drops the result"),
+    ("calls-none", edit("self.transform is not None", "True"), "no test for None"),
+    (
+        None,
+        """
+        import os
+
+        def find_classes(root):
+            labels = {}
+            for name in sorted(os.listdir(root)):
+                if os.path.isdir(root / name) and not is_hidden(root / name, root):
+                    labels[name] = len(labels)
+            return labels
+
+        def find_samples(root, class_to_idx, extensions):
+            samples = []
+            for name in class_to_idx:
+                paths = [Path(top, f) for top, _, files in os.walk(root / name) for f in files]
+                paths = [p for p in paths if p.name.lower().endswith(extensions)]
+                paths = sorted((p for p in paths if not is_hidden(p, root)), key=str)
+                samples += [(p, class_to_idx[name]) for p in paths]
+            return samples
+
+        class FolderDataset(Dataset):
+            def __getitem__(self, index):
+                def same(value):
+                    return value
+                data = (self.transform or same)(self.loader(self.samples[index][0]))
+                return data, (self.target_transform or same)(self.targets[index])
+        """,
+        "with os.walk",
+    ),
+    (
+        None,
+        edit(
+            "root.iterdir()", "root.glob('*')", 'rglob("*")', 'glob("**/*.*")', " is not None", ""
+        ),
+        "with patterns",
+    ),
+]
+
+PERMUTATION = "torch.randperm(len(dataset), generator=generator).tolist()"
+RANDOM_SPLIT = [
+    ("overlap", edit("start += size", "pass"), "every part starts at 0"),
+    ("overlap", edit("start += size", "start = size"), "forgets the earlier parts"),
+    (
+        "overlap",
+        edit("order[start : start + size]", f"{PERMUTATION}[:size]"),
+        "draws for each part",
+    ),
+    ("wrong-sizes", edit("start : start + size", "start:size"), "cuts at the size"),
+    ("not-shuffled", edit(PERMUTATION, "list(range(len(dataset)))"), "no shuffle"),
+    ("generator-ignored", edit(", generator=generator", ""), "the shared source"),
+    (
+        "same-every-time",
+        edit("generator=generator", "generator=torch.Generator().manual_seed(0)"),
+        "a fixed seed",
+    ),
+    ("tensor-indices", edit(".tolist()", ""), "keeps the tensor"),
+    (
+        None,
+        """
+        def random_split(dataset, lengths, generator=None):
+            sizes = split_sizes(len(dataset), lengths)
+            keys = torch.rand(len(dataset), generator=generator).tolist()
+            deck = sorted(range(len(dataset)), key=keys.__getitem__)
+            return [Subset(dataset, sorted(deck.pop() for _ in range(n))) for n in sizes]
+        """,
+        "deals cards sorted by random keys",
+    ),
+    (
+        None,
+        """
+        def random_split(dataset, lengths, generator=None):
+            sizes = split_sizes(len(dataset), lengths)
+            order = torch.randperm(sum(sizes), generator=generator).numpy()
+            return [Subset(dataset, p.tolist()) for p in np.split(order, np.cumsum(sizes)[:-1])]
+        """,
+        "with np.split",
+    ),
+]
+
+STEP = "data = transform(data)"
+COMPOSE = [
+    ("backwards", edit("in self.transforms", "in reversed(self.transforms)"), "as in mathematics"),
+    (
+        "not-chained",
+        edit(
+            STEP,
+            "result = transform(data)",
+            "return data",
+            "return result if self.transforms else data",
+        ),
+        "always the input",
+    ),
+    ("first-only", edit(STEP, "return transform(data)"), "returns in the loop"),
+    ("results-lost", edit(STEP, "transform(data)"), "expects changes in place"),
+    (
+        "used-up",
+        edit(
+            "for transform in self.transforms",
+            "while self.transforms",
+            STEP,
+            "data = self.transforms.pop(0)(data)",
+        ),
+        "pops",
+    ),
+    (
+        None,
+        """
+        from functools import reduce
+
+        class Compose:
+            def __call__(self, data):
+                return reduce(lambda value, f: f(value), self.transforms, data)
+        """,
+        "with reduce",
+    ),
+    (
+        None,
+        """
+        class Compose:
+            def __call__(self, data):
+                if not self.transforms:
+                    return data
+                return Compose(self.transforms[1:])(self.transforms[0](data))
+        """,
+        "by recursion",
+    ),
+]
+
+ROUND = "torch.randperm(size, generator=self.generator).tolist()"
+RANDOM_SAMPLER = [
+    ("not-shuffled", edit(ROUND, "list(range(size))"), "no shuffle"),
+    (
+        "same-every-time",
+        edit("order: list[int] = []", "order = vars(self).setdefault('order', [])"),
+        "keeps its first order",
+    ),
+    ("same-every-time", edit("size = len(", "torch.manual_seed(0)\n        size = len("), "seeds"),
+    ("repeats", edit("if self.replacement:", "if True:"), "always independent draws"),
+    ("replacement-ignored", edit("if self.replacement:", "if False:"), "always permutations"),
+    ("generator-ignored", edit(ROUND, "np.random.permutation(size).tolist()"), "NumPy's source"),
+    ("wrong-count", edit("order[: self.num_samples]", "order"), "whole rounds only"),
+    ("wrong-range", edit("randint(size,", "randint(size - 1,"), "never the last index"),
+    (
+        "same-permutation",
+        edit(f"order += {ROUND}", f"order += order or {ROUND}"),
+        "repeats a round",
+    ),
+    ("tensor-indices", edit(ROUND, f"list({ROUND})", ".tolist()", ""), "gives tensors"),
+    (
+        None,
+        """
+        class RandomSampler(Sampler):
+            def __iter__(self):
+                bag = []
+                for _ in range(self.num_samples):
+                    bag = bag or list(range(len(self.data_source)))
+                    pick = torch.randint(len(bag), (1,), generator=self.generator).item()
+                    yield bag[pick] if self.replacement else bag.pop(pick)
+        """,
+        "draws from a bag",
+    ),
+    (
+        None,
+        """
+        class RandomSampler(Sampler):
+            def __iter__(self):
+                n, g = len(self.data_source), self.generator
+                if self.replacement:
+                    drawn = torch.randint(0, n, (len(self),), generator=g)
+                else:
+                    rounds = range(len(self) // n + 1)
+                    drawn = torch.cat([torch.randperm(n, generator=g) for _ in rounds])
+                yield from map(int, drawn[: len(self)])
+        """,
+        "joins tensors",
+    ),
+]
+
+LAST = "if batch and not self.drop_last"
+EXTRA = "if left_over and not self.drop_last"
+BATCH_SAMPLER = [
+    ("last-batch-lost", edit(LAST, "if False"), "forgets what is left"),
+    ("last-batch-kept", edit(LAST, "if batch"), "ignores drop_last"),
+    ("drop-last-reversed", edit("not self.drop_last", "self.drop_last"), "the flag reversed"),
+    ("empty-batch", edit(LAST, "if not self.drop_last"), "an empty last batch"),
+    ("shared-list", edit("                batch = []", "                batch.clear()"), "clears"),
+    ("sampler-ignored", edit("in self.sampler:", "in range(len(self.sampler)):"), "counts"),
+    ("length-floors", edit(EXTRA, "if False"), "rounds down"),
+    ("length-adds-one", edit(EXTRA, "if not self.drop_last"), "always one more"),
+    ("length-ignores-drop-last", edit(EXTRA, "if left_over"), "rounds up"),
+    (
+        "length-float",
+        edit("return full\n", "return len(self.sampler) / self.batch_size\n"),
+        "divides",
+    ),
+    ("length-loops", edit("divmod(len(self.sampler)", "divmod(len(list(self.sampler))"), "loops"),
+    (
+        "returns-none",
+        edit("return full + 1", "full += 1", "return full\n", "print(full)\n"),
+        "the length is not returned",
+    ),
+    (
+        None,
+        """
+        class BatchSampler(Sampler):
+            def __iter__(self):
+                order, size = list(self.sampler), self.batch_size
+                return iter([order[i * size : (i + 1) * size] for i in range(len(self))])
+
+            def __len__(self):
+                rounded = math.floor if self.drop_last else math.ceil
+                return rounded(len(self.sampler) / self.batch_size)
+        """,
+        "slices a list",
+    ),
+    (
+        None,
+        """
+        from itertools import islice
+
+        class BatchSampler(Sampler):
+            def __iter__(self):
+                source = iter(self.sampler)
+                while batch := list(islice(source, self.batch_size)):
+                    if len(batch) == self.batch_size or not self.drop_last:
+                        yield batch
+
+            def __len__(self):
+                extra = 0 if self.drop_last else self.batch_size - 1
+                return (len(self.sampler) + extra) // self.batch_size
+        """,
+        "with islice",
+    ),
+]
+
+PARTS = "[default_collate(tuple(sample[i] for sample in batch)) for i in range(len(first))]"
+COLLATE = [
+    ("concatenated", edit("torch.stack(", "torch.cat("), "cat for stack"),
+    ("wrong-dimension", edit("list(batch))", "list(batch), dim=-1)"), "stacks last"),
+    ("float32", edit(", dtype=torch.float64", ""), "the default float"),
+    (
+        "bools-as-ints",
+        edit("torch.tensor(batch)", "torch.tensor(batch, dtype=torch.int64)"),
+        "no bools",
+    ),
+    ("by-sample", edit(PARTS, "[default_collate(sample) for sample in batch]"), "no transpose"),
+    ("not-recursive", edit(PARTS, "list(zip(*batch))"), "only transposes"),
+    ("only-pairs", edit("range(len(first))", "range(2)"), "x and y only"),
+    ("skips-conversion", edit("default_collate(", "join_samples("), "calls itself"),
+    ("graph-cut", edit("list(batch))", "[t.detach() for t in batch])"), "detaches"),
+    (
+        None,
+        """
+        def join_samples(batch):
+            match batch[0]:
+                case str() | bytes():
+                    return list(batch)
+                case bool() | int() | float():
+                    kinds = {bool: torch.bool, int: torch.int64, float: torch.float64}
+                    return torch.tensor(list(batch), dtype=kinds[type(batch[0])])
+                case Tensor():
+                    return torch.cat([t.unsqueeze(0) for t in batch])
+                case Mapping():
+                    return {k: default_collate([s[k] for s in batch]) for k in batch[0].keys()}
+                case tuple() | list():
+                    return list(map(default_collate, zip(*batch)))
+            raise TypeError
+        """,
+        "with match",
+    ),
+    (
+        None,
+        edit(
+            "torch.tensor(batch, dtype=torch.float64)",
+            "torch.from_numpy(np.array(batch))",
+            "torch.tensor(batch)",
+            "torch.stack([torch.tensor(n) for n in batch])",
+            PARTS,
+            "[default_collate(list(column)) for column in zip(*batch)]",
+        ),
+        "through NumPy and zip",
+    ),
+]
+
+SAMPLES = "[dataset[index] for index in indices]"
+LOADER = [
+    ("collates-indices", edit(SAMPLES, "indices"), "never reads the dataset"),
+    ("ignores-indices", edit("in indices]", "in range(len(indices))]"), "uses positions"),
+    ("reordered", edit("in indices]", "in sorted(indices)]"), "sorts"),
+    ("not-collated", edit("collate_fn(samples)", "samples"), "yields the list"),
+    ("one-batch", edit("        yield", "    yield"), "yields after the loop"),
+    ("one-batch", edit("yield", "return"), "returns"),
+    (
+        "growing",
+        edit(
+            "for indices in",
+            "samples = []\n    for indices in",
+            f"samples = {SAMPLES}",
+            f"samples += {SAMPLES}",
+        ),
+        "one list",
+    ),
+    (
+        "eager",
+        f"""
+        def load_batches(dataset, batch_sampler, collate_fn):
+            return iter([collate_fn({SAMPLES}) for indices in batch_sampler])
+        """,
+        "loads the whole epoch",
+    ),
+    (
+        None,
+        """
+        def load_batches(dataset, batch_sampler, collate_fn):
+            return map(lambda job: collate_fn(list(map(dataset.__getitem__, job))), batch_sampler)
+        """,
+        "with map",
+    ),
+    (
+        None,
+        """
+        def load_batches(dataset, batch_sampler, collate_fn):
+            jobs = iter(batch_sampler)
+            while (job := next(jobs, None)) is not None:
+                samples = []
+                for position in range(len(job)):
+                    samples.append(dataset[job[position]])
+                yield collate_fn(samples)
+        """,
+        "with next",
+    ),
+]
+
+PAD_SEQUENCE = [
+    ("wrong-side", edit('if padding_side == "right"', "if True"), "always on the right"),
+    ("wrong-layout", edit("0 if batch_first else 1", "0"), "always batch first"),
+    ("always-zero", edit("), padding_value)", "), 0)"), "ignores the value"),
+    (
+        "sorted-by-length",
+        edit("in sequences:", "in sorted(sequences, key=len, reverse=True):"),
+        "sorts",
+    ),
+    ("dtype", edit("sequence.new_full(", "torch.full("), "float filler"),
+    (
+        "graph-cut",
+        edit(
+            "torch.cat(parts)",
+            "torch.from_numpy(np.concatenate([p.detach().numpy() for p in parts]))",
+        ),
+        "through NumPy",
+    ),
+    (
+        None,
+        """
+        def pad_sequence(sequences, batch_first=False, padding_value=0.0, padding_side="right"):
+            longest, first = max(s.shape[0] for s in sequences), sequences[0]
+            out = first.new_full((len(sequences), longest) + tuple(first.shape[1:]), padding_value)
+            for row, sequence in enumerate(sequences):
+                start = longest - len(sequence) if padding_side == "left" else 0
+                out[row, start : start + len(sequence)] = sequence
+            return out if batch_first else out.transpose(0, 1)
+        """,
+        "writes into a full tensor",
+    ),
+    (
+        None,
+        """
+        def pad_sequence(sequences, batch_first=False, padding_value=0.0, padding_side="right"):
+            blank = sequences[0].new_full(sequences[0].shape[1:], padding_value)
+            rows = [[s[t] for t in range(len(s))] for s in sequences]
+            for row in rows:
+                while len(row) < max(map(len, sequences)):
+                    row.insert(0 if padding_side == "left" else len(row), blank)
+            groups = rows if batch_first else zip(*rows)
+            return torch.stack([torch.stack(list(group)) for group in groups])
+        """,
+        "frame by frame",
+    ),
+]
+
+LENGTHS = "[len(sequence) for sequence in sequences]"
+PAD_COLLATE = [
+    ("time-first", edit(", batch_first=True", ""), "the default layout"),
+    (
+        "padded-lengths",
+        edit(LENGTHS, "[len(s) for s in pad_sequence(sequences, True)]"),
+        "too late",
+    ),
+    ("counts-entries", edit("len(sequence)", "sequence.numel()"), "counts every entry"),
+    (
+        "counts-nonzero",
+        edit("len(sequence)", "int(((sequence.view(len(sequence), -1) != 0).sum(1) > 0).sum())"),
+        "looks for zeros",
+    ),
+    ("plain-lists", edit(f"torch.tensor({LENGTHS})", LENGTHS), "a list of lengths"),
+    (
+        "sorted-by-length",
+        edit(
+            "for sequence, _ in batch", "for sequence, _ in sorted(batch, key=lambda p: -len(p[0]))"
+        ),
+        "sorts the sequences apart from their labels",
+    ),
+    (
+        None,
+        """
+        def pad_collate(batch):
+            sequences, labels = zip(*batch)
+            lengths = torch.LongTensor([s.shape[0] for s in sequences])
+            return pad_sequence(sequences).transpose(0, 1), lengths, default_collate(labels)
+        """,
+        "with zip and a transpose",
+    ),
+    (
+        None,
+        """
+        def pad_collate(batch):
+            rows = pad_sequence([pair[0] for pair in batch], True)
+            return tuple(default_collate([(rows[i], len(s), y) for i, (s, y) in enumerate(batch)]))
+        """,
+        "collates triples",
+    ),
+]
+
+# Each entry is (cause, answer, note), with no cause for a right answer.
+ANSWERS = [
+    wrong(piece_id, cause, text, note) if cause else right(piece_id, text, note)
+    for piece_id, entries in {
+        "data-tensor-dataset": TENSOR_DATASET,
+        "data-folder-dataset": FOLDER_DATASET,
+        "data-random-split": RANDOM_SPLIT,
+        "data-compose": COMPOSE,
+        "data-random-sampler": RANDOM_SAMPLER,
+        "data-batch-sampler": BATCH_SAMPLER,
+        "data-collate": COLLATE,
+        "data-loader": LOADER,
+        "data-pad-sequence": PAD_SEQUENCE,
+        "data-pad-collate": PAD_COLLATE,
+    }.items()
+    for cause, text, note in entries
+]
