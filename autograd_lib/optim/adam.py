@@ -94,7 +94,7 @@ class Adam(Optimizer):
             grad = self.decay(param, grad, group)
         state = self.state[param]
         self.remember(grad, state, group)
-        squares = state["exp_avg_sq"]
+        squares: Tensor = state["exp_avg_sq"]
         if group["amsgrad"]:
             squares = maximum(state.get("max_exp_avg_sq", squares), squares)
             state["max_exp_avg_sq"] = squares

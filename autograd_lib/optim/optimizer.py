@@ -51,7 +51,7 @@ class Optimizer:
         if not set_to_none:
             self._detach_gradients()
 
-    def step(self, closure: Callable[[], Any] | None = None) -> Any:
+    def step(self, closure: Callable[[], Any] | None = None) -> Any | None:
         """Call `self.update(param, group)` once for each parameter that has a gradient.
 
         Groups and parameters are taken in order, and no graph is recorded meanwhile.

@@ -117,3 +117,10 @@ def test_clipping_missing_and_infinite_gradients(device):
     with pytest.raises(RuntimeError, match="non-finite"):
         ours.nn.utils.clip_grad_norm_(param, 1, error_if_nonfinite=True)
     assert param.grad.tolist() == before
+
+
+def test_clipping_large_float16_gradients(device):
+    param = ours.ones(2, dtype=ours.float16, device=device, requires_grad=True)
+    param.grad = ours.tensor([300, 400], dtype=ours.float16, device=device)
+    assert ours.nn.utils.clip_grad_norm_(param, 5).item() == 500
+    assert param.grad.tolist() == pytest.approx([3, 4], rel=1e-2)

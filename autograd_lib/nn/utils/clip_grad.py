@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 
-from autograd_lib import Tensor, no_grad, stack, tensor
+from autograd_lib import Tensor, float16, no_grad, stack, tensor
 
 
 def total_norm(grads: list[Tensor], p: float) -> Tensor:
@@ -48,7 +48,8 @@ def clip_grad_norm_(
         if p == math.inf:
             norm = stack([grad.abs().max() for grad in grads]).max()
         else:
-            norm = total_norm(grads, p)
+            # In float16, the square of an entry as small as 256 overflows.
+            norm = total_norm([g.float() if g.dtype is float16 else g for g in grads], p)
         if error_if_nonfinite and not math.isfinite(norm.item()):
             raise RuntimeError(
                 f"The total norm of order {p} for gradients from `parameters` is non-finite, "
