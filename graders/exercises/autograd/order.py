@@ -1,0 +1,149 @@
+"""The topological order of a graph."""
+
+import re
+from collections.abc import Sequence
+
+from graders import Mistake, Piece, cases
+
+BACKWARDS = Mistake(
+    "reversed", "The list runs from the leaves to the root. The backward pass starts at the root."
+)
+TOO_EARLY = Mistake(
+    "too-early",
+    "A node is listed before one of the nodes that use it. It is not enough that one user has "
+    "been listed: a node must wait for all of them.",
+)
+REPEATED = Mistake(
+    "repeated-node",
+    "A node is listed more than once. Several paths may lead to the same node, and `parents` may "
+    "name it twice.",
+)
+MISSING = Mistake(
+    "missing-node",
+    "A node is missing. The list needs the root, the nodes of the leaves, and all between. If you "
+    "count users, remember that `parents` may name the same node twice.",
+)
+REMEMBERS = Mistake(
+    "state-kept",
+    "A second call gives another result. Something is left over from the first: a default "
+    "argument, a global variable, or a mark on the nodes.",
+)
+SEARCHES = Mistake(
+    "slow-search",
+    "Nodes are looked up in a list, and `in` reads a list from its start each time. On a large "
+    "graph that takes hours. A set or a dictionary finds a node at once.",
+)
+
+
+def graph(kind: str, *steps: str) -> cases.Case:
+    """The order of a graph whose `steps` are assignments. Names never assigned are leaves."""
+    uses = {name: inputs for name, *inputs in (re.findall(r"[a-z]\w*", step) for step in steps)}
+    leaves = sorted({name for inputs in uses.values() for name in inputs} - uses.keys())
+    everything = sorted([*leaves, *uses])
+    root = list(uses)[-1]
+
+    def complete(got: Sequence[str]) -> bool:
+        return sorted(got) == everything
+
+    def in_order(got: Sequence[str]) -> bool:
+        return complete(got) and all(
+            got.index(user) < got.index(used) for user in uses for used in uses[user]
+        )
+
+    lines = [
+        "from autograd_lib.autograd.node import node_of",
+        *(f"{name} = torch.tensor(1.0, requires_grad=True)" for name in leaves),
+        *steps,
+        "names = {" + ", ".join(f'node_of({name}): "{name}"' for name in everything) + "}",
+        f"[names[node] for node in topological_order({root}.grad_fn)]",
+    ]
+    return cases.holds(
+        kind,
+        "\n".join(lines),
+        in_order,
+        "each node is listed once, and before all of its parents",
+        mistakes={
+            BACKWARDS: cases.when(lambda got: in_order(got[::-1])),
+            TOO_EARLY: cases.when(lambda got: complete(got) and got[0] == root),
+            REPEATED: cases.when(lambda got: len(set(got)) < len(got)),
+            MISSING: cases.when(lambda got: set(got) < set(everything)),
+        },
+    )
+
+
+def chain(kind: str, step: str, length: int) -> cases.Case:
+    """The order of a graph that repeats one step on `x`."""
+    code = f"""
+        x = torch.tensor(1.0, requires_grad=True)
+        for _ in range({length}):
+            x = {step}
+        order = topological_order(x.grad_fn)
+        type(order).__name__, len(order), order[0] is x.grad_fn
+    """
+    as_iterator = Mistake("type", "The result must be a list, not a generator or an iterator.")
+    no_list = cases.when(lambda got: isinstance(got, TypeError) and "len()" in str(got))
+    return cases.value(kind, code, ("list", length + 1, True), mistakes={as_iterator: no_list})
+
+
+ORDER = Piece(
+    id="autograd-order",
+    title="The topological order",
+    points=12,
+    module="autograd_lib.autograd.engine",
+    targets=("topological_order",),
+    forbids=("graphlib:TopologicalSorter", "sys:setrecursionlimit"),
+    hints=(
+        "A node may join the list when all of its users are in it. So you need to know how many "
+        "users each node has. Can you find that out in a first walk over the graph?",
+        "To walk without recursion, keep a list of nodes that you have still to look at. Take one "
+        "out, and add those of its parents that you meet for the first time. Count every meeting "
+        "in a dictionary, not only the first.",
+        "For the second walk, keep a list of ready nodes, with only `root` in it. Move one to the "
+        "result, and take 1 from the count of each entry of its `parents`. A parent whose count "
+        "reaches 0 is ready.",
+    ),
+    cases=(
+        graph("a chain", "b = -a", "c = -b"),
+        graph("two leaves", "c = a + b"),
+        graph("a parent that is listed twice", "b = a + a", "c = b + b"),
+        graph("a short path, then a long one", "b = -a", "c = -b", "d = b + c"),
+        graph("a long path, then a short one", "b = -a", "c = -b", "d = c + b"),
+        graph("paths that cross", "c = a + b", "d = c - a", "e = -d", "f = e + c", "g = b + f"),
+        cases.value(
+            "the same graph twice",
+            """
+            a = torch.tensor(1.0, requires_grad=True)
+            root = (-a + a).grad_fn
+            len(topological_order(root)), len(topological_order(root))
+            """,
+            (3, 3),
+            mistakes={REMEMBERS: cases.when(lambda got: got[0] != got[1])},
+        ),
+        chain("30 nodes with a billion paths", "x + x", 30),
+        chain("a graph too deep for recursion", "-x", 3000),
+        cases.value(
+            "no searching through lists",
+            """
+            comparisons = []
+
+            class Watched(torch.autograd.Function):
+                __hash__ = object.__hash__
+
+                def __eq__(self, other):
+                    comparisons.append(1)
+                    return self is other
+
+                @staticmethod
+                def forward(ctx, x):
+                    return -x
+
+            x = torch.tensor(1.0, requires_grad=True)
+            for _ in range(200):
+                x = Watched.apply(x)
+            {"nodes": len(topological_order(x.grad_fn)), "fast": len(comparisons) < 4000}
+            """,
+            {"nodes": 201, "fast": True},
+            mistakes={SEARCHES: cases.when(lambda got: not got["fast"])},
+        ),
+    ),
+)
