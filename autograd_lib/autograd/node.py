@@ -110,7 +110,7 @@ class Node:
         """Become the `grad_fn` of `result`."""
         array = result.array
         self._shape, self._dtype, self._xp = array.shape, array.dtype, result.xp
-        if array.size <= 8 and array.base is None:  # A view would keep all of its base alive.
+        if array.size <= 6 and array.base is None:  # A view would keep all of its base alive.
             self._glimpse = array, result._writes
         result._grad_fn, result._requires_grad = self, True
 

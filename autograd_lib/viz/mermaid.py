@@ -1,5 +1,6 @@
 """Writes a surveyed graph as a Mermaid flowchart. Mermaid does the layout."""
 
+import json
 import re
 from collections import Counter
 from collections.abc import Mapping
@@ -10,6 +11,11 @@ from autograd_lib.viz.survey import Box, gradient_text, numbers
 
 _FOLDED_LEAVES = 6
 _WIDEST_ROW = 5  # A longer chain is drawn downwards, or it would be shrunk to fit the page.
+_SETTINGS = {
+    "flowchart": {"nodeSpacing": 20, "rankSpacing": 28, "padding": 7, "wrappingWidth": 320},
+    "themeVariables": {"fontSize": "13px"},
+    "themeCSS": ".edgeLabel p { background: #fff3dc !important; color: #111; padding: 0 3px }",
+}
 _STYLES = {
     "leaf": "fill:#d3f0d9,stroke:#2ea043,color:#111",
     "op": "fill:#dcebfc,stroke:#3884e6,color:#111",
@@ -57,10 +63,8 @@ def flowchart(
         edges += [f"{name} --> fold" for node, name in ids.items() if node in reached]
     direction = "LR" if max(depth.values()) <= _WIDEST_ROW else "TD"
     styles = [f"classDef {name} {style}" for name, style in _STYLES.items()]
-    spacing = "{'flowchart': {'nodeSpacing': 20, 'rankSpacing': 32, 'wrappingWidth': 320}}"
-    return "\n".join(
-        [f"%%{{init: {spacing}}}%%", f"flowchart {direction}", *lines, *edges, *styles]
-    )
+    header = [f"%%{{init: {json.dumps(_SETTINGS)}}}%%", f"flowchart {direction}"]
+    return "\n".join([*header, *lines, *edges, *styles])
 
 
 def fenced(chart: str) -> str:
@@ -77,7 +81,7 @@ def describe(box: Box) -> list[str]:
     value = numbers(box.value)
     lines = [f"{box.name} = {value}" if value else box.name, box.op or "leaf"]
     if box.shape or (box.shape is not None and value is None):
-        lines.append(f"shape {box.shape}")
+        lines[-1] += f", shape {box.shape}"
     if box.grad is not None:
         lines.append(f"grad {gradient_text(box.grad)}")
     return lines

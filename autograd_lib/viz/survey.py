@@ -13,7 +13,7 @@ from autograd_lib.autograd.node import AccumulateGrad, Node, node_of
 from autograd_lib.devices import move
 from autograd_lib.tensors import Tensor
 
-_SHOWN_NUMBERS = 8
+_SHOWN_NUMBERS = 6
 
 
 @dataclass
