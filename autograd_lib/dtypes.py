@@ -58,11 +58,9 @@ def promote_types(a: dtype, b: dtype) -> dtype:
     autograd_lib.float32
     """
     ### BEGIN SOLUTION
-    if a.category != b.category:
-        return a if a.category > b.category else b
     if {a, b} == {uint8, int8}:
         return int16
-    return a if a.itemsize > b.itemsize else b
+    return max(a, b, key=lambda each: (each.category, each.itemsize))
     ### END SOLUTION
 
 

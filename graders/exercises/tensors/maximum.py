@@ -1,0 +1,83 @@
+"""The largest values along a dimension, and where they are."""
+
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.exercises.tensors.common import RAW_ARRAYS
+
+SWAPPED = Mistake("pair-swapped", "The pair is the wrong way round: the values come first.")
+SMALLEST = Mistake("smallest", "These are the smallest values, not the largest.")
+ALWAYS_KEPT = Mistake(
+    "dim-kept",
+    "Without `keepdim`, dimension `dim` must be gone from both tensors. It is still there.",
+)
+NEVER_KEPT = Mistake(
+    "keepdim-ignored", "With `keepdim`, dimension `dim` must stay in both tensors, with size 1."
+)
+OVER_SQUEEZED = Mistake(
+    "over-squeezed", "Every dimension of size 1 is removed. Only dimension `dim` should go."
+)
+LAST_TIE = Mistake("last-tie", "When values tie, the last index wins here. The first one should.")
+
+
+def _largest(x: np.ndarray, dim: int, keepdim: bool) -> tuple[np.ndarray, np.ndarray]:
+    return x.max(dim, keepdims=keepdim), x.argmax(dim, keepdims=keepdim).astype(np.int64)
+
+
+def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
+    def last(x: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        values, indices = _largest(np.flip(x, dim), dim, keepdim)
+        return values, x.shape[dim] - 1 - indices
+
+    def squeezed(x: np.ndarray) -> list[np.ndarray]:
+        return [part if keepdim else part.squeeze() for part in _largest(x, dim, keepdim)]
+
+    mistakes = {
+        SWAPPED: lambda x: _largest(x, dim, keepdim)[::-1],
+        SMALLEST: lambda x: (x.min(dim, keepdims=keepdim), x.argmin(dim, keepdims=keepdim)),
+        ALWAYS_KEPT: lambda x: _largest(x, dim, True),
+        NEVER_KEPT: lambda x: _largest(x, dim, False),
+        OVER_SQUEEZED: squeezed,
+        LAST_TIE: last,
+    }
+    code = f"max_along(x, {dim}, keepdim={keepdim})"
+    return cases.value(kind, code, lambda x: _largest(x, dim, keepdim), mistakes=mistakes, x=x)
+
+
+MAX = Piece(
+    id="tensors-max",
+    title="The maximum along a dimension",
+    points=8,
+    module="autograd_lib.ops.extremes",
+    targets=("max_along",),
+    needs=("tensors-squeeze",),
+    forbids=(
+        *(f"autograd_lib:{name}" for name in ("Tensor.max", "amax", "amin", "sort", "topk")),
+        *(f"numpy:{name}" for name in ("max", "amax", "sort")),
+    ),
+    hints=(
+        "Find the indices first. Then use them to pick the values out of `x`.",
+        "`gather` wants indices with as many dimensions as `x`. So keep the dimension while you "
+        "work, whatever the caller's `keepdim` is.",
+        "Look at `keepdim` only at the end. If it is False, squeeze dimension `dim`, and no other, "
+        "out of both tensors.",
+    ),
+    cases=(
+        finds("a vector", np.array([1.0, 5.0, 2.0], np.float32), 0),
+        finds("each row", cases.distinct(2, 3, dtype=np.float32), 1),
+        finds("each column", cases.distinct(2, 3), 0),
+        finds("keepdim", cases.distinct(2, 3), 1, keepdim=True),
+        finds("a tie", np.array([[4, 7, 7], [3, 3, 1]]), 1),
+        finds("negative numbers and a negative dim", np.array([[-3.0, -1.0], [-2.0, -5.0]]), -1),
+        finds("another dimension has size 1", cases.distinct(1, 3, 2), 1),
+        cases.value(
+            "only tensor operations are used",
+            "values, _ = max_along(x.requires_grad_(), 1, False)\nvalues, values.requires_grad",
+            lambda x: (x.max(1), True),
+            mistakes={RAW_ARRAYS: lambda x: (x.max(1), False)},
+            x=cases.distinct(2, 3),
+        ),
+    ),
+)

@@ -1,0 +1,133 @@
+"""The gradient, measured by central differences."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+
+ONE_SIDED = Mistake(
+    "one-sided",
+    "This compares a moved `x` with `x` itself. A central difference steps to both sides, which is "
+    "far more exact.",
+)
+HALF_DISTANCE = Mistake(
+    "distance", "Every slope is twice too large. How far apart are the two points that you compare?"
+)
+PRECEDENCE = Mistake(
+    "precedence",
+    "The difference is multiplied by `eps`, not divided by it. Python reads `a / 2 * eps` as "
+    "`(a / 2) * eps`.",
+)
+ALL_AT_ONCE = Mistake(
+    "all-at-once", "All entries are moved together. Each slope needs its own entry moved, alone."
+)
+NOT_RESET = Mistake(
+    "not-reset",
+    "The first slope is right, but an entry that was moved is still moved when the next one is "
+    "measured. Each measurement must start from `x`.",
+)
+SAME_POINT = Mistake(
+    "same-point",
+    "Every slope is 0, so `f` sees the same numbers twice. `above = x` makes no copy: both names "
+    "mean one tensor. `x.clone()` makes a copy.",
+)
+EPS_IGNORED = Mistake("eps-ignored", "The step is always tiny, whatever `eps` the caller gives.")
+
+Function = Callable[[np.ndarray], Any]
+
+
+def _slopes(
+    f: Function, x: np.ndarray, eps: float, up: int = 1, down: int = 1, together: bool = False
+) -> np.ndarray:
+    """The slope between `up` steps above `x` and `down` steps below it, along each entry."""
+    ways = np.ones((x.size, x.size)) if together else np.eye(x.size)
+    steps = eps * ways.reshape(x.size, *x.shape)
+    rises = [np.sum(f(x + up * step) - f(x - down * step)) for step in steps]
+    return (np.reshape(rises, x.shape) / ((up + down) * eps)).astype(x.dtype)
+
+
+def _only_first_is_right(got: np.ndarray, f: Function, x: np.ndarray, eps: float) -> bool:
+    close = np.isclose(got, _slopes(f, x, eps)).ravel()
+    return bool(got.shape == x.shape and close[0] and not close[1:].any() and got.ravel()[1:].all())
+
+
+def measures(kind: str, text: str, f: Function, x: Any, eps: float) -> cases.Case:
+    """`text` is `f` as a function of the tensor `t`. A large `eps` tells the formulas apart."""
+    mistakes = {
+        ONE_SIDED: partial(_slopes, down=0),
+        Mistake(ONE_SIDED.id, f"{ONE_SIDED.text} The step up is missing."): partial(_slopes, up=0),
+        HALF_DISTANCE: lambda f, x, eps: 2 * _slopes(f, x, eps),
+        PRECEDENCE: lambda f, x, eps: eps**2 * _slopes(f, x, eps),
+        ALL_AT_ONCE: partial(_slopes, together=True),
+        SAME_POINT: lambda f, x, eps: np.zeros_like(x),
+        EPS_IGNORED: cases.when(
+            lambda got, f, x, eps: (
+                np.allclose(got, _slopes(f, x.astype(float), 1e-6), 1e-6)
+                and not np.allclose(got, _slopes(f, x, eps))
+            )
+        ),
+        NOT_RESET: cases.when(
+            lambda got, f, x, eps: x.size > 2 and _only_first_is_right(got, f, x, eps)
+        ),
+    }
+    return cases.value(
+        kind,
+        "numerical_gradient(f, x, eps)",
+        _slopes,
+        mistakes=mistakes,
+        f=cases.code(f"lambda t: {text}", f),
+        x=x,
+        eps=eps,
+    )
+
+
+def cubes(kind: str, x: Any, eps: float) -> cases.Case:
+    return measures(kind, "(t * t * t).sum()", lambda t: (t**3).sum(), x, eps)
+
+
+NUMERICAL_GRADIENT = Piece(
+    id="tensors-numerical-gradient",
+    title="The numerical gradient",
+    points=12,
+    module="autograd_lib.numerical",
+    targets=("numerical_gradient",),
+    needs=("tensors-broadcast-shape", "tensors-promote-types"),
+    forbids=(
+        "autograd_lib.autograd:backward",
+        "autograd_lib.autograd:grad",
+        "numpy:gradient",
+    ),
+    hints=(
+        "Make a tensor of zeros for the result. Then loop over every index, and fill in one slope "
+        "at a time.",
+        "For each index you need two new tensors: `x` with that entry a little higher, "
+        "and `x` with "
+        "it a little lower. Start from fresh copies each time, so that `x` never changes.",
+        r"The slope for entry $i$ is $\big(f(x + \epsilon e_i) - f(x - \epsilon e_i)\big) / "
+        r"(2\epsilon)$, where $e_i$ is a tensor of zeros with a single 1, at entry $i$.",
+    ),
+    cases=(
+        cubes("one entry", np.array([2.0]), 0.5),
+        cubes("a vector", np.array([1.0, -2.0, 3.0]), 0.25),
+        measures(
+            "entries that affect each other",
+            "t.sum() * t.sum()",
+            lambda t: t.sum() ** 2,
+            np.array([1.0, 2.0, 4.0]),
+            0.5,
+        ),
+        cubes("a matrix", np.array([[1.0, 2.0, -1.5], [0.5, -3.0, 2.5]]), 0.25),
+        cubes("a scalar", np.array(1.5), 0.5),
+        cubes("float32 stays float32", np.array([1.0, -0.5], np.float32), 0.5),
+        cases.holds(
+            "the default step, and x stays exactly as it was",
+            "numerical_gradient(lambda t: t.sin().sum(), x)",
+            lambda got, x: got.shape == x.shape and np.allclose(got, np.cos(x), 0, 1e-8),
+            "the result is within 1e-8 of `x.cos()`",
+            x=np.array([1e-9, 0.3, 1.0, -2.0]),
+        ),
+    ),
+)

@@ -1,0 +1,106 @@
+"""Joining tensors along a new dimension."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from graders import Mistake, Piece, cases
+from graders.exercises.tensors.common import RAW_ARRAYS
+
+NO_NEW_DIM = Mistake(
+    "no-new-dim",
+    "The tensors are joined along a dimension that they already have. Each one needs a new "
+    "dimension first. Note that `unsqueeze` returns a new tensor, and does not change the old one.",
+)
+DIM_IGNORED = Mistake("dim-ignored", "The new dimension is always the first, whatever `dim` says.")
+TWO_DIMS = Mistake(
+    "dims-differ",
+    "The new dimension is inserted in one place, but the tensors are joined along another.",
+)
+RESHAPED = Mistake(
+    "reshaped",
+    "The shape is right, but the entries are in the wrong places. `view` and `reshape` keep the "
+    "order of the storage, so they cannot move a dimension.",
+)
+EMPTY_LIST = Mistake(
+    "empty-list", "An empty list must raise RuntimeError. Test for it before you use the list."
+)
+
+
+def stacks(kind: str, dim: int, **tensors: Any) -> cases.Case:
+    def model(join: Any) -> Any:
+        return lambda **arrays: join(list(arrays.values()))
+
+    def mismatched(parts: Sequence[np.ndarray], new: int, along: int) -> np.ndarray:
+        return np.concatenate([np.expand_dims(part, new) for part in parts], along)
+
+    mistakes = {
+        NO_NEW_DIM: model(lambda parts: np.concatenate(parts, dim)),
+        DIM_IGNORED: model(np.stack),
+        TWO_DIMS: model(lambda parts: mismatched(parts, 0, dim)),
+        Mistake(TWO_DIMS.id, f"{TWO_DIMS.text} Does `cat` get your `dim`?"): model(
+            lambda parts: mismatched(parts, dim, 0)
+        ),
+        RESHAPED: model(lambda parts: np.stack(parts).reshape(np.stack(parts, dim).shape)),
+    }
+    code = f"stack([{', '.join(tensors)}], dim={dim})"
+    expected = model(lambda parts: np.stack(parts, dim))
+    return cases.value(kind, code, expected, mistakes=mistakes, **tensors)
+
+
+def whole(*shape: int) -> Any:
+    return cases.integers(*shape, low=0, high=100)
+
+
+STACK = Piece(
+    id="tensors-stack",
+    title="Stack from cat",
+    points=7,
+    module="autograd_lib.ops.joining",
+    targets=("stack",),
+    needs=("tensors-squeeze",),
+    forbids=tuple(
+        f"numpy:{name}" for name in ("stack", "vstack", "hstack", "dstack", "column_stack")
+    ),
+    hints=(
+        "`cat` needs a dimension that is already there. Which of your own operations makes one?",
+        "Two tensors of shape `(3,)` stack to `(2, 3)`. So do two of shape `(1, 3)` under `cat`. "
+        "Give every tensor a dimension of size 1 at `dim`, and join them along that same `dim`.",
+    ),
+    cases=(
+        stacks("two vectors as rows", 0, a=whole(3), b=whole(3)),
+        stacks("two vectors as columns", 1, a=np.array([1, 2, 3]), b=np.array([4, 5, 6])),
+        stacks("one tensor", 0, a=cases.normal(2, dtype=np.float32)),
+        stacks("scalars", 0, a=cases.normal(), b=cases.normal(), c=cases.normal()),
+        stacks("a negative dim", -1, a=whole(2, 3), b=whole(2, 3)),
+        stacks("three matrices, in the middle", 1, a=whole(2, 4), b=whole(2, 4), c=whole(2, 4)),
+        cases.value(
+            "only tensor operations are used",
+            "result = stack([a.requires_grad_(), b])\nresult, result.requires_grad",
+            lambda a, b: (np.stack([a, b]), True),
+            mistakes={RAW_ARRAYS: lambda a, b: (np.stack([a, b]), False)},
+            a=cases.normal(2),
+            b=cases.normal(2),
+        ),
+        cases.value(
+            "the list stays as it was",
+            "tensors = [a, b]\nstack(tensors), tensors",
+            lambda a, b: (np.stack([a, b]), [a, b]),
+            mistakes={
+                Mistake(
+                    "input-changed", "The caller's list is changed. Build a new list instead."
+                ): lambda a, b: (np.stack([a, b]), [a[None], b[None]])
+            },
+            a=whole(2),
+            b=whole(2),
+        ),
+        cases.raises("shapes that differ", "stack([a, b])", RuntimeError, a=whole(2), b=whole(3)),
+        cases.raises(
+            "an empty list",
+            "stack([])",
+            RuntimeError,
+            mistakes={EMPTY_LIST: cases.when(lambda got: isinstance(got, ValueError | IndexError))},
+        ),
+    ),
+)

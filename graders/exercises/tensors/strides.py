@@ -1,0 +1,69 @@
+"""The strides of a contiguous tensor."""
+
+import numpy as np
+
+from graders import Mistake, Piece
+from graders.exercises.tensors.common import ARRAY_MAKERS, Rule, Shape
+
+COLUMN_MAJOR = Mistake(
+    "column-major",
+    "These strides store the tensor column by column: the first dimension has stride 1. Row by "
+    "row, it is the last dimension whose neighbours are next to each other.",
+)
+OWN_SIZE = Mistake(
+    "own-size",
+    "Each stride includes the size of its own dimension. One step skips only the "
+    "dimensions after it.",
+)
+BACKWARDS = Mistake(
+    "reversed", "The strides are in reverse order. If you work from the right, turn them round."
+)
+NEXT_SIZE_ONLY = Mistake(
+    "next-size-only",
+    "Each stride is just the size of the next dimension. One step must skip a whole block, made of "
+    "all the dimensions after it.",
+)
+ALWAYS_ONE = Mistake(
+    "scalar-stride",
+    "A scalar gets a stride, but it has no dimensions. There is one stride for each.",
+)
+
+
+def _strides(shape: Shape) -> np.ndarray:
+    return np.array(np.empty(shape, np.uint8).strides)
+
+
+STRIDE = Rule(
+    "contiguous_strides",
+    ("shape",),
+    {
+        COLUMN_MAJOR: lambda shape: tuple(_strides(shape[::-1])[::-1]),
+        OWN_SIZE: lambda shape: tuple(_strides(shape) * shape),
+        BACKWARDS: lambda shape: tuple(_strides(shape)[::-1]),
+        NEXT_SIZE_ONLY: lambda shape: (*shape, 1)[1:],
+        ALWAYS_ONE: lambda shape: tuple(_strides(shape)) or (1,),
+    },
+)
+
+STRIDES = Piece(
+    id="tensors-strides",
+    title="Contiguous strides",
+    points=8,
+    module="autograd_lib.shapes",
+    targets=("contiguous_strides",),
+    forbids=ARRAY_MAKERS,
+    hints=(
+        "Start with the last dimension. Its stride is always the same. How do you get from one "
+        "stride to the one on its left?",
+        "The stride of a dimension is the product of all the sizes after it. The product of no "
+        "sizes at all is 1.",
+    ),
+    cases=(
+        STRIDE.gives("a vector", (5,), to=(1,)),
+        STRIDE.gives("a matrix", (2, 3), to=(3, 1)),
+        STRIDE.gives("three dimensions", (4, 3, 5), to=(15, 5, 1)),
+        STRIDE.gives("sizes of 1", (3, 1, 4, 1), to=(4, 4, 1, 1)),
+        STRIDE.gives("a scalar", (), to=()),
+        STRIDE.gives_tuple((4, 2), to=(2, 1)),
+    ),
+)
