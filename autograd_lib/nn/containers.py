@@ -51,7 +51,7 @@ class ModuleRow(Module):
 
     def pop(self, key: int) -> Module:
         """Remove the module at position `key` and return it."""
-        module = getattr(self, self._name_at(key))
+        module = list(self)[key]
         del self[key]
         return module
 
@@ -70,7 +70,7 @@ class ModuleRow(Module):
 
     def _renumber(self, modules: list[Module]) -> None:
         for name in list(self._modules):
-            delattr(self, name)
+            self._forget(name)
         self.extend(modules)
 
 

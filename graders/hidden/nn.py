@@ -103,7 +103,9 @@ CASES: dict[str, Sequence[Case]] = {
     ),
     "nn-mse": (
         warning_case("unequal shapes with equal dimensions", np.ones((2, 3)), np.zeros((2, 1))),
-        warning_case("a target with more dimensions", np.array([1.0, 4.0]), np.array([[2.0, 2.0]])),
+        warning_case(
+            "a target with more dimensions", np.array([1.0, 4.0]), np.array([[2.0], [3.0]])
+        ),
         reduction_case("the mean over three dimensions", "mean", cases.normal(2, 3, 4)),
         *(
             cases.gradient(

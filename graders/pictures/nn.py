@@ -26,7 +26,8 @@ def module_tree(root: Module) -> None:
 
     def draw(module: Module, path: str, depth: int) -> tuple[float, int]:
         below = []
-        for name, _ in module.named_parameters(prefix=path, recurse=False):
+        # The public listings are an exercise that comes after this picture.
+        for name in (f"{path}.{own}".lstrip(".") for own in module._parameters):
             below.append(box(name, len(leaves), depth + 1, "#ffe2b8"))
             leaves.append(name)
         for name, child in module._modules.items():
@@ -58,12 +59,12 @@ def hidden_units(runs: Mapping[str, tuple[Sequence[Sequence[float]], float]]) ->
 
 def signal_sizes(sizes: Mapping[str, Sequence[float]]) -> None:
     """Draw the size of the signal after each layer."""
-    _, axes = plt.subplots(figsize=(6.5, 3.3), layout="constrained")
+    _, axes = plt.subplots(figsize=(8, 3.3), layout="constrained")
     for name, values in sizes.items():
         axes.semilogy(values, marker="o", label=name)
     axes.set(title="The signal explodes, holds or vanishes", xlabel="layers passed")
     axes.set_ylabel("typical size (standard deviation)")
-    axes.legend()
+    axes.legend(loc="center left", bbox_to_anchor=(1, 0.5))
     plt.show()
 
 
@@ -107,7 +108,7 @@ def before_and_after(batch: Tensor, normalized: Tensor) -> None:
     """Draw a batch with two features as points, before and after normalisation."""
     _, axes = plt.subplots(figsize=(6.5, 3.4), layout="constrained")
     for name, points in {"before": batch, "after": normalized}.items():
-        axes.scatter(*_values(points).T, s=8, label=name)
+        axes.plot(*_values(points).T, ".", markersize=5, label=name)
     axes.set(title="One batch through BatchNorm1d", xlabel="feature 0", ylabel="feature 1")
     axes.set_aspect("equal")
     axes.legend()

@@ -231,10 +231,11 @@ pictures.hidden_units(
 sizes = {}
 for label, scale in {"1": 1, "1 / sqrt(n)": 0.1, "1 / n": 0.01}.items():
     signal = torch.randn(50, 100, device=device)
-    sizes[f"weights of size {label}"] = spread = [signal.std().item()]
+    spread = [signal.std().item()]
     for _ in range(10):
         signal = F.linear(signal, scale * torch.randn(100, 100, device=device))
         spread.append(signal.std().item())
+    sizes[f"weights of size {label}"] = spread
 
 pictures.signal_sizes(sizes)
 
@@ -345,9 +346,8 @@ class TwoLayerNet(nn.Module):
 model = TwoLayerNet(1, 32, 1)
 model.to(device)
 print(model)
-print(
-    sum(p.numel() for p in model.parameters()), "numbers to train, on", model.hidden.weight.device
-)
+count = sum(parameter.numel() for parameter in model.parameters())
+print(f"{count} numbers to train, on {model.hidden.weight.device}")
 
 # %% [markdown]
 # ## 5. Sequential
@@ -502,7 +502,8 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 # $$\frac{\partial y_i}{\partial x_k} =
 # \begin{cases} 1 - p_k & \text{if } i = k \\ -p_k & \text{otherwise} \end{cases}$$
 #
-# Let $g_i$ be the upstream gradient of $y_i$. The chain rule adds up the paths through all outputs:
+# Let $L$ be the loss, and $g_i$ the upstream gradient of $y_i$. The chain rule adds up the paths
+# through all outputs:
 #
 # $$\frac{\partial L}{\partial x_k} = \sum_i g_i\, \frac{\partial y_i}{\partial x_k}$$
 #
@@ -623,7 +624,8 @@ print(f"loss before training: {criterion(model(train_images), train_labels).item
 # - If `training` is false, return `input` as it is.
 # - Otherwise each entry becomes 0 with probability `p`, independently of all the others. The
 #   survivors are divided by $1 - p$. Each call draws a new mask.
-# - `p` is from 0 to 1. At `p = 1` the result is all zeros, with a gradient of zeros, and no `nan`.
+# - `p` is from 0 to 1. At `p = 1` the result is all zeros, with no `nan`. It must still be
+#   connected to `input` in the graph, and give it a gradient of zeros.
 # - The result has the shape and dtype of `input`. Do not change `input`. Use tensor operations, so
 #   that the gradient passes through the same mask.
 #
