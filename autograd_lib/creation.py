@@ -63,7 +63,17 @@ def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
     if default is None:
         floats = [each for each in found if each.kind == "f"]
         default = dtypes.from_numpy_dtype(np.result_type(*(floats or found or [np.float32])))
+    elif not isinstance(data, (np.ndarray, np.generic)) and array.size:
+        _require_fit(array.min().item(), array.max().item(), dtypes.checked_dtype(default, default))
     return new_leaf(array, default, **options)
+
+
+def _require_fit(smallest: Number, largest: Number, dtype: dtypes.dtype) -> None:
+    """Refuse numbers written for an integer dtype that cannot hold them. uint8 takes -1 as 255."""
+    if dtype.category == dtypes.INTEGER:
+        limit = np.iinfo(dtype.numpy).max + 1
+        if not (-limit <= smallest and largest < limit):
+            raise RuntimeError(f"value cannot be converted to type {dtype} without overflow")
 
 
 def _host_data(data: Any, found: set[np.dtype]) -> Any:
@@ -110,6 +120,9 @@ def full(size: Sequence[int], fill_value: Number | Tensor, **options: Unpack[Opt
     value = fill_value.item() if isinstance(fill_value, Tensor) else fill_value
     dtype = dtypes.checked_dtype(options.get("dtype"), dtypes.dtype_of_number(value))
     xp = array_module(options.get("device"))
+    _require_fit(value, value, dtype)
+    if dtype is dtypes.uint8:
+        value %= 256
     return new_leaf(quietly(xp.full, checked_size(size), value, dtype.numpy), dtype, **options)
 
 

@@ -42,9 +42,10 @@ def tensor_text(x: Tensor) -> str:
 def _with_notes(text: str, notes: list[str]) -> str:
     used = len(text.rpartition("\n")[2]) + 2
     for note in notes:
-        used += len(note) + 2
+        length = len(note.replace("autograd_lib", "torch"))  # Break lines where PyTorch does.
+        used += length + 2
         if used > LINE_WIDTH:
-            text, used = f"{text},\n{' ' * len(OPENING)}{note}", len(OPENING) + len(note)
+            text, used = f"{text},\n{' ' * len(OPENING)}{note}", len(OPENING) + length
         else:
             text = f"{text}, {note}"
     return text

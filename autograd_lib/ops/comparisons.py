@@ -13,13 +13,9 @@ def _compare(ufunc: str, x: Operand, other: Operand) -> Tensor:
 
 def _bitwise(ufunc: str, x: Operand, other: Operand) -> Tensor:
     a, b = promote(x, other)
-    _refuse_floats(a)
+    if a.is_floating_point():
+        raise RuntimeError(f"&, | and ^ need bools or integers, not {a.dtype}")
     return wrap(getattr(a.xp, ufunc)(a.array, b.array, out=empty_result(a, b)))
-
-
-def _refuse_floats(x: Tensor) -> None:
-    if x.is_floating_point():
-        raise RuntimeError(f"bitwise operators need bools or integers, not {x.dtype}")
 
 
 def _test(ufunc: str, x: Tensor) -> Tensor:
@@ -103,7 +99,8 @@ def isfinite(x: Tensor) -> Tensor:
 
 def bitwise_not(x: Tensor) -> Tensor:
     """Return `~x`."""
-    _refuse_floats(require_tensor(x))
+    if require_tensor(x).is_floating_point():
+        raise TypeError(f"~ needs bools or integers, not {x.dtype}")
     return wrap(~x.array)
 
 
