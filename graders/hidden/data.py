@@ -156,6 +156,9 @@ CASES: dict[str, Sequence[Case]] = {
             "join_samples([torch.ones(2), torch.ones(1)])",
             RuntimeError,
         ),
+        cases.raises(
+            "an object that only looks like a list", "join_samples([Subset([1], [0])])", TypeError
+        ),
         cases.gradient(
             "gradients of matrices inside dicts",
             "join_samples([{'x': a}, {'x': b}])['x']",

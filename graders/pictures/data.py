@@ -21,6 +21,7 @@ def recordings(title: str, named: Mapping[str, NDArray[np.floating]]) -> None:
         image = axes.imshow(frames.T, cmap="RdBu_r", vmin=-limit, vmax=limit, aspect="auto")
         axes.set(title=f"{name}: {len(frames)} frames", xlabel="frame", xlim=(-0.5, longest - 0.5))
         axes.set_facecolor("0.8")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
     panels[0, 0].set_ylabel("coefficient")
     figure.colorbar(image, ax=panels[0], label="value")
     figure.suptitle(title)

@@ -211,6 +211,8 @@ pictures.recordings(
 )
 
 # %% [markdown]
+# Each column is a frame, and grey means that the recording has ended.
+#
 # The speakers have different patterns, which is good news. The recordings also have different
 # lengths, which will give us some trouble later.
 #
@@ -243,10 +245,8 @@ print("labels in the last fifth:", sorted({last_fifth[i][1] for i in range(len(l
 # %%
 print("shared, twice:", torch.randperm(8), torch.randperm(8))
 for attempt in (1, 2):
-    print(
-        f"private, attempt {attempt}:",
-        torch.randperm(8, generator=torch.Generator().manual_seed(1)),
-    )
+    generator = torch.Generator().manual_seed(1)
+    print(f"private, attempt {attempt}:", torch.randperm(8, generator=generator))
 
 # %% [markdown]
 # ### Exercise 3: a random split (9 points)
@@ -460,28 +460,26 @@ pictures.batches(
 # on the parts: it is *recursive*.
 #
 # The library's `default_collate` checks that the samples match, turns NumPy arrays into tensors,
-# and then calls `join_samples`, which you write:
-#
-# {{source autograd_lib.utils.data.collate:default_collate}}
+# and then calls `join_samples`, which you write.
 #
 # ### Exercise 7: collate (12 points)
 #
 # Write `join_samples(batch)`. `batch` is a list or tuple of one or more samples of the same kind,
 # so the first sample tells you what to do.
 #
-# | the samples are | return |
+# | each sample is | return |
 # |---|---|
-# | `Tensor`s | one tensor, with the samples along a **new** dimension 0, keeping gradients |
-# | `float`s | a `torch.float64` tensor (a Python float has 64 bits) |
-# | `int`s, or `bool`s | a `torch.int64` tensor, or a `torch.bool` tensor |
-# | `str` or `bytes` | `batch` as it is, since a tensor cannot hold text |
-# | `Mapping`s, such as dicts | a dict; under each key, that key's values, collated |
-# | tuples or lists | a list; at each position, that position's values, collated |
+# | a `Tensor` | one tensor, with the samples along a **new** dimension 0 |
+# | a `float` | a `torch.float64` tensor (a Python float has 64 bits) |
+# | an `int`, or a `bool` | a `torch.int64` tensor, or a `torch.bool` tensor |
+# | a `str` or `bytes` | `batch` as it is, since a tensor cannot hold text |
+# | a `Mapping`, such as a dict | a dict; under each key, that key's values, collated |
+# | a tuple or a list | a list; at each position, that position's values, collated |
 # | anything else | raise `TypeError` |
 #
 # Collate the parts with `default_collate`, so that a NumPy array inside a sample works too. Tensors
-# of different shapes must raise `RuntimeError`, as `torch.stack` does. You can use the names
-# `torch`, `Tensor`, `Mapping` and `default_collate`.
+# keep their dtype and their gradients, and tensors of different shapes must raise `RuntimeError`,
+# as `torch.stack` does. You can use the names `torch`, `Tensor`, `Mapping` and `default_collate`.
 
 # %% piece="data-collate"
 
@@ -681,6 +679,9 @@ for epoch in (1, 2):
         print(f"{epoch:5} {worker.item():7} {seeded.item():10} {copied.item():14}")
 
 # %% [markdown]
+# The last column repeats across workers and across epochs: that is the bug. In a dataset, draw from
+# `torch` or `np.random` directly, as our transforms do.
+#
 # Two habits will save you time. Debug with `num_workers=0`, where errors are easiest to read. And
 # keep datasets on the CPU: move each *batch* to the device in the training loop.
 #
@@ -771,6 +772,9 @@ pictures.training(losses, accuracies, counts)
 assert counts.sum() == 370 and accuracy(counts) > 0.92
 
 # %% [markdown]
+# The table on the right is a **confusion matrix**. Its diagonal counts the right answers, and every
+# other entry shows who was mistaken for whom.
+#
 # Think about what just ran. Files were found, read, split, augmented, shuffled and padded by the
 # pieces of this lesson. They went through the layers of lesson 3, on the tensors of lesson 1. The
 # engine of lesson 2 found the gradients, and the optimizer of lesson 4 took the steps.
@@ -840,9 +844,3 @@ assert counts.sum() == 370 and accuracy(counts) > 0.92
 #   *script*, both libraries need the main code to be under `if __name__ == "__main__":`.
 # - PyTorch also has `IterableDataset`, for streams of data that have no indices, and samplers that
 #   divide a dataset between many GPUs.
-#
-# The last cell removes the temporary folder. To run the cells above again after that, start from
-# the top.
-
-# %%
-scratch.cleanup()

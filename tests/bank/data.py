@@ -309,7 +309,7 @@ BATCH_SAMPLER = [
 PARTS = "[default_collate(tuple(sample[i] for sample in batch)) for i in range(len(first))]"
 COLLATE = [
     ("concatenated", edit("torch.stack(", "torch.cat("), "cat for stack"),
-    ("wrong-dimension", edit("list(batch))", "list(batch), dim=-1)"), "stacks last"),
+    ("wrong-dimension", edit("stack(batch)", "stack(batch, dim=-1)"), "stacks last"),
     ("float32", edit(", dtype=torch.float64", ""), "the default float"),
     (
         "bools-as-ints",
@@ -320,7 +320,7 @@ COLLATE = [
     ("not-recursive", edit(PARTS, "list(zip(*batch))"), "only transposes"),
     ("only-pairs", edit("range(len(first))", "range(2)"), "x and y only"),
     ("skips-conversion", edit("default_collate(", "join_samples("), "calls itself"),
-    ("graph-cut", edit("list(batch))", "[t.detach() for t in batch])"), "detaches"),
+    ("graph-cut", edit("stack(batch)", "stack(batch).detach()"), "detaches"),
     (
         None,
         """

@@ -152,14 +152,23 @@ def test_pad_sequence(torch, batch_first, side, rest, dtype):
     assert outcome(program, lib) == outcome(program, torch)
 
 
+def test_any_sequence_is_collated_by_position():
+    assert [part.tolist() for part in data.default_collate([range(2), range(5, 7)])] == [
+        [0, 5],
+        [1, 6],
+    ]
+
+
 def test_padding_passes_gradients_back():
     short, long = lib.ones(1, requires_grad=True), lib.ones(2, requires_grad=True)
     pad_sequence([short, long]).backward(lib.tensor([[1.0, 2.0], [3.0, 4.0]]))
     assert (short.grad.tolist(), long.grad.tolist()) == ([1], [2, 4])
 
 
-def test_pad_collate():
-    batch = data.pad_collate([(lib.tensor([5]), 1), (lib.tensor([6, 7]), 0)])
+def test_pad_collate(device):
+    short, long = lib.tensor([5], device=device), lib.tensor([6, 7], device=device)
+    batch = data.pad_collate([(short, 1), (long, 0)])
+    assert batch[0].device == short.device
     assert [part.tolist() for part in batch] == [[[5, 0], [6, 7]], [1, 2], [1, 0]]
 
 

@@ -17,6 +17,8 @@ import pytest
 import autograd_lib as lib
 from autograd_lib import _swaps
 from autograd_lib.utils.data import DataLoader, TensorDataset, get_worker_info
+from graders import catalog, live
+from graders.answer import stub
 
 METHODS = [name for name in ("fork", "spawn") if name in multiprocessing.get_all_start_methods()]
 every_method = pytest.mark.parametrize("method", METHODS)
@@ -182,6 +184,18 @@ def test_spawn_is_used_after_cupy_and_runs_the_setup_before_unpickling(monkeypat
     step = partial(exec, "import os; os.environ['SWAPPED'] = 'yes'")
     monkeypatch.setitem(_swaps.worker_setup, "test", step)
     assert list(DataLoader(SeesSetup(), num_workers=1)) == [["yes"]]
+
+
+@every_method
+def test_workers_run_the_students_pieces(method):
+    answer = "def load_batches(dataset, batch_sampler, collate_fn):\n    yield 'mine'"
+    piece = catalog.piece("data-loader")
+    with live.only([]):
+        live.install_source(piece, answer)
+        assert list(load(int, 2, method)) == ["mine", "mine"]
+        live.install(stub(piece))
+        with pytest.raises(Exception, match="data-loader"):
+            list(load(int, 2, method))
 
 
 def test_a_dataset_that_cannot_be_sent_is_explained():

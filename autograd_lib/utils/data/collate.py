@@ -24,8 +24,10 @@ def default_collate(batch: Sequence[Any]) -> Any:
     elif isinstance(first, Mapping):
         if any(sample.keys() != first.keys() for sample in batch):
             raise KeyError("each sample in a batch should have the same keys")
-    elif isinstance(first, tuple | list) and any(len(sample) != len(first) for sample in batch):
-        raise RuntimeError("each element in list of batch should be of equal size")
+    elif isinstance(first, Sequence) and not isinstance(first, str | bytes):
+        batch = [tuple(sample) for sample in batch]
+        if any(len(sample) != len(first) for sample in batch):
+            raise RuntimeError("each element in list of batch should be of equal size")
     joined = join_samples(batch)
     return type(first)(*joined) if _is_named_tuple(first) else joined
 
@@ -43,7 +45,7 @@ def join_samples(batch: Sequence[Any]) -> Any:
     ### BEGIN SOLUTION
     first = batch[0]
     if isinstance(first, Tensor):
-        return torch.stack(list(batch))
+        return torch.stack(batch)
     if isinstance(first, float):
         return torch.tensor(batch, dtype=torch.float64)
     if isinstance(first, int):
