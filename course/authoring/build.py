@@ -5,6 +5,7 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 from nbgrader.converters import GenerateAssignment
+from traitlets.config import Config
 
 from course import cells
 from course.authoring.solution import solution_notebook
@@ -44,7 +45,8 @@ def _student_notebook(lesson: str, solution: nbformat.NotebookNode) -> nbformat.
         name = Path(lesson, f"{lesson}.ipynb")
         (root / "source" / lesson).mkdir(parents=True)
         nbformat.write(solution, root / "source" / name)
-        convert(GenerateAssignment, root, lesson)
+        no_db = Config(GenerateAssignment={"no_database": True}, SaveCells={"enabled": False})
+        convert(GenerateAssignment, root, lesson, config=no_db)
         return nbformat.read(root / "release" / name, as_version=4)
 
 

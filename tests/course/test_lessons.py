@@ -1,0 +1,82 @@
+"""What must hold for every lesson, as students get it and as plain nbgrader grades it."""
+
+import os
+import shutil
+
+import nbformat
+import pytest
+from nbclient import NotebookClient
+
+from graders import catalog
+from graders.source import blank_library
+from tests.course.helpers import ROOT, SOLUTION_REGION, cell, nbgrader, points, read, solved, write
+
+pytestmark = pytest.mark.parametrize("lesson", list(catalog.LESSONS))
+
+
+def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path):
+    root, name = tmp_path / "class", f"{lesson}/{lesson}.ipynb"
+    pieces = catalog.lesson_pieces(lesson)
+    most_needed = max(pieces, key=lambda piece: sum(piece.id in other.needs for other in pieces))
+    write(read("solutions", lesson), root / "source" / name)
+    write(solved(lesson), root / "submitted/right" / name)
+    write(read("lessons", lesson), root / "submitted/untouched" / name)
+    write(solved(lesson, **{most_needed.id: "pass"}), root / "submitted/one-wrong" / name)
+
+    nbgrader("generate_assignment", lesson, cwd=root)
+    nbgrader("autograde", lesson, cwd=root)
+
+    assert nbformat.read(root / "release" / name, as_version=4) == read("lessons", lesson)
+    untouched = points(root, lesson, "untouched")
+    assert set(untouched.values()) == {0}
+    full = untouched | {f"{piece.id}-check": piece.points for piece in pieces}
+    assert sum(full.values()) == 90
+    assert points(root, lesson, "right") == full
+    assert points(root, lesson, "one-wrong") == full | {f"{most_needed.id}-check": 0}
+    assert not (tmp_path / "workspace").exists()
+
+
+def test_students_get_no_answer_and_no_hidden_case(lesson):
+    student, solution = read("lessons", lesson), read("solutions", lesson)
+    text = "\n".join(each.source for each in student.cells)
+    for giveaway in ("SOLUTION", "HIDDEN TESTS", "include_hidden", "graders.hidden"):
+        assert giveaway not in text
+    assert not any(each.get("outputs") for each in student.cells)
+
+    squeezed = "".join(text.split())
+    for piece in catalog.lesson_pieces(lesson):
+        answers = SOLUTION_REGION.findall(cell(solution, piece.id).source)
+        assert cell(student, piece.id).source.count("raise NotImplementedError") >= len(answers) > 0
+        for answer in ("".join(answer.split()) for answer in answers):
+            # A few characters, such as `return x`, turn up by chance.
+            assert len(answer) < 30 or answer not in squeezed, piece.id
+
+    questions = [
+        c for c in solution.cells if c.cell_type == "markdown" and "nbgrader" in c.metadata
+    ]
+    assert questions
+    for question in questions:
+        assert cell(student, question.id).source == "YOUR ANSWER HERE"
+        assert not [line for line in question.source.splitlines() if line[60:] and line in text]
+
+
+def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path, workspace):
+    handout = tmp_path / "handout"
+    for package in ("autograd_lib", "graders"):
+        shutil.copytree(ROOT / package, handout / package)
+    shutil.rmtree(handout / "graders/hidden")
+    lessons = list(catalog.LESSONS)
+    to_come = [p for name in lessons[lessons.index(lesson) :] for p in catalog.lesson_pieces(name)]
+    blank_library(handout / "autograd_lib", to_come)
+    notebook = solved(lesson)
+    where = nbformat.v4.new_code_cell("import autograd_lib; print(autograd_lib.__file__)")
+    notebook.cells.append(where)
+
+    NotebookClient(notebook, timeout=300, shutdown_kernel="immediate").execute(
+        cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(handout)}
+    )
+
+    assert where.outputs[0].text.startswith(str(handout))
+    outputs = [output for each in notebook.cells for output in each.get("outputs", [])]
+    assert not [output.text for output in outputs if output.get("name") == "stderr"]
+    assert len(list(workspace.rglob("*.py"))) >= len(catalog.lesson_pieces(lesson))
