@@ -18,14 +18,13 @@ def add_weight_decay(grad: Tensor, param: Tensor, weight_decay: float) -> Tensor
 
 
 def descend(param: Tensor, grad: Tensor, state: State, group: Group) -> None:
-    """Move `param`, in place, by `group["lr"]` times a direction, downhill.
+    """Move `param` in place against `grad`, at the rate `group["lr"]`. `grad` is left unchanged.
 
-    The direction is `grad`, or `apply_momentum(grad, state, group)` if `group["momentum"]` is
-    not 0. The direction is left unchanged.
+    With momentum, the given lines first put another direction in the place of `grad`.
     """
-    ### BEGIN SOLUTION
     if group["momentum"] != 0:
         grad = apply_momentum(grad, state, group)
+    ### BEGIN SOLUTION
     param -= group["lr"] * grad
     ### END SOLUTION
 

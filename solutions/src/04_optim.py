@@ -225,14 +225,13 @@ draw.paths(valley, {f"SignDescent, lr = {lr}": walk(SignDescent, lr=lr) for lr i
 # `add_weight_decay(grad, param, weight_decay)` returns the gradient with weight decay added. It
 # changes neither tensor. When `weight_decay` is 0, it returns `grad` itself, to save the work.
 #
-# `descend(param, grad, state, group)` takes one step with the learning rate `group["lr"]`, and
-# returns nothing.
+# `descend(param, grad, state, group)` takes one step against `grad`, with the learning rate
+# `group["lr"]`. It returns nothing.
 #
 # - It changes `param` **in place**, because the model holds that same tensor.
-# - If `group["momentum"]` is 0, it steps against `grad`, and `state` stays empty.
-# - If not, it calls `apply_momentum(grad, state, group)` once, and steps against the tensor that
-#   this returns. You write that function next; until then, the check lends you one.
-# - It does not change the tensor that it steps against.
+# - It does not change `grad`.
+# - The given lines are for momentum, the subject of the next section. Leave them as they are, and
+#   write your step below them.
 #
 # **In all exercises from here on:** your code already runs inside `no_grad`. Use the `grad` that
 # you are given, not `param.grad`. Use tensor operations, not NumPy, so that your code also runs on

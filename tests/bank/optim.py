@@ -157,7 +157,6 @@ SLIPS = {
         ("decay-missing", "grad.add(param, alpha=weight_decay)", "grad"),
         ("input-changed", "grad.add(", "grad.add_("),
         ("momentum-unused", "sub_(direction", "sub_(grad"),
-        ("momentum-always", 'group["momentum"] > 0', "True"),
         ("needless-copy", " if weight_decay else grad", ""),
     ),
     "optim-momentum": (

@@ -32,10 +32,7 @@ DECAY_DOUBLED = Mistake(
 )
 NO_MOMENTUM = Mistake(
     "momentum-unused",
-    "Momentum has no effect. `descend` must step against the tensor that `apply_momentum` returns.",
-)
-ALWAYS_MOMENTUM = Mistake(
-    "momentum-always", "`apply_momentum` is called, and fills `state`, when the momentum is 0."
+    "Momentum has no effect. Keep the given lines of `descend`, and take your step after them.",
 )
 NEEDLESS_COPY = Mistake(
     "needless-copy", "With a weight decay of 0, return `grad` itself and compute nothing."
@@ -192,38 +189,22 @@ SGD = Piece(
     hints=(
         "`a = a - b` makes a new tensor, and `a -= b` changes the old one. One of your two "
         "functions needs the first kind, and the other needs the second.",
-        "In `descend`, first choose the direction: `grad`, or the result of `apply_momentum`. "
-        "Then one line moves the parameter in both cases.",
-        r"`add_weight_decay` gives $g + \lambda w$. `descend` does $w \leftarrow w - \eta d$, "
-        "where $d$ is the direction.",
+        r"`add_weight_decay` gives $g + \lambda w$, after a test for $\lambda = 0$. `descend` does "
+        r"$w \leftarrow w - \eta g$.",
     ),
     cases=(
         PLAIN.case("one step", {"lr": 0.1}, w=weights(2), g1=floats(3)),
         PLAIN.case("weight decay", {"lr": 0.1, "weight_decay": 0.5}, w=weights(3), g1=floats(2)),
         cases.value(
-            "no needless work when the options are 0",
-            """
-            w.grad, state = g, {}
-            with torch.no_grad():
-                descend(w, g, state, optim.SGD([w], lr=0.5).param_groups[0])
-                same = add_weight_decay(g, w, 0) is g
-            {"w": w, "keys of state": list(state), "grad itself": same}
-            """,
-            {"w": floats(1), "keys of state": [], "grad itself": True},
-            changes=("w",),
-            mistakes={
-                ALWAYS_MOMENTUM: cases.when(
-                    lambda got, **_: isinstance(got, dict) and bool(got["keys of state"])
-                ),
-                NEEDLESS_COPY: cases.when(
-                    lambda got, **_: isinstance(got, dict) and not got["grad itself"]
-                ),
-            },
-            w=weights(2),
+            "no needless work for a decay of 0",
+            "add_weight_decay(g, w, 0) is g",
+            True,
+            mistakes={NEEDLESS_COPY: False},
+            w=weights(3),
             g=floats(2),
         ),
         PLAIN.case(
-            "the direction from momentum", {"lr": 0.1, "momentum": 0.5}, **drawn(2, steps=3)
+            "two groups", {"lr": 0.1}, second_group={"lr": 0.5}, **drawn(2, steps=2, both=True)
         ),
         PLAIN.case(
             "float32 with decay",

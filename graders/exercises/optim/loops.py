@@ -196,14 +196,18 @@ STEP = Piece(
         cases.value(
             "a closure's loss is returned",
             """
+            class Reset(optim.Optimizer):
+                def update(self, param, group):
+                    param.copy_(param.grad)
+
             def closure():
                 loss = (w * w).sum()
                 loss.backward()
                 return loss.item()
 
-            optim.SGD([w], lr=0.25).step(closure), w
+            Reset([w], {}).step(closure), w
             """,
-            (10.0, floats(1.5, -0.5)),
+            (10.0, floats(6, -2)),
             changes=("w",),
             w=weights(3, -1),
         ),
