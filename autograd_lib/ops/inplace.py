@@ -21,7 +21,7 @@ from autograd_lib.tensors import Number, Operand, Tensor
 def write_in_place(target: Tensor, result: Tensor) -> None:
     """Finish an in-place op: put the numbers of `result` into the memory that `target` has.
 
-    `x.mul_(y)` computes `x * y` and then calls this, as does every other in-place op.
+    `x.mul_(y)` computes `x * y` and then calls this, as do `add_`, `+=` and their kin.
     `target.array` must stay the same array, so that all views of it see the change.
     Raise RuntimeError, and change nothing, if the two shapes differ, or if the dtype of `result`
     has a higher `category` than that of `target` (floats do not fit into integers).

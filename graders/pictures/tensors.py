@@ -1,6 +1,7 @@
 """Pictures for the lesson on tensors: broadcasting, strides, digits and finite differences."""
 
 from collections.abc import Callable, Mapping, Sequence
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
@@ -40,7 +41,7 @@ def broadcasting(a: ArrayLike, b: ArrayLike) -> None:
     a, b = np.asarray(a), np.asarray(b)
     rows, columns = np.atleast_2d(a + b).shape
     figure, panels = plt.subplots(1, 3, figsize=(8.4, 2.9), layout="constrained")
-    figure.suptitle("Broadcasting: the dotted entries are repeats, and are never stored")
+    figure.suptitle("Broadcasting: the faded entries are repeats, and are never stored")
     operands = zip(
         panels, ("a", "b", "a + b"), (a, b, a + b), (_BLUE, _ORANGE, _GREEN), strict=True
     )
@@ -56,9 +57,9 @@ def strides(
     storage: Sequence[str], layouts: Mapping[str, tuple[Sequence[int], Sequence[int]]]
 ) -> None:
     """Draw one storage, and the matrix that each named (shape, strides) pair reads from it."""
-    names = list(layouts)
+    mosaic: Any = [["storage"] * len(layouts), list(layouts)]
     figure, panels = plt.subplot_mosaic(
-        [["storage"] * len(names), names],
+        mosaic,
         figsize=(8.4, 4.4),
         height_ratios=(1, 3.4),
         layout="constrained",

@@ -2,7 +2,7 @@
 # # Lesson 1: Tensors
 #
 # In this course you build your own deep-learning library. It has the same names as PyTorch, so what
-# you learn here carries over. We supply the plumbing. You write the pieces that hold the ideas, and
+# you learn here carries over. We supply the frame. You write the pieces that hold the ideas, and
 # the library then runs on *your* code.
 #
 # This lesson is about the **tensor**: a block of numbers, arranged in rows, columns and further
@@ -107,6 +107,8 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 # - An **answer cell** starts with `%%piece` and the exercise's id. Keep that line and the `def`
 #   line. Replace `raise NotImplementedError()` with your code, and run the cell. Your function is
 #   now part of the library. To change it, edit the cell and run it again.
+# - The `def` line has **type hints**, such as `a: Shape` (a tuple of ints). They are only notes for
+#   the reader. The text in triple quotes under it repeats what the function must do.
 # - An answer stands alone: it cannot see variables from other cells. It can use `torch`, `np`,
 #   `math` and the names that its exercise lists. Put any helper function inside the answer cell.
 # - The **check cell** below it tries your code on several cases. If one fails, you see the input,
@@ -196,8 +198,8 @@ for dtype in [torch.bool, torch.uint8, torch.int64, torch.float32, torch.float64
 # Write `promote_types(a, b)`. It takes two dtypes and returns a dtype, by the three rules above.
 # The order of `a` and `b` must not matter.
 #
-# - The nine dtypes are available by name: `bool_`, `uint8`, `int8`, `int16`, `int32`, `int64`,
-#   `float16`, `float32` and `float64`. You can compare them with `==`.
+# The nine dtypes are available by name: `bool_`, `uint8`, `int8`, `int16`, `int32`, `int64`,
+# `float16`, `float32` and `float64`. You can compare them with `==`.
 #
 # Do not call NumPy's `promote_types`, `result_type` or `can_cast`. Its rules are different anyway.
 
@@ -213,9 +215,9 @@ print(counts * weights)  # Your second rule: int64 with float32 gives float32.
 print(vector.add(1), vector.sub(1), vector.mul(2), vector.div(2), sep="\n")
 
 # %% [markdown]
-# Two surprises are worth meeting early. A plain Python number does not make a dtype wider, so
-# `uint8` stays `uint8` and wraps round after 255. And `/` always gives fractions, even for whole
-# numbers.
+# Two surprises are worth meeting early. A Python int does not make an integer dtype wider, so
+# `uint8` stays `uint8` and starts again at 0 after 255. And `/` always gives fractions, even for
+# whole numbers.
 
 # %%
 print(pixels + 1)
@@ -255,7 +257,7 @@ pictures.strides(
 )
 
 # %% [markdown]
-# All four matrices read the same six entries, and nothing is copied. Such a tensor is called a
+# All four matrices read the same storage, and nothing is copied. Such a tensor is called a
 # **view**. The **transpose** `x.t()` turns rows into columns just by swapping the sizes and the
 # strides. Broadcasting uses a stride of 0, so it reads the same entries again and again.
 #
@@ -282,14 +284,9 @@ pictures.strides(
 # order, if one is needed.
 
 # %%
-for name, x in [
-    ("matrix", matrix),
-    ("transposed", matrix.t()),
-    ("copied", matrix.t().contiguous()),
-]:
-    print(
-        f"{name:11} shape {tuple(x.shape)}  strides {x.stride()}  contiguous: {x.is_contiguous()}"
-    )
+turned = matrix.t()
+for name, x in [("matrix", matrix), ("transposed", turned), ("copied", turned.contiguous())]:
+    print(f"{name:11} strides {x.stride()}   contiguous: {x.is_contiguous()}")
 
 # %% [markdown]
 # ## 4. A new shape for the same numbers
@@ -540,7 +537,7 @@ except RuntimeError as error:
 #
 # `x.mul(2)` makes a new tensor and leaves `x` alone. `x.mul_(2)` writes the result into the storage
 # of `x`. We say that it works **in place**. Every method whose name ends in `_` does this, and so
-# do `+=` and `*=`. It saves memory, and it is how training changes the weights of a model.
+# do `+=` and `*=`. This is how training changes the weights of a model.
 #
 # But a storage can be shared. Views share it, and `from_numpy` shares it with a NumPy array. All of
 # them see the change. (`torch.tensor` and `clone()` make copies.)
@@ -554,8 +551,7 @@ print("copied:", copied)
 
 # %% [markdown]
 # In our library, `x.mul_(y)` first computes `result = x * y` in the usual way. Then it calls your
-# function to put that result into the storage of `x`. All the other in-place operations do the
-# same.
+# function to put that result into the storage of `x`. `add_`, `+=` and their relatives do the same.
 #
 # For this you go one level down. `x.array` is the raw NumPy (or CuPy) array that holds the numbers
 # of `x`. Assigning to an index of an array changes that array, and casts the numbers to its dtype.
@@ -650,9 +646,9 @@ pictures.digits(images[:10].cpu().numpy(), labels[:10].tolist(), "Ten images and
 
 # %% [markdown]
 # The method is called **nearest centroid**. The **centroid** of a digit is the mean of all its
-# training images. We need no loop to find the ten centroids. Broadcasting builds a table with a 1
-# where image $j$ shows digit $i$. A matrix product with that table then adds up the images of each
-# digit.
+# training images. We need no loop to find the ten centroids. `arange(10)` gives the numbers 0 to 9,
+# and `==` broadcasts like `+`. Together they build a table with a 1 where image $j$ shows digit
+# $i$. A matrix product with that table then adds up the images of each digit.
 
 # %%
 digit = torch.arange(10, device=device).unsqueeze(1)  # (10, 1)
@@ -751,6 +747,8 @@ assert min(errors["float64"]) < 1e-9 < min(errors["float32"])
 #   that you wrote.
 # - **No `numerical_gradient`.** PyTorch has the same idea only inside its `gradcheck`. `x.array`
 #   and a dtype's `category` are ours too.
+# - **In place, with no detour.** Our `mul_` computes a result and then copies it. PyTorch's writes
+#   straight into the storage, which saves memory.
 # - **More dtypes and devices.** PyTorch also has `bfloat16` and complex numbers, and runs on GPUs
 #   from other makers.
 # - **NumPy is not PyTorch.** NumPy counts strides in bytes, says `axis` for `dim`, and promotes

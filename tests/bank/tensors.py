@@ -326,6 +326,7 @@ STACK = [
         edit(JOIN, f"cat([x[None] for x in tensors]).view({JOIN}.shape)"),
         "views into shape",
     ),
+    bad("shapes-unchecked", edit("!= 1", "== 0"), "leaves the shapes to cat"),
     bad("empty-list", edit("!= 1", "> 1"), "leaves the empty list to cat"),
     bad(
         "graph-cut",
@@ -343,8 +344,8 @@ STACK = [
     good(
         """
         def stack(tensors, dim=0):
-            if len(tensors) == 0:
-                raise RuntimeError("nothing to stack")
+            if len({x.size() for x in tensors}) != 1:
+                raise RuntimeError("nothing to stack, or shapes differ")
             result = tensors[0].unsqueeze(dim)
             for x in tensors[1:]:
                 result = torch.cat([result, x.unsqueeze(dim)], dim=dim)

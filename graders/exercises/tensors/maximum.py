@@ -22,7 +22,7 @@ OVER_SQUEEZED = Mistake(
 LAST_TIE = Mistake("last-tie", "When values tie, the last index wins here. The first one should.")
 
 
-def _largest(x: np.ndarray, dim: int, keepdim: bool) -> tuple[np.ndarray, np.ndarray]:
+def _largest(x: Any, dim: int, keepdim: bool) -> tuple[np.ndarray, np.ndarray]:
     return x.max(dim, keepdims=keepdim), x.argmax(dim, keepdims=keepdim).astype(np.int64)
 
 
@@ -34,9 +34,12 @@ def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
     def squeezed(x: np.ndarray) -> list[np.ndarray]:
         return [part if keepdim else part.squeeze() for part in _largest(x, dim, keepdim)]
 
+    def smallest(x: Any) -> tuple[np.ndarray, np.ndarray]:
+        return x.min(dim, keepdims=keepdim), x.argmin(dim, keepdims=keepdim)
+
     mistakes = {
         SWAPPED: lambda x: _largest(x, dim, keepdim)[::-1],
-        SMALLEST: lambda x: (x.min(dim, keepdims=keepdim), x.argmin(dim, keepdims=keepdim)),
+        SMALLEST: smallest,
         ALWAYS_KEPT: lambda x: _largest(x, dim, True),
         NEVER_KEPT: lambda x: _largest(x, dim, False),
         OVER_SQUEEZED: squeezed,

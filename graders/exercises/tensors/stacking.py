@@ -23,6 +23,11 @@ RESHAPED = Mistake(
     "The shape is right, but the entries are in the wrong places. `view` and `reshape` keep the "
     "order of the storage, so they cannot move a dimension.",
 )
+SHAPES_UNCHECKED = Mistake(
+    "shapes-unchecked",
+    "Shapes that differ must raise RuntimeError, but another error comes first. Compare the shapes "
+    "before you do anything else.",
+)
 EMPTY_LIST = Mistake(
     "empty-list", "An empty list must raise RuntimeError. Test for it before you use the list."
 )
@@ -96,6 +101,14 @@ STACK = Piece(
             b=whole(2),
         ),
         cases.raises("shapes that differ", "stack([a, b])", RuntimeError, a=whole(2), b=whole(3)),
+        cases.raises(
+            "different numbers of dimensions",
+            "stack([a, b], dim=2)",
+            RuntimeError,
+            mistakes={SHAPES_UNCHECKED: cases.when(lambda got, **_: isinstance(got, IndexError))},
+            a=whole(2, 3),
+            b=whole(3),
+        ),
         cases.raises(
             "an empty list",
             "stack([])",
