@@ -18,7 +18,7 @@ from graders.exercises.autograd.sums import summed, undo
 def _tangle(size: int) -> list[str]:
     """The steps of a graph in which each node uses the one before it, and one from further back."""
     rng = np.random.default_rng(size)
-    pairs = [rng.permutation([new - 1, rng.integers(new)]) for new in range(1, size)]
+    pairs = [rng.permutation([new - 1, int(rng.integers(new))]) for new in range(1, size)]
     return [f"n{new} = n{left} + n{right}" for new, (left, right) in enumerate(pairs, 1)]
 
 

@@ -55,7 +55,8 @@ viz.graph(f, names={"x": x, "y": y, "z": z, "q": q, "f": f})
 # `grad_fn`. A tensor that you made yourself has no such node: it is a **leaf**. The weights of a
 # network are leaves.
 #
-# A result requires a gradient if any of its inputs does. If none does, nothing is recorded.
+# A result requires a gradient if any of its inputs does. If none does, nothing is recorded,
+# and the result counts as a leaf too.
 
 # %%
 constant = torch.tensor(2.0, device=device) + 1
@@ -152,6 +153,7 @@ print(Square.apply(leaf(3.0)))
 #
 # The chain rule has a second half. If a tensor is used twice, it changes the result along two
 # paths, and the gradients of the two paths **add up**.
+# We call what arrives along one path a **share**.
 #
 # Here `b` is used twice: by `c`, and directly by `d`. Since $b = 2a$ and $c = b^2$, we have
 # $d = 2a + 4a^2$. Its derivative is $2 + 8a$, which is 10 at $a = 1$.
@@ -402,8 +404,8 @@ print(bias.grad.tolist())
 # `.item()` gives the right first derivative, but its second derivative is silently wrong. The
 # checks test both.
 #
-# This holds for all the exercises that are left. So do two more things: a rule never changes `grad`
-# or a saved tensor in place, and it never calls `backward` or `torch.autograd.grad` itself.
+# Two more things hold for every rule. It never changes `grad` or a saved tensor in place. And it
+# never calls `backward` or `torch.autograd.grad` itself.
 #
 # ### Exercise 4: Multiplication and division (10 points)
 #
@@ -733,6 +735,11 @@ print("in a product:", (values * (values > 2)).tolist())
 #   Everywhere else the gradient is 0.
 
 # %% piece="autograd-clamp"
+
+# %% [markdown]
+# Your rule draws the derivative as a gate: open between the bounds, and closed outside. Where a
+# ReLU
+# is closed, no gradient passes through it to the weights before it.
 
 # %%
 x = torch.linspace(-2, 2, 401, device=device).requires_grad_()

@@ -53,5 +53,5 @@ def positive(*shape: int, dtype: type = np.float64) -> Any:
 
 def away_from_zero(*shape: int, dtype: type = np.float64) -> Any:
     """Numbers that are safe to divide by, with alternating signs."""
-    signs = np.resize(np.array([-1, 1], dtype), shape)
+    signs: np.ndarray = np.resize(np.array([-1, 1], dtype), shape)
     return lambda rng: positive(*shape, dtype=dtype)(rng) * signs

@@ -157,7 +157,7 @@ def summed(
 ) -> cases.Case:
     """The gradient of a sum over `dim` of a tensor of `shape`."""
 
-    def forward(x: np.ndarray) -> Any:
+    def forward(x: Any) -> Any:
         return x.sum(dim, keepdims=keepdim)
 
     def from_the_right(x: np.ndarray, upstream: np.ndarray) -> dict[str, np.ndarray]:
