@@ -1,22 +1,15 @@
 """The rules that every piece keeps."""
 
-from importlib.util import find_spec
-
 import pytest
 
-from graders import catalog, live
+from graders import catalog
 from graders.answer import stub
 from graders.engine import grade
 from graders.report import as_text
 from graders.source import SOLUTION_REGION, reference_answer
 from tests import bank
 
-PIECES = []
-for lesson in catalog.LESSONS:
-    try:
-        PIECES += catalog.lesson_pieces(lesson)
-    except Exception:  # TEMPORARY while lessons are being written
-        pass
+PIECES = catalog.all_pieces()
 
 pytestmark = pytest.mark.parametrize("piece", PIECES, ids=lambda piece: piece.id)
 

@@ -21,10 +21,17 @@ def diagnose(piece: Piece, outcomes: Sequence[Outcome]) -> tuple[Mistake | None,
         return clues[0][0].cause, failed[0]
     if predicted := _predicted_mistake(outcomes):
         return predicted
+    symptoms = {outcome.mismatch.symptom for outcome in failed if outcome.mismatch}
     for clue, outcome in clues:
+        if "gradient" in symptoms and _is_second_order(outcome):
+            continue  # a second derivative runs the first-order rules, and one of those is wrong
         if clue.sure or sum(other.cause == clue.cause for other, _ in clues) > 1:
             return clue.cause, outcome
     return None, None
+
+
+def _is_second_order(outcome: Outcome) -> bool:
+    return outcome.mismatch is not None and outcome.mismatch.symptom == "second-order"
 
 
 def _predicted_mistake(outcomes: Sequence[Outcome]) -> tuple[Mistake, Outcome] | None:

@@ -84,7 +84,9 @@ def explain(mismatch: Mismatch, attempt: Attempt) -> Clue | None:
 
 def _as_floats(value: Any) -> np.ndarray | None:
     items = value if isinstance(value, list | tuple) else [value]
-    return np.asarray(value, float) if all(map(is_numeric, items)) else None
+    if not all(is_numeric(item) and np.asarray(item).dtype != bool for item in items):
+        return None
+    return np.asarray(value, float)
 
 
 def _wrong_form(found: Difference, is_gradient: bool) -> Clue | None:

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from importlib import import_module
-from importlib.util import find_spec
 from textwrap import dedent
 
 from graders import catalog
@@ -56,4 +55,4 @@ def right(piece_id, text, note):
 
 def answers():
     modules = [f"tests.bank.{catalog.topic(lesson)}" for lesson in catalog.LESSONS]
-    return [each for name in filter(find_spec, modules) for each in import_module(name).ANSWERS]
+    return [each for name in modules for each in import_module(name).ANSWERS]

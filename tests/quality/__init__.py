@@ -1,0 +1,1 @@
+"""Measures the checks themselves: `python -m tests.quality --help`."""
