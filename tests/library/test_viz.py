@@ -69,3 +69,24 @@ def test_bad_input_gets_a_clear_error():
         viz.graph(3.0)
     with pytest.raises(RuntimeError, match="scalar"):
         viz.backward_steps(torch.ones(2, requires_grad=True) * 2)
+
+
+def test_training_counts_steps_and_keeps_losses(capsys, device):
+    training = viz.Training(1000, "<b>")
+    for step in training:
+        training.record(torch.tensor(1 / (step + 1), device=device, requires_grad=True))
+        if step == 499:
+            break
+    assert capsys.readouterr().out == "<b>: 500 of 1000, loss 0.002\n"
+    assert len(training.losses) == 500
+    page = training._repr_html_()
+    assert '<progress value="500" max="1000"' in page and "log scale" in page
+    assert "<b>" not in page
+
+
+@pytest.mark.parametrize("losses", [[], [1, 1], [0, -1, 2], [1, float("nan"), float("inf"), 3]])
+def test_training_draws_any_losses(losses):
+    training = viz.Training(4)
+    for loss in losses:
+        training.record(loss)
+    assert ("<img" in training._repr_html_()) == bool(losses)
