@@ -14,7 +14,7 @@ RIGHT = [answer for answer in bank.answers() if not answer.cause]
 def test_wrong_answer_loses_points_and_is_diagnosed(answer):
     result = grade(answer.piece, answer.source)
     assert result.score < result.max_score
-    assert result.cause == answer.cause, as_text(result)
+    assert (result.cause or bank.UNDIAGNOSED) == answer.cause, as_text(result)
     assert answer.piece_id in as_text(result)
     assert answer.piece_id in as_html(result)
 

@@ -7,6 +7,9 @@ from textwrap import dedent
 from graders import catalog
 from graders.source import reference_answer
 
+# The cause of a wrong answer for which the check should say that it cannot tell.
+UNDIAGNOSED = "undiagnosed"
+
 
 @dataclass(frozen=True)
 class Edit:

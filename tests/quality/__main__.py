@@ -13,7 +13,7 @@ from graders.engine import grade
 from graders.report import as_text
 from graders.source import reference_answer
 from tests import bank
-from tests.quality.equivalent import EQUIVALENT
+from tests.quality import equivalent
 from tests.quality.mutation import mutants
 
 # A mutant that fills memory should get a MemoryError, and leave the machine alone.
@@ -43,7 +43,7 @@ def measure_mutants(piece):
         counts["mutants"] += 1
         if not grade(piece, mutant.source).passed:
             counts["losing points"] += 1
-        elif mutant.change in EQUIVALENT.get(piece.id, {}):
+        elif mutant.change in equivalent.changes(piece.id):
             counts["equivalent"] += 1
         else:
             counts["GAP"] += 1
