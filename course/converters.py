@@ -1,11 +1,13 @@
 """Runs nbgrader's own converters on a course folder, in this process."""
 
 import logging
+import warnings
 from logging.handlers import BufferingHandler
 from pathlib import Path
 
 from nbgrader.converters import BaseConverter, NbGraderException
 from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.exc import SAWarning
 from traitlets.config import Config
 
 from course.errors import CourseError
@@ -28,7 +30,9 @@ def convert(
         root=str(root.resolve()), assignment_id=lesson, student_id=student, config=config
     )
     try:
-        converter(coursedir=directory, config=config, log=log).start()
+        # SQLAlchemy warns of harmless habits in nbgrader's gradebook code.
+        with warnings.catch_warnings(action="ignore", category=SAWarning):
+            converter(coursedir=directory, config=config, log=log).start()
     except NbGraderException as error:
         # nbgrader logs the cause as a traceback, and raises only "see above".
         messages = [record.getMessage().strip() for record in errors.buffer]

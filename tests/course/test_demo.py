@@ -39,7 +39,9 @@ def installed(tmp_path):
 
 def test_demo_from_a_wheel(tmp_path, installed, workspace):
     (tmp_path / "course-demo").mkdir()
-    report = course("demo", cwd=tmp_path, env=installed).stdout
+    done = course("demo", cwd=tmp_path, env=installed)
+    report = done.stdout
+    assert "warning" not in done.stderr.lower()
 
     root = tmp_path / "course-demo-2"
     for student in STUDENTS:
