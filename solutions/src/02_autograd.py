@@ -738,8 +738,7 @@ print("in a product:", (values * (values > 2)).tolist())
 
 # %% [markdown]
 # Your rule draws the derivative as a gate: open between the bounds, and closed outside. Where a
-# ReLU
-# is closed, no gradient passes through it to the weights before it.
+# ReLU is closed, no gradient passes through it to the weights before it.
 
 # %%
 x = torch.linspace(-2, 2, 401, device=device).requires_grad_()
