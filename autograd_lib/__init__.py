@@ -132,7 +132,7 @@ from autograd_lib.typed import (
 
 # isort: split
 # Last, since these are built on the names above.
-from autograd_lib import nn, optim, utils
+from autograd_lib import nn, optim, utils, viz
 
 # PyTorch's names, several of which would hide a Python builtin in the file that defines them.
 sum = reduce_sum
@@ -326,6 +326,7 @@ __all__ = [
     "unsqueeze",
     "utils",
     "var",
+    "viz",
     "where",
     "zeros",
     "zeros_like",

@@ -52,7 +52,7 @@ class Session:
         if not result.passed or source is None or answer is None:
             return result
         self.passing[piece.id] = answer
-        if not self.uses_workspace:
+        if not self.uses_workspace or catalog.lesson_of(piece.id) is None:
             return result
         try:
             note = f"Saved as `my_library/{workspace.save(piece.id, source).name}`."
