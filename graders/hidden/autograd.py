@@ -6,9 +6,10 @@ import numpy as np
 
 from graders import cases
 from graders.cases import Case, distinct, normal
-from graders.exercises.autograd.arithmetic import function, power, product, quotient, zeroth_power
+from graders.exercises.autograd.arithmetic import power, product, quotient, zeroth_power
 from graders.exercises.autograd.backward import linear, stopped
 from graders.exercises.autograd.common import away_from_zero, positive
+from graders.exercises.autograd.elementwise import function
 from graders.exercises.autograd.matmul import matmul, one_tracked
 from graders.exercises.autograd.order import chain, graph
 from graders.exercises.autograd.picking import clamp, on_the_bounds, picked
@@ -26,6 +27,9 @@ CASES: dict[str, Sequence[Case]] = {
     "autograd-order": (
         graph("an input that needs no gradient", "b = a + 1", "c = 2 - b", "d = c + a"),
         graph("two branches that share leaves", "c = a + b", "d = b - a", "e = -c", "f = e + d"),
+        graph(
+            "a parent that is listed twice, and used elsewhere", "b = a - a", "c = -a", "d = b + c"
+        ),
         graph("a larger graph with many shared nodes", *_tangle(25)),
         chain("a deep graph with very many paths", "x - x", 1500),
         cases.value(

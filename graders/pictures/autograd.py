@@ -76,14 +76,11 @@ def curves(x: Tensor, functions: Mapping[str, Sequence[Tensor]]) -> None:
     plt.show()
 
 
-def training(losses: Sequence[float], target: Tensor, before: Tensor, after: Tensor) -> None:
-    """Draw the loss of each step, and the network's outputs against their targets."""
-    _, (left, right) = plt.subplots(1, 2, figsize=(9.5, 3.4), layout="constrained")
-    left.semilogy(losses)
-    left.set(title="The loss during training", xlabel="step", ylabel="loss (log scale)")
-    left.grid(alpha=0.3)
-    for label, outputs, color in (("before", before, "0.7"), ("after", after, "tab:orange")):
-        right.scatter(_values(target), _values(outputs), s=6, color=color, label=label)
-    right.set(title="Outputs before and after training", xlabel="target", ylabel="output")
-    right.legend()
+def outputs(target: Tensor, before: Tensor, after: Tensor) -> None:
+    """Draw a network's outputs against their targets, before and after training."""
+    _, axes = plt.subplots(figsize=(5.5, 3.4), layout="constrained")
+    for label, values, color in (("before", before, "0.7"), ("after", after, "tab:orange")):
+        axes.scatter(_values(target), _values(values), s=6, color=color, label=label)
+    axes.set(title="Outputs before and after training", xlabel="target", ylabel="output")
+    axes.legend()
     plt.show()

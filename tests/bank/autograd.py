@@ -73,7 +73,7 @@ ORDER = [
     wrong("autograd-order", "missing-node", edit("return order", "return order[1:]"), "no root"),
     wrong(
         "autograd-order",
-        "missing-node",
+        "never-ready",
         edit("for parent in node.parents", "for parent in set(node.parents)"),
         "a double parent is counted twice and released once",
     ),
@@ -113,6 +113,49 @@ ORDER = [
         "import sys\nsys.setrecursionlimit(10_000)\n" + RECURSIVE,
         "a higher recursion limit",
     ),
+    wrong(
+        "autograd-order",
+        "double-parent",
+        edit("in unexplored.pop().parents", "in set(unexplored.pop().parents)"),
+        "a double parent is counted once and released twice",
+    ),
+    wrong(
+        "autograd-order",
+        "never-ready",
+        edit("    unexplored.append(parent)", "unexplored.append(parent)"),
+        "counts along every path",
+    ),
+    wrong(
+        "autograd-order",
+        "missing-node",
+        edit("return order", "return [node for node in order if node.parents]"),
+        "no leaves",
+    ),
+    wrong(
+        "autograd-order",
+        "too-early",
+        order("""
+        seen, finished, stack = {root}, [], [(root, False)]
+        while stack:
+            node, done = stack.pop()
+            if done:
+                finished.append(node)
+                continue
+            stack.append((node, True))
+            for parent in node.parents:
+                if parent not in seen:
+                    seen.add(parent)
+                    stack.append((parent, False))
+        return finished[::-1]
+"""),
+        "depth first, but marks a node when it is pushed",
+    ),
+    wrong(
+        "autograd-order",
+        "endless",
+        edit("unexplored.pop()", "unexplored[-1]"),
+        "never takes a node off the list",
+    ),
     right("autograd-order", DEPTH_FIRST, "depth first, with a flag"),
     right("autograd-order", ITERATORS, "depth first, with iterators and ids"),
 ]
@@ -151,6 +194,24 @@ BACKWARD = [
         "skips the leaves",
     ),
     wrong("autograd-backward", "not-skipped", edit("if node in grads", "if True"), "never skips"),
+    wrong(
+        "autograd-backward",
+        "not-skipped",
+        edit("if node in grads:", "if node not in grads:\n            break\n        else:"),
+        "stops at a node with no mail",
+    ),
+    wrong(
+        "autograd-backward",
+        "not-skipped",
+        edit("{root: seed}", "dict.fromkeys(topological_order(root), 0) | {root: seed}"),
+        "every node starts at 0",
+    ),
+    wrong(
+        "autograd-backward",
+        "overwritten",
+        edit("node.propagate(grads.pop(node))", "dict(node.propagate(grads.pop(node))).items()"),
+        "a dictionary of the pairs",
+    ),
     wrong("autograd-backward", "no-entry", edit(DELIVER, "grads[parent] += grad"), "no first case"),
     wrong(
         "autograd-backward",
@@ -252,6 +313,7 @@ UNBROADCAST = [
         unbroadcast("\n        return grad.sum_to_size(shape)"),
         "asks the library",
     ),
+    wrong("autograd-unbroadcast", "misaligned", edit("sum(0)", "sum(-1)"), "sums the last dims"),
     right("autograd-unbroadcast", ONE_SUM, "one sum and a reshape"),
     right(
         "autograd-unbroadcast",
@@ -296,6 +358,24 @@ MUL = [
         edit("unbroadcast(grad / b, a.shape)", "unbroadcast(grad, a.shape) / b"),
         "unbroadcasts too early",
     ),
+    wrong("autograd-mul", "parentheses", edit(DIVISOR, "-grad * a / b * b"), "b cancels"),
+    wrong("autograd-mul", "roles-swapped", edit(DIVISOR, "-grad * b / (a * a)"), "a for b"),
+    wrong(
+        "autograd-mul", "epsilon", edit(DIVISOR, "-grad * a / (b * b + 1e-12)"), "a safe divisor"
+    ),
+    wrong(
+        "autograd-mul",
+        "one-gradient-only",
+        edit("if needs_b", "if needs_b and not needs_a"),
+        "one operand or the other",
+    ),
+    wrong(
+        "autograd-mul",
+        "other-operands-shape",
+        edit("grad * a, b.shape", "grad * a, a.shape"),
+        "both get the shape of a",
+    ),
+    wrong("autograd-mul", "upstream-ignored", edit("-grad * ", "-"), "no upstream for the divisor"),
     wrong("autograd-mul", "graph-cut", edit("grad * b,", "grad * b.data,"), "a raw factor"),
     wrong("autograd-mul", "graph-cut", edit("(a / b)", "(a / b).detach()"), "a detached quotient"),
     wrong(
@@ -303,6 +383,11 @@ MUL = [
         "wrong-flag",
         edit("needs_a, needs_b =", "needs_b, needs_a ="),
         "the flags are swapped",
+    ),
+    right(
+        "autograd-mul",
+        edit(f"unbroadcast({DIVISOR}, b.shape)", "-unbroadcast(grad * a, b.shape) / b / b"),
+        "divides after the sum",
     ),
     right(
         "autograd-mul",
@@ -342,6 +427,24 @@ POW = [
     wrong("autograd-pow", "zero-exponent", edit("n == 0", "False"), "no case for 0"),
     wrong("autograd-pow", "not-finite", edit("x ** (n - 1)", "x**n / x"), "divides by x"),
     wrong("autograd-pow", "upstream-ignored", edit("grad * n *", "n *"), "no upstream"),
+    wrong("autograd-pow", "parentheses", edit("x ** (n - 1)", "x**n - 1"), "subtracts afterwards"),
+    wrong("autograd-pow", "parentheses", edit("n * x **", "(n * x) **"), "n inside the power"),
+    wrong("autograd-pow", "negative-exponent", edit("n == 0", "n <= 0"), "nothing below 0"),
+    wrong("autograd-pow", "dtype", edit("grad * 0", "torch.zeros(grad.shape)"), "float32 zeros"),
+    wrong("autograd-pow", "tensor-as-condition", edit("n == 0", "x == 0"), "tests x for n"),
+    wrong("autograd-pow", "epsilon", edit("x ** (", "(x + 1e-12) ** ("), "a safe base"),
+    wrong(
+        "autograd-pow",
+        "zero-entry",
+        edit("grad * n * x ** (n - 1)", "torch.where(x == 0, 0.0, grad * n * x ** (n - 1))"),
+        "no gradient where x is 0",
+    ),
+    wrong(
+        "autograd-pow",
+        "undiagnosed",
+        edit("n * x ** (n - 1)", "n * x ** {3: 2, 2: 1, 1: 0, -2: -3, 0.5: -0.5}[n]"),
+        "fitted to the visible exponents",
+    ),
     wrong("autograd-pow", "graph-cut", edit("x ** (n - 1)", "x.data ** (n - 1)"), "raw input"),
     right(
         "autograd-pow",
@@ -379,6 +482,27 @@ ELEMENTWISE = [
         edit("cos(x)", "torch.tensor(np.cos(x.array))"),
         "NumPy's cosine",
     ),
+    wrong("autograd-elementwise", "upside-down", edit("grad / x", "x / grad"), "upside down"),
+    wrong("autograd-elementwise", "epsilon", edit("/ x", "/ (x + 1e-8)"), "a safe logarithm"),
+    wrong("autograd-elementwise", "degrees", edit("cos(x)", "cos(x * math.pi / 180)"), "degrees"),
+    wrong(
+        "autograd-elementwise",
+        "power-rule",
+        edit("grad * y", "grad * y.log() * y / math.e"),
+        "exp taken for a power",
+    ),
+    wrong(
+        "autograd-elementwise",
+        "derivative-of-upstream",
+        edit("grad * cos(x)", "cos(grad) * x"),
+        "the cosine of grad",
+    ),
+    wrong(
+        "autograd-elementwise",
+        "sign-lost",
+        edit("cos(x)", "(1 - sin(x) ** 2) ** 0.5"),
+        "the cosine as a root",
+    ),
     wrong("autograd-elementwise", "input-changed", edit("grad * y", "grad.mul_(y)"), "in place"),
     right(
         "autograd-elementwise",
@@ -395,6 +519,13 @@ ELEMENTWISE = [
 SUM = [
     wrong("autograd-sum", "wrong-axis", edit("if not keepdim", "if False"), "only expands"),
     wrong("autograd-sum", "wrong-axis", edit("unsqueeze(dim)", "unsqueeze(0)"), "dims in front"),
+    wrong("autograd-sum", "wrong-axis", edit("unsqueeze(dim)", "unsqueeze(-1)"), "dims at the end"),
+    wrong(
+        "autograd-sum",
+        "wrong-axis",
+        edit("grad = grad.unsqueeze", "grad.unsqueeze"),
+        "takes unsqueeze to work in place",
+    ),
     wrong("autograd-sum", "keepdim", edit("if not keepdim", "if True"), "ignores keepdim"),
     wrong("autograd-sum", "several-dims", edit("in dims:", "in dims[:1]:"), "the first dim only"),
     wrong("autograd-sum", "several-dims", edit("in dims:", "in dims[::-1]:"), "in falling order"),
@@ -410,7 +541,7 @@ SUM = [
         edit("grad.expand(input_shape)", "grad.new_ones(input_shape)"),
         "all ones",
     ),
-    wrong("autograd-sum", "gradient-shape", edit(".expand(input_shape)", ""), "never expands"),
+    wrong("autograd-sum", "not-expanded", edit(".expand(input_shape)", ""), "never expands"),
     wrong("autograd-sum", "graph-cut", edit("grad.expand", "grad.data.expand"), "raw gradient"),
     right(
         "autograd-sum",
@@ -461,9 +592,22 @@ MATMUL = [
     ),
     wrong(
         "autograd-matmul",
-        "vector-operand",
+        "vector-and-batch",
         edit("grad.unsqueeze(-2)", "grad.unsqueeze(0)"),
         "the row's dim goes in front of the batch",
+    ),
+    wrong("autograd-matmul", "two-vectors", edit("if a.dim()", "elif a.dim()"), "one vector only"),
+    wrong(
+        "autograd-matmul",
+        "vector-operand",
+        edit(".reshape(a.shape)", "", ".reshape(b.shape)", ""),
+        "a vector's gradient stays a matrix",
+    ),
+    wrong(
+        "autograd-matmul",
+        "one-gradient-only",
+        edit("if needs_b", "if needs_b and not needs_a"),
+        "one operand or the other",
     ),
     wrong("autograd-matmul", "transposed", edit("left.mT @ grad", "grad.mT @ left"), "transposed"),
     wrong("autograd-matmul", "graph-cut", edit("right.mT", "right.data.mT"), "a raw operand"),
@@ -518,7 +662,25 @@ CLAMP = [
         edit(MASKED, "(not_raised & not_lowered).to(grad.dtype)"),
         "the mask alone",
     ),
+    wrong(
+        "autograd-clamp",
+        "tensor-as-condition",
+        edit(MASKED, "grad * (low <= x <= high)"),
+        "a chained comparison",
+    ),
+    wrong(
+        "autograd-clamp",
+        "mask-of-gradient",
+        edit("x >= low", "grad >= low", "x <= high", "grad <= high"),
+        "compares grad",
+    ),
+    wrong("autograd-clamp", "input-passes", edit("grad, 0)", "x, 0)"), "passes x on"),
     wrong("autograd-clamp", "graph-cut", edit("grad, 0)", "grad.data, 0)"), "raw gradient"),
+    right(
+        "autograd-clamp",
+        edit(MASKED, "torch.where((x < low) | (x > high), 0, grad)"),
+        "a mask of what is outside",
+    ),
     right("autograd-clamp", edit(MASKED, "grad * not_raised * not_lowered"), "masks as factors"),
     right(
         "autograd-clamp",
@@ -543,6 +705,23 @@ INDEX = [
         "takes add_at to work in place",
     ),
     wrong("autograd-index", "not-from-zero", edit("new_zeros", "new_ones"), "starts from ones"),
+    wrong(
+        "autograd-index",
+        "shape-of-grad",
+        edit("new_zeros(input_shape)", "new_zeros(grad.shape)"),
+        "zeros like grad",
+    ),
+    wrong(
+        "autograd-index",
+        "upstream-ignored",
+        edit("index, grad)", "index, torch.ones_like(grad))"),
+        "counts the uses",
+    ),
+    right(
+        "autograd-index",
+        edit("zeros, index, grad", "x=zeros, index=index, values=grad"),
+        "with the argument names of the lesson",
+    ),
     wrong("autograd-index", "dtype", edit("grad.new_zeros", "torch.zeros"), "always float32"),
     wrong(
         "autograd-index",

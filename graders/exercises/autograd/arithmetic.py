@@ -1,4 +1,4 @@
-"""The backward rules of ops that work entry by entry."""
+"""The backward rules of products, quotients and powers."""
 
 from typing import Any
 
@@ -6,26 +6,60 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.exercises.autograd.common import (
+    AMBIGUOUS,
+    AS_CONDITION,
     ENGINE,
     NESTED_PASS,
+    ONE_IS_NONE,
+    ONLY_ONE,
+    WRONG_FLAG,
     away_from_zero,
     positive,
+    refused_shape,
     rule,
+    times_upstream,
+    tiny,
 )
 
-WRONG_FLAG = Mistake(
-    "wrong-flag",
-    "When only one operand needs a gradient, it gets none. `ctx.needs_input_grad` has one entry "
-    "for each operand, in their order.",
+NOT_SUMMED = Mistake(
+    "not-summed",
+    "A gradient still has the broadcast shape. Each needs `unbroadcast`, and as its last step: a "
+    "product or quotient after it stretches the gradient again.",
 )
+OTHER_SHAPE = Mistake(
+    "other-operands-shape",
+    "A gradient has the shape of the other operand. Check which shape each `unbroadcast` is "
+    "given, and that the gradient of `a` is returned first.",
+)
+SQUARE_CANCELS = Mistake(
+    "parentheses",
+    "In the divisor's gradient, the two factors of `b` cancel. Python reads `p / q * r` as "
+    "`(p / q) * r`, so look for missing parentheses.",
+)
+ROLES_SWAPPED = Mistake(
+    "roles-swapped", "In the formula for the divisor's gradient, `a` and `b` have changed places."
+)
+
+
+_PAIR_SLIPS: dict[Mistake, Any] = {
+    NOT_SUMMED: refused_shape(lambda shape, upstream, **operands: shape == upstream.shape),
+    OTHER_SHAPE: refused_shape(lambda shape, a, b, upstream: shape in (a.shape, b.shape)),
+    ONLY_ONE: ONE_IS_NONE,
+}
+_QUOTIENT_SLIPS: dict[Mistake, Any] = {
+    SQUARE_CANCELS: cases.when(lambda got, a, b, upstream: np.allclose(got["b"], -upstream * a)),
+    ROLES_SWAPPED: cases.when(
+        lambda got, a, b, upstream: np.allclose(got["b"], -upstream * b / a**2)
+    ),
+}
 
 
 def product(kind: str, a: Any, b: Any, order: int = 1) -> cases.Case:
-    return rule(kind, "a * b", lambda a, b: a * b, {}, order, a=a, b=b)
+    return rule(kind, "a * b", lambda a, b: a * b, _PAIR_SLIPS, order, a=a, b=b)
 
 
 def quotient(kind: str, a: Any, b: Any, order: int = 1) -> cases.Case:
-    return rule(kind, "a / b", lambda a, b: a / b, {}, order, a=a, b=b)
+    return rule(kind, "a / b", lambda a, b: a / b, _PAIR_SLIPS | _QUOTIENT_SLIPS, order, a=a, b=b)
 
 
 def with_number(kind: str, code: str, forward: Any) -> cases.Case:
@@ -58,6 +92,7 @@ MUL = Piece(
         quotient("a quotient of zero", np.array([0.0, 2.0]), away_from_zero(2)),
         with_number("a plain number on the right", "x * 3 / 2", lambda x: x * 3 / 2),
         with_number("a plain number on the left", "2 / (3 * x)", lambda x: 2 / (3 * x)),
+        tiny("a very small divisor", "3 / x", lambda x: -3 / x**2),
         cases.gradient(
             "float32",
             "a * b / c",
@@ -86,6 +121,22 @@ ZERO_POWER = Mistake(
     "`x ** 0` needs its own case, which returns a tensor of zeros. At `x = 0` the general formula "
     "is 0 times infinity, which is NaN.",
 )
+MINUS_OUTSIDE = Mistake(
+    "parentheses",
+    "The 1 is subtracted after the power, not from the exponent. Python does `**` before `-`, so "
+    "look for missing parentheses.",
+)
+FACTOR_INSIDE = Mistake(
+    "parentheses", "The factor `n` is raised to the power too. Only `x` should be."
+)
+NEGATIVE_EXPONENT = Mistake(
+    "negative-exponent", "A negative exponent gives a gradient of 0. Only `n = 0` is special."
+)
+ZERO_ENTRY = Mistake(
+    "zero-entry",
+    "The gradient is set to 0 wherever `x` is 0, but `x ** 1` has the slope 1 there. The special "
+    "case depends on `n`, not on `x`.",
+)
 
 
 def power(kind: str, n: float, x: Any, order: int = 1) -> cases.Case:
@@ -95,8 +146,17 @@ def power(kind: str, n: float, x: Any, order: int = 1) -> cases.Case:
         NO_FACTOR: lambda x: x ** (n - 1),
         ONLY_SQUARES: lambda x: n * x,
         ZERO_POWER: lambda x: n * x ** (n - 1),
+        FACTOR_INSIDE: lambda x: (n * x) ** (n - 1),
+        NEGATIVE_EXPONENT: lambda x: max(n, 0) * x ** (n - 1),
+        ZERO_ENTRY: lambda x: n * x ** (n - 1) * (x != 0),
     }
-    mistakes = {mistake: _times_upstream(slope) for mistake, slope in slopes.items()}
+
+    def minus_outside(got: Any, x: np.ndarray, upstream: np.ndarray) -> bool:
+        forms = (upstream * n * x**n - 1, upstream * (n * x**n - 1), upstream * n * (x**n - 1))
+        return any(np.allclose(got["x"], form) for form in forms)
+
+    mistakes = {mistake: times_upstream(slope) for mistake, slope in slopes.items()}
+    mistakes |= {MINUS_OUTSIDE: cases.when(minus_outside), AS_CONDITION: AMBIGUOUS}
     return rule(kind, f"x ** {n}", lambda x: x**n, mistakes, order, x=x)
 
 
@@ -109,10 +169,6 @@ def zeroth_power(kind: str, values: np.ndarray) -> cases.Case:
         mistakes={ZERO_POWER: cases.when(lambda got, x: got is None or np.isnan(got).any())},
         x=values,
     )
-
-
-def _times_upstream(slope: Any) -> Any:
-    return lambda x, upstream: {"x": upstream * slope(x)}
 
 
 POW = Piece(
@@ -137,52 +193,8 @@ POW = Piece(
         power("a square at zero", 2, np.array([0.0, 1.5, -2.0])),
         power("the exponent 1", 1, np.array([0.0, 1.5, -2.0])),
         zeroth_power("the exponent 0", np.array([0.0, 1.5, -2.0])),
+        tiny("a root of very small numbers", "x ** 0.5", lambda x: 0.5 / np.sqrt(x)),
         power("float32", 3, cases.normal(3, dtype=np.float32)),
         power("second derivative", 3, cases.normal(3), order=2),
-    ),
-)
-
-EXP_TWICE = Mistake(
-    "exp-twice", "`exp` is applied twice. What `Exp` saved is its result, not its input."
-)
-OTHER_BASE = Mistake(
-    "log-base", "This is the derivative of a logarithm to base 10. `log` has the base e."
-)
-_FUNCTIONS: dict[str, tuple[Any, dict[Mistake, Any]]] = {
-    "exp": (np.exp, {EXP_TWICE: _times_upstream(lambda x: np.exp(np.exp(x)))}),
-    "log": (np.log, {OTHER_BASE: _times_upstream(lambda x: 1 / (x * np.log(10)))}),
-    "sin": (np.sin, {}),
-}
-
-
-def function(name: str, kind: str, x: Any, order: int = 1) -> cases.Case:
-    forward, mistakes = _FUNCTIONS[name]
-    return rule(f"{name}: {kind}", f"x.{name}()", lambda x: forward(x), mistakes, order, x=x)
-
-
-ELEMENTWISE = Piece(
-    id="autograd-elementwise",
-    title="The backward rules of exp, log and sin",
-    points=7,
-    module="autograd_lib.ops.elementwise",
-    targets=("Exp.backward", "Log.backward", "Sin.backward"),
-    needs=(*ENGINE, "autograd-unbroadcast", "autograd-mul", "autograd-pow"),
-    forbids=NESTED_PASS,
-    hints=(
-        "Each rule is one line: the upstream gradient times the local derivative. Look at what "
-        "the given line hands you. Is it the op's input, or its result?",
-        r"With upstream gradient $g$, the three gradients are $g\,y$, $g / x$ and $g \cos x$. "
-        "Use the tensor's own `cos`, not NumPy's or `math`'s.",
-    ),
-    cases=(
-        function("exp", "a vector", cases.uniform(3, low=-1.5, high=1.5)),
-        function("log", "a vector", positive(3)),
-        function("sin", "angles all round the circle", np.array([0.5, 2.0, -2.5, 5.0])),
-        function("exp", "a square matrix in float32", away_from_zero(2, 2, dtype=np.float32)),
-        function("log", "a matrix in float32", positive(2, 3, dtype=np.float32)),
-        function("sin", "a matrix in float32", cases.normal(3, 2, dtype=np.float32)),
-        function("exp", "second derivative", away_from_zero(3), order=2),
-        function("log", "second derivative", positive(3), order=2),
-        function("sin", "second derivative", cases.normal(3), order=2),
     ),
 )

@@ -5,8 +5,16 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.autograd.arithmetic import WRONG_FLAG
-from graders.exercises.autograd.common import ENGINE, NESTED_PASS, confined, rule, true_gradients
+from graders.exercises.autograd.common import (
+    ENGINE,
+    NESTED_PASS,
+    ONE_IS_NONE,
+    ONLY_ONE,
+    WRONG_FLAG,
+    confined,
+    rule,
+    true_gradients,
+)
 
 NO_TRANSPOSE = Mistake(
     "no-transpose",
@@ -25,6 +33,17 @@ BATCH_NOT_SUMMED = Mistake(
     "not-summed",
     "An operand that is broadcast over a batch is used once for each matrix of the batch. Its "
     "shares must be added up to its own shape.",
+)
+TWO_VECTORS = Mistake(
+    "two-vectors",
+    "One vector works, but two do not. Then both operands need an extra dim, so look for an "
+    "`elif`. And `grad` has no dims: it needs two, and only -1 or 0 can place the first.",
+)
+VECTOR_AND_BATCH = Mistake(
+    "vector-and-batch",
+    "A vector works with one matrix, but not with a batch. The batch dims of `grad` stay in "
+    "front, so count the place of its extra dim from the end. The vector's shares must also be "
+    "added up over the batch.",
 )
 VECTORS = Mistake(
     "vector-operand",
@@ -65,6 +84,8 @@ def matmul(
     vector, batch = 1 in (len(left), len(right)), max(len(left), len(right)) > 2
     mistakes = confined(
         {
+            TWO_VECTORS: len(left) == len(right) == 1,
+            VECTOR_AND_BATCH: vector and batch,
             VECTORS: vector,
             BATCH_NOT_SUMMED: left[:-2] != right[:-2],
             BATCHES: batch,
@@ -72,6 +93,7 @@ def matmul(
         },
         true_gradients(_forward),
     )
+    mistakes[ONLY_ONE] = ONE_IS_NONE
     if len(left) == 2 and left == right:
         mistakes |= _SQUARE_SLIPS
     a, b = cases.normal(*left, dtype=dtype), cases.normal(*right, dtype=dtype)

@@ -11,7 +11,19 @@ BACKWARDS = Mistake(
 TOO_EARLY = Mistake(
     "too-early",
     "A node is listed before one of the nodes that use it. It is not enough that one user has "
-    "been listed: a node must wait for all of them.",
+    "been listed: a node must wait for all of them. Meeting a node for the first time must not "
+    "fix its place in the list, whether you walk level by level or with a stack.",
+)
+COUNTED_ONCE = Mistake(
+    "double-parent",
+    "A node is listed too early, but only where `parents` names it twice. If you count users, "
+    "count up and count down in the same way.",
+)
+NEVER_READY = Mistake(
+    "never-ready",
+    "Nodes go missing, but only where a result is used more than once. If you count users, a "
+    "count never reaches 0. Does the first walk explore each node just once? Do both walks treat "
+    "a parent that is listed twice in the same way?",
 )
 REPEATED = Mistake(
     "repeated-node",
@@ -20,8 +32,7 @@ REPEATED = Mistake(
 )
 MISSING = Mistake(
     "missing-node",
-    "A node is missing. The list needs the root, the nodes of the leaves, and all between. If you "
-    "count users, remember that `parents` may name the same node twice.",
+    "A node is missing. The list needs the root, the nodes of the leaves, and all between.",
 )
 REMEMBERS = Mistake(
     "state-kept",
@@ -41,6 +52,9 @@ def graph(kind: str, *steps: str) -> cases.Case:
     leaves = sorted({name for inputs in uses.values() for name in inputs} - uses.keys())
     everything = sorted([*leaves, *uses])
     root = list(uses)[-1]
+    edges = [name for inputs in uses.values() for name in inputs]
+    forks = len(set(edges)) < len(edges)
+    doubles = any(len(set(inputs)) < len(inputs) for inputs in uses.values())
 
     def complete(got: Sequence[str]) -> bool:
         return sorted(got) == everything
@@ -64,8 +78,10 @@ def graph(kind: str, *steps: str) -> cases.Case:
         "each node is listed once, and before all of its parents",
         mistakes={
             BACKWARDS: cases.when(lambda got: in_order(got[::-1])),
+            COUNTED_ONCE: cases.when(lambda got: doubles and complete(got) and got[0] == root),
             TOO_EARLY: cases.when(lambda got: complete(got) and got[0] == root),
             REPEATED: cases.when(lambda got: len(set(got)) < len(got)),
+            NEVER_READY: cases.when(lambda got: forks and set(got) < set(everything)),
             MISSING: cases.when(lambda got: set(got) < set(everything)),
         },
     )
@@ -108,6 +124,8 @@ ORDER = Piece(
         graph("a parent that is listed twice", "b = a + a", "c = b + b"),
         graph("a short path, then a long one", "b = -a", "c = -b", "d = b + c"),
         graph("a long path, then a short one", "b = -a", "c = -b", "d = c + b"),
+        graph("a double use beside a single one", "b = -a", "c = a + a", "d = b + c"),
+        graph("a single use beside a double one", "b = -a", "c = a + a", "d = c + b"),
         graph("paths that cross", "c = a + b", "d = c - a", "e = -d", "f = e + c", "g = b + f"),
         cases.value(
             "the same graph twice",

@@ -5,7 +5,15 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.autograd.common import ENGINE, NESTED_PASS, rule, true_gradients
+from graders.exercises.autograd.common import (
+    AMBIGUOUS,
+    AS_CONDITION,
+    ENGINE,
+    NESTED_PASS,
+    refused_shape,
+    rule,
+    true_gradients,
+)
 
 BOUND_LEFT_OUT = Mistake(
     "on-the-bound", "An entry that lies exactly on a bound gets 0. It should get its gradient."
@@ -25,6 +33,15 @@ GRADIENT_CLAMPED = Mistake(
     "The upstream gradient itself is held against the bounds. Its size does not matter: only `x` "
     "decides where it passes.",
 )
+MASK_OF_GRADIENT = Mistake(
+    "mask-of-gradient",
+    "The mask compares `grad` with the bounds. It was `x` that was clamped, so `x` decides where "
+    "the gradient passes.",
+)
+INPUT_PASSES = Mistake(
+    "input-passes",
+    "The mask is right, but it lets `x` through. A backward rule passes on the upstream gradient.",
+)
 _CLAMP_SLIPS: dict[Mistake, Any] = {
     BOUND_LEFT_OUT: lambda x, grad, low, high: grad * (low < x) * (x < high),
     NO_UPPER: lambda x, grad, low, high: grad * (low <= x),
@@ -32,6 +49,8 @@ _CLAMP_SLIPS: dict[Mistake, Any] = {
     NO_MASK: lambda x, grad, low, high: grad,
     INVERTED: lambda x, grad, low, high: grad * ((x < low) | (high < x)),
     GRADIENT_CLAMPED: lambda x, grad, low, high: np.clip(grad, low, high),
+    MASK_OF_GRADIENT: lambda x, grad, low, high: grad * (low <= grad) * (grad <= high),
+    INPUT_PASSES: lambda x, grad, low, high: x * (low <= x) * (x <= high),
 }
 
 
@@ -43,6 +62,7 @@ def clamp(kind: str, x: Any, order: int = 1, **bounds: float) -> cases.Case:
         return lambda x, upstream: {"x": slip(x, upstream, low, high)}
 
     mistakes = {mistake: predicted(slip) for mistake, slip in _CLAMP_SLIPS.items()}
+    mistakes[AS_CONDITION] = AMBIGUOUS
     code = f"x.clamp({', '.join(f'{name}={bound}' for name, bound in bounds.items())})"
     return rule(kind, code, lambda x: np.clip(x, low, high), mistakes, order, x=x)
 
@@ -97,6 +117,11 @@ RESULT_DROPPED = Mistake(
 NOT_FROM_ZERO = Mistake(
     "not-from-zero", "An entry that was not picked gets a gradient of 1. It should get 0."
 )
+PICKED_SHAPE = Mistake(
+    "shape-of-grad",
+    "The result has the shape of `grad`, which holds only the picked entries. The gradient needs "
+    "a place for every entry of `x`, so start from a tensor of `input_shape`.",
+)
 
 
 def picked(kind: str, text: str, index: Any, x: Any, order: int = 1) -> cases.Case:
@@ -112,6 +137,7 @@ def picked(kind: str, text: str, index: Any, x: Any, order: int = 1) -> cases.Ca
 
     mistakes = {
         OVERWRITTEN: overwritten,
+        PICKED_SHAPE: refused_shape(lambda shape, x, upstream: shape == upstream.shape),
         RESULT_DROPPED: lambda x, upstream: {"x": np.zeros_like(x)},
         NOT_FROM_ZERO: lambda x, upstream: {"x": true_gradients(forward)(upstream, x=x)["x"] + 1},
     }

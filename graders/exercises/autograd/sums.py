@@ -7,7 +7,14 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.diagnosis.numbers import GRAPH_CUT
-from graders.exercises.autograd.common import ENGINE, NESTED_PASS, confined, rule, true_gradients
+from graders.exercises.autograd.common import (
+    ENGINE,
+    NESTED_PASS,
+    confined,
+    refused_shape,
+    rule,
+    true_gradients,
+)
 
 Shape = tuple[int, ...]
 
@@ -27,8 +34,9 @@ SEVERAL_NEW = Mistake(
 )
 MISALIGNED = Mistake(
     "misaligned",
-    "New dims work, and so do stretched dims, but not both together. Shapes are lined up on the "
-    "right, so a dim has different numbers in `shape` and in `grad` while the new dims are there.",
+    "The wrong dims are summed when `grad` has more dims than `shape`. Shapes are lined up on the "
+    "right. So the new dims are at the front, and while they are there, a dim has different "
+    "numbers in `shape` and in `grad`.",
 )
 NEW_DIMS = Mistake(
     "new-dims",
@@ -135,7 +143,13 @@ UNBROADCAST = Piece(
 WRONG_PLACE = Mistake(
     "wrong-axis",
     "The gradient is copied along the wrong dim. Broadcasting puts missing dims at the front, so "
-    "each summed dim must first come back, with size 1, where it was.",
+    "each summed dim must first come back, with size 1, where it was. Remember that `unsqueeze` "
+    "and `reshape` return a new tensor.",
+)
+NOT_EXPANDED = Mistake(
+    "not-expanded",
+    "The gradient is not copied out to `input_shape`. Each entry of the input needs its own copy, "
+    "and the engine does not broadcast for you. Remember that `expand` returns a new tensor.",
 )
 KEEPDIM = Mistake(
     "keepdim", "With `keepdim`, the summed dims are still in `grad`. They must not be added again."
@@ -160,17 +174,24 @@ def summed(
     def forward(x: Any) -> Any:
         return x.sum(dim, keepdims=keepdim)
 
-    def from_the_right(x: np.ndarray, upstream: np.ndarray) -> dict[str, np.ndarray]:
-        return {"x": np.broadcast_to(upstream, x.shape)}
+    def misplaced(got: Any, x: np.ndarray, upstream: np.ndarray) -> bool:
+        if isinstance(got, Exception):
+            return not keepdim and "cannot be expanded" in str(got)
+        copied = set(got["x"].flat) == set(upstream.flat)
+        return copied and not np.allclose(got["x"], right(upstream, x=x)["x"], atol=1e-4)
 
     def averaged(x: np.ndarray, upstream: np.ndarray) -> dict[str, np.ndarray]:
         return {"x": right(upstream, x=x)["x"] * upstream.size / x.size}
 
     right = true_gradients(forward)
     several = isinstance(dim, tuple) or (dim is None and len(shape) != 1)
-    mistakes = {WRONG_PLACE: from_the_right, AVERAGED: averaged} | confined(
-        {KEEPDIM: keepdim, SEVERAL_DIMS: several}, right
-    )
+    mistakes = confined({KEEPDIM: keepdim, SEVERAL_DIMS: several}, right) | {
+        WRONG_PLACE: cases.when(misplaced),
+        AVERAGED: averaged,
+        NOT_EXPANDED: refused_shape(
+            lambda got, x, upstream: math.prod(got) == upstream.size < x.size
+        ),
+    }
     arguments = ("" if dim is None else str(dim)) + ", keepdim=True" * keepdim
     x = cases.normal(*shape, dtype=dtype)
     return rule(kind, f"x.sum({arguments})", forward, mistakes, order, x=x)
