@@ -1,9 +1,12 @@
 # %% [markdown]
 # # Lesson 2: Autograd
 #
-# To train a network, we must know how each weight changes the error. In lesson 1 you measured such
-# a gradient with finite differences: move one number a little, and run the whole function again.
-# That takes two runs for each weight. For a million weights, it is far too slow.
+# A **network** is a function with many numbers that we can adjust, its **weights**. To train it is
+# to adjust them until its error is small. So we must know how each weight changes the error.
+#
+# In lesson 1 you measured such a gradient with finite differences: move one number a little, and
+# run the whole function again. That takes two runs for each weight. For a million weights, it is
+# far too slow.
 #
 # In this lesson you build **autograd** (automatic differentiation). It finds *all* the gradients,
 # exactly, for about the cost of two more runs. You first write the engine behind `loss.backward()`,
@@ -51,9 +54,10 @@ f = q * z
 viz.graph(f, names={"x": x, "y": y, "z": z, "q": q, "f": f})
 
 # %% [markdown]
-# Each recorded op is a **node** of the graph. A result points to the node that made it, through
-# `grad_fn`. A tensor that you made yourself has no such node: it is a **leaf**. The weights of a
-# network are leaves.
+# Each recorded op is a **node** of the graph, drawn as a blue box with its result. The names are
+# PyTorch's: `AddBackward0` is the node of an addition. A result points to the node that made it,
+# through `grad_fn`. No op made `x`, `y` or `z`, so they have no `grad_fn`. Such a tensor is a
+# **leaf**, drawn in green. The weights of a network are leaves.
 #
 # A result requires a gradient if any of its inputs does. If none does, nothing is recorded,
 # and the result counts as a leaf too.
@@ -123,7 +127,7 @@ viz.graph(value, names={"start": start})
 # In our library an op is one class, with its forward step and its backward rule side by side. Here
 # is a new op, $x^2$. Its `backward` takes the upstream gradient `grad`, and returns a gradient for
 # each input. The first argument, `ctx` (for "context"), is the node itself. `forward` stores there
-# what `backward` will need.
+# what `backward` will need. To run the op and record it, call `Square.apply`.
 
 
 # %%
@@ -187,7 +191,8 @@ for order in ("dbc", "dcb"):
 # node is in **topological order**.
 #
 # To find such a list, you need just one thing from a node. `node.parents` lists the nodes that made
-# its inputs. A leaf has a small node too, called `AccumulateGrad`, which has no parents.
+# its inputs. For an input that is a leaf, it lists a small node called `AccumulateGrad`. That node
+# collects the leaf's gradient, and has no parents.
 
 # %%
 print("parents of d:", [node.name() for node in d.grad_fn.parents])
@@ -260,7 +265,8 @@ for parent, share in c.grad_fn.propagate(torch.tensor(1.0, device=device)):
 # %% [markdown]
 # `backward()` now runs your code. It puts the gradient of each leaf in that leaf's `.grad`. The
 # gradients of other tensors are thrown away to save memory, unless you call `retain_grad()` on them
-# first.
+# first. So are the tensors that the ops saved. To go through the same graph a second time, keep
+# them with `backward(retain_graph=True)`.
 
 # %%
 a = leaf(1.0)
@@ -367,8 +373,9 @@ draw.copies(torch.tensor([[10.0], [20.0]]), torch.tensor([[1.0, 2.0, 3.0], [4.0,
 # %% piece="autograd-unbroadcast"
 
 # %% [markdown]
-# The supplied rule of `+` calls your function whenever the shapes differ. Here one bias is added to
-# each of four rows, so each of its entries is used four times.
+# The supplied rule of `+` calls your function whenever the shapes differ. Networks often add the
+# same vector, called a **bias**, to every row of a matrix. Here there are four rows, so each entry
+# of the bias is used four times.
 
 # %%
 bias = leaf([0.1, 0.2, 0.3])
@@ -384,11 +391,12 @@ print(bias.grad.tolist())
 # The local derivatives of a sum are always 1. Those of a product depend on the inputs, so `forward`
 # has to save them. The library's own ops are subclasses of `Op`. They look like `Square`, but their
 # `forward` works on raw arrays: `a.array` holds the numbers of `a`, and `a.xp` is NumPy, or CuPy on
-# a GPU. Every `forward` is supplied. This is the one of `Mul`:
+# a GPU. Every `forward` is supplied. In each, look only at what it stores in `ctx`. You will not
+# need its helpers, such as `empty_result`. This is the `forward` of `Mul`:
 #
 # {{source autograd_lib.ops.arithmetic:Mul.forward}}
 #
-# And this is the one of `Div`:
+# And this is the `forward` of `Div`:
 #
 # {{source autograd_lib.ops.arithmetic:Div.forward}}
 #
@@ -415,7 +423,7 @@ print(bias.grad.tolist())
 # - `a` and `b` are tensors of the same dtype. A plain number, as in `x * 3`, has become a tensor
 #   with no dims.
 # - Either operand, or both, may have been broadcast. Your `unbroadcast` is available.
-# - Any entry may be 0, except those of a divisor.
+# - Any entry may be 0, except those of a divisor. Those may be very close to 0.
 # - To square a tensor, multiply it by itself. The rule of `**` is the next exercise.
 # - To save work, you may return `None` for an operand that needs no gradient.
 #   `ctx.needs_input_grad` is a pair of booleans that tells you.
@@ -477,6 +485,8 @@ print("second derivatives:", by_x.item(), "and", by_y.item())
 #
 # *Is a formula from school always safe in a computer?*
 #
+# Here is the supplied `forward` of `x ** n`:
+#
 # {{source autograd_lib.ops.arithmetic:Pow.forward}}
 #
 # The exponent $n$ is a plain number, so only $x$ needs a gradient. The formula is
@@ -498,8 +508,10 @@ print((0 * torch.tensor([2.0, 1.0, 0.0], device=device) ** -1).tolist())
 # Complete `Pow.backward`. There is one input, so return one tensor.
 #
 # - `n` may be negative, and need not be a whole number. You may use `**` in the rule.
-# - `x` may have negative entries if `n` is whole, and zeros if `n` is 0 or at least 1.
-# - For `n = 0`, return a tensor of zeros with the shape, dtype and device of `grad`.
+# - `x` may have negative entries if `n` is whole, and zeros if `n` is 0 or at least 1. For any `n`,
+#   it may have very small positive entries.
+# - For `n = 0`, return a tensor of zeros with the shape, dtype and device of `grad`. You can use
+#   `torch` in every answer cell.
 
 # %% piece="autograd-pow"
 
@@ -547,7 +559,8 @@ draw.curves(x, {"$x^3 - 2x$": with_derivatives(lambda x: x**3 - 2 * x, x)})
 # Complete the three rules. Each returns one tensor, with the shape and dtype of the input.
 #
 # - A given line hands you what was saved: `y` is a result, and `x` is an input.
-# - `log` is the natural logarithm, and its input is positive. Angles are in radians.
+# - `log` is the natural logarithm. Its input is positive, and may be very small.
+# - Angles are in radians.
 # - Tensors have the methods `exp()`, `log()`, `sin()` and `cos()`. The rule of `cos` is supplied.
 
 # %% piece="autograd-elementwise"
@@ -708,7 +721,7 @@ print([round(number, 3) for number in guess.tolist()])
 # In general, `clamp` holds values between a lower and an upper bound. Between the bounds, the
 # output follows the input, so the gradient passes. Outside, a small change of the input does
 # nothing, so the gradient is 0. Exactly on a bound there is a corner, which has no derivative. We
-# follow PyTorch, and let the gradient pass.
+# follow PyTorch's `clamp`, and let the gradient pass.
 #
 # A comparison gives a **mask**: a tensor of `True` and `False`. In a product, these count as 1 and
 # 0.
@@ -774,8 +787,8 @@ print(total.tolist())
 # The library has two helpers that write at an index. Both return a *new* tensor, and both have
 # backward rules of their own.
 #
-# - `put_at(tensor, index, values)` replaces the entries at `index`.
-# - `add_at(tensor, index, values)` adds to them, once for each time that they appear in `index`.
+# - `put_at(x, index, values)` replaces the entries of `x` at `index`.
+# - `add_at(x, index, values)` adds to them, once for each time that they appear in `index`.
 #
 # Here is the supplied `forward`:
 #
@@ -843,15 +856,19 @@ inputs, targets = torch.randn(64, 1000, device=device), torch.randn(64, 10, devi
 weights = [new_weights(1000, 100), new_weights(100, 10)]
 
 before = network(inputs, *weights).detach()
-losses = [train_step(inputs, targets, weights, learning_rate=1e-4) for _ in range(200)]
-draw.training(losses, targets, before, network(inputs, *weights))
+training = viz.Training(200, "random targets")
+for _ in training:
+    training.record(train_step(inputs, targets, weights, learning_rate=1e-4))
+draw.outputs(targets, before, network(inputs, *weights))
 
+losses = training.losses
 print(f"The loss fell from {losses[0]:.0f} to {losses[-1]:.1e}.")
 assert losses[-1] < 1e-4 * losses[0], "the network should learn the batch by heart"
 
 # %% [markdown]
-# Each step found 101,000 derivatives with one forward and one backward pass. Finite differences
-# would have needed 202,000 forward passes.
+# After training, the points lie on the diagonal: each output equals its target. Each step found
+# 101,000 derivatives with one forward and one backward pass. Finite differences would have needed
+# 202,000 forward passes.
 #
 # Now real data: the handwritten digits of lesson 1. An image has 64 pixels, so the first matrix is
 # smaller. The target is 1 for the right digit and 0 for the other nine. Each step uses 64 random
@@ -867,9 +884,10 @@ shuffled = torch.randperm(len(pixels), device=device)
 train, test = shuffled[:1400], shuffled[1400:]
 weights = [new_weights(64, 100), new_weights(100, 10)]
 
-for _ in range(1000):
+training = viz.Training(1000, "digits")
+for _ in training:
     batch = train[torch.randint(0, len(train), (64,), device=device)]
-    train_step(pixels[batch], one_hot[batch], weights, learning_rate=1e-3)
+    training.record(train_step(pixels[batch], one_hot[batch], weights, learning_rate=1e-3))
 
 with torch.no_grad():
     guesses = network(pixels[test], *weights).argmax(dim=1)
@@ -890,7 +908,8 @@ print("Milestone reached: your engine and your rules have trained a network.")
 # 2. Start from a leaf `x`, and repeat `x = x + x` 30 times. About how many backward rules does your
 #    friend's engine run, and how many does yours? Why?
 # 3. Your friend repairs the speed like this: a node runs the first time that it is reached, and
-#    never again. What gradient does the leaf get now, and what is the right one?
+#    never again. In the graph of part 2, what gradient does the leaf get now, and
+#    what is the right one?
 #
 # Answer in five to eight sentences.
 
