@@ -3,6 +3,7 @@
 from textwrap import dedent, indent
 
 from tests.bank import edit, right, wrong
+from tests.bank.optim_unseen import CHANGES
 
 
 def method(owner, *definitions):
@@ -253,6 +254,13 @@ ANSWERS = [
         wrong(piece, cause, variant(source, old, new), f"{old!r} written as {new!r}")
         for piece, (source, *slips) in SLIPS.items()
         for cause, old, new in slips
+    ),
+    *(
+        wrong(piece, cause, variant(SLIPS[piece][0], old, new), f"{old!r} written as {new!r}")
+        if cause
+        else right(piece, variant(SLIPS[piece][0], old, new), f"with {new!r}")
+        for piece, changes in CHANGES.items()
+        for cause, old, new in changes
     ),
     wrong(
         "optim-momentum",

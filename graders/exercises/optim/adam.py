@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from graders import Mistake, Piece
-from graders.exercises.optim import adaptive, trials
+from graders.exercises.optim import adaptive, formulas, trials
 from graders.exercises.optim.adaptive import averaged, decayed, over_root, squared
 from graders.exercises.optim.trials import Options, Slip, Trials, drawn, floats, weights
 
@@ -199,6 +199,7 @@ ADAM = Piece(
             state=STATE,
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.ADAM,
     ),
 )
 
@@ -240,5 +241,6 @@ ADAMW = Piece(
             second_group={"lr": 0.3, "weight_decay": 0.6},
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.ADAMW,
     ),
 )

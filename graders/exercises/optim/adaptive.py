@@ -3,7 +3,7 @@
 import numpy as np
 
 from graders import Mistake, Piece
-from graders.exercises.optim import trials
+from graders.exercises.optim import formulas, trials
 from graders.exercises.optim.trials import Options, Slip, Trials, drawn, floats, weights
 
 EPS_INSIDE = Mistake("eps-inside", "`eps` is under the square root. It belongs outside.")
@@ -149,6 +149,7 @@ ADAGRAD = Piece(
             state=["sum"],
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.ADAGRAD,
     ),
 )
 
@@ -190,5 +191,6 @@ RMSPROP = Piece(
             state=["square_avg"],
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.RMSPROP,
     ),
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.optim import formulas
 from graders.exercises.optim.trials import Slip, floats, predictions
 
 NO_ROOT = Mistake("no-root", "The norm is missing its last step, the p-th root.")
@@ -26,8 +27,8 @@ WRONG_BOUND = Mistake(
 UPSIDE_DOWN = Mistake("factor-inverted", "The fraction in the factor is upside down.")
 UNCHANGED = Mistake(
     "not-in-place",
-    "The gradients did not change. `grad = ...` only gives the name to a new tensor: "
-    "change each one in place.",
+    "The gradients did not change. `grad = ...` and `grads[i] = ...` only put a new tensor where "
+    "the old one was, and the parameter still holds the old one. Change each one in place.",
 )
 SEPARATELY = Mistake(
     "clipped-apart",
@@ -35,8 +36,19 @@ SEPARATELY = Mistake(
     "Use one factor for all.",
 )
 NO_EPS = Mistake("eps-missing", "The divisor lacks the small number that keeps it away from zero.")
+DIVIDED = Mistake(
+    "power-precedence",
+    "The total is divided by `p` where it needs a root. Python reads `x ** 1/p` as `(x ** 1) / p`.",
+)
+SUM_FIRST = Mistake(
+    "sum-before-power", "A tensor's entries are added before the power. Each entry needs its power."
+)
+NO_LIMIT = Mistake(
+    "infinite-limit", "An infinite `max_norm` gives nan, as `inf / inf` does. The factor must be 1."
+)
 
 _SLIPS = (
+    *(DIVIDED, SUM_FIRST),
     *(NO_ROOT, ALWAYS_TWO, SQUARE_ROOT, NORMS_ADDED, LAST_ONLY, MEAN),
     *(GROWS, WRONG_BOUND, UPSIDE_DOWN, UNCHANGED, SEPARATELY, NO_EPS),
 )
@@ -46,6 +58,10 @@ def _norm(grads: list[np.ndarray], p: float, slip: Slip) -> Any:
     p = 2 if slip is ALWAYS_TWO else p
     powers = [(g if slip is NO_ABS else np.abs(g)) ** p for g in grads]
     sums = np.array([power.mean() if slip is MEAN else power.sum() for power in powers])
+    if slip is SUM_FIRST:
+        sums = np.array([np.abs(g).sum() ** p for g in grads])
+    if slip is DIVIDED:
+        return sums.sum() / p
     if slip is NORMS_ADDED:
         return (sums ** (1 / p)).sum()
     total = sums[-1] if slip is LAST_ONLY else sums.sum()
@@ -63,12 +79,13 @@ def _factor(norm: Any, limit: float, slip: Slip) -> Any:
 
 def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs: Any) -> Case:
     """Both functions on the gradients `inputs`. Tiny results are shown in multiples of `unit`."""
-    shown = "grads" if unit == 1 else f"[grad / {unit} for grad in grads]"
+    # The tensors are named again, as an answer may have put new ones in the list.
+    shown = ", ".join(name if unit == 1 else f"{name} / {unit}" for name in inputs)
     code = f"""
         grads = [{", ".join(inputs)}]
         norm = total_norm(grads, {float(p)})
-        shrink_to_norm(grads, norm, {float(limit)})
-        {{"norm": norm, "grads": {shown}}}
+        shrink_to_norm(grads, norm, {"math.inf" if limit == np.inf else float(limit)})
+        {{"norm": norm, "grads": [{shown}]}}
         """
 
     def model(slip: Slip, **arrays: np.ndarray) -> dict[str, Any]:
@@ -85,6 +102,10 @@ def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs:
         return wrong != right and bool(np.isclose(got["norm"], wrong, equal_nan=True))
 
     mistakes = predictions(model, _SLIPS) | {NO_ABS: cases.when(signs_kept)}
+    if limit == np.inf:
+        mistakes[NO_LIMIT] = cases.when(
+            lambda got, **_: np.isfinite(got["norm"]) and np.isnan(got["grads"][0]).all()
+        )
     return cases.value(
         kind, code, partial(model, None), changes=tuple(inputs), mistakes=mistakes, **inputs
     )
@@ -117,5 +138,7 @@ CLIP = Piece(
             a=cases.normal(2, 3, dtype=np.float32),
             b=cases.normal(2, dtype=np.float32),
         ),
+        clipping("an infinite limit", np.inf, a=floats(3, -4)),
+        formulas.CLIP,
     ),
 )

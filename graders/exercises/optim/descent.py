@@ -6,7 +6,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.optim import trials
+from graders.exercises.optim import formulas, trials
 from graders.exercises.optim.trials import Options, Slip, Trials, drawn, floats, weights
 
 NO_DECAY = Mistake(
@@ -217,6 +217,7 @@ SGD = Piece(
             w=cases.parameter(cases.normal(3, 2)),
             x=cases.normal(4, 3),
         ),
+        formulas.SGD,
     ),
 )
 
@@ -268,5 +269,6 @@ MOMENTUM = Piece(
             {"lr": 0.2, "momentum": 0.6},
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.MOMENTUM,
     ),
 )

@@ -16,6 +16,10 @@ LAST_GROUP = Mistake(
 FIRST_PARAMETER = Mistake(
     "first-parameter", "Only the first parameter of a group is treated. Does the loop end early?"
 )
+LAST_PARAMETER = Mistake(
+    "last-parameter",
+    "Only the last parameter of a group is treated. Is that line indented into the inner loop?",
+)
 STOPS = Mistake(
     "stops-early",
     "The parameters after one with no gradient are missed. Skip that one, but go on with the loop.",
@@ -27,6 +31,14 @@ RETURNS = Mistake(
 ALWAYS_NONE = Mistake("always-none", "The gradients become None even with `set_to_none=False`.")
 ALWAYS_ZERO = Mistake("always-zero", "The gradients become zeros even with `set_to_none=True`.")
 INVERTED = Mistake("flag-inverted", "The two meanings of `set_to_none` are swapped.")
+KEPT = Mistake(
+    "gradient-kept",
+    "With `set_to_none`, the gradients stay. Assign to the parameter's `.grad` itself: "
+    "`grad = None` only changes a local name.",
+)
+NOT_A_PARAMETER = Mistake(
+    "not-a-parameter", "`update` is given something other than the parameter. Check its arguments."
+)
 NONE_CRASHES = Mistake(
     "none-crashes", "A parameter that was not used has a `.grad` of None, which has no methods."
 )
@@ -46,8 +58,8 @@ UNUSED_UPDATED = Mistake(
 )
 ZERO_SKIPPED = Mistake(
     "zero-skipped",
-    "A parameter whose gradient is zero was skipped. Ask whether `.grad` is None; "
-    "do not look at its values.",
+    "The test looks at the gradient's values, so a gradient of zero is skipped. "
+    "Ask only whether `.grad` is None.",
 )
 RECORDS = Mistake("graph-recorded", "`update` runs while the graph is being recorded.")
 WRONG_GROUP = Mistake(
@@ -55,16 +67,26 @@ WRONG_GROUP = Mistake(
 )
 CLEARS = Mistake("clears-gradients", "`step` removed the gradients. Leave that to `zero_grad`.")
 
-_LOOP_SLIPS = (FIRST_GROUP, LAST_GROUP, FIRST_PARAMETER, STOPS, RETURNS)
-_ZERO_SLIPS = (*_LOOP_SLIPS, ALWAYS_NONE, ALWAYS_ZERO, INVERTED, INVENTS, REPLACED, TIMES_ZERO)
-_STEP_SLIPS = (*_LOOP_SLIPS, UNUSED_UPDATED, ZERO_SKIPPED, RECORDS, WRONG_GROUP, CLEARS)
+_LOOP_SLIPS = (FIRST_GROUP, LAST_GROUP, FIRST_PARAMETER, LAST_PARAMETER, STOPS, RETURNS)
+_ZERO_SLIPS = (
+    *_LOOP_SLIPS,
+    KEPT,
+    ALWAYS_NONE,
+    ALWAYS_ZERO,
+    INVERTED,
+    INVENTS,
+    REPLACED,
+    TIMES_ZERO,
+)
+_STEP_SLIPS = (*_LOOP_SLIPS, UNUSED_UPDATED, RECORDS, WRONG_GROUP, CLEARS)
 
 
 def _visited(groups: list[str], inputs: dict[str, Any], slip: Slip) -> list[str]:
     """The parameters that a loop reaches. Each letter is one, and `ga` is the gradient of `a`."""
     reached: list[str] = []
     for group in groups[:1] if slip is FIRST_GROUP else groups[-(slip is LAST_GROUP) :]:
-        for name in group[:1] if slip is FIRST_PARAMETER else group:
+        ends: dict[Slip, str] = {FIRST_PARAMETER: group[0], LAST_PARAMETER: group[-1]}
+        for name in ends.get(slip, group):
             if slip is RETURNS and f"g{name}" not in inputs:
                 return reached
             if slip is STOPS and f"g{name}" not in inputs:
@@ -92,7 +114,7 @@ def zeroing(kind: str, groups: list[str], set_to_none: bool, **inputs: Any) -> C
     def model(slip: Slip, **arrays: np.ndarray) -> dict[str, Any]:
         drop = (set_to_none != (slip is INVERTED) or slip is ALWAYS_NONE) and slip != ALWAYS_ZERO
         grads = {name: arrays.get(f"g{name}") for name in names}
-        visited = _visited(groups, inputs, slip)
+        visited = [] if slip is KEPT and set_to_none else _visited(groups, inputs, slip)
         for name in visited:
             old = grads[name]
             if drop or (old is None and slip is not INVENTS):
@@ -117,7 +139,8 @@ _SPY = """\
 class Spy(optim.Optimizer):
     def update(self, param, group):
         graph = "graph on" if torch.is_grad_enabled() else "graph off"
-        calls.append(f"{names[id(param)]}, lr {group['lr']}, {graph}")
+        name = names.get(id(param), "not a parameter")
+        calls.append(f"{name}, lr {group['lr']}, {graph}")
 """
 
 
@@ -149,7 +172,22 @@ def stepping(kind: str, groups: list[str], **inputs: Any) -> Case:
         ]
         return {"updates": calls, "gradient kept": slip is not CLEARS, "graph on afterwards": True}
 
-    mistakes = predictions(model, _STEP_SLIPS)
+    def asks_values(got: Any, **arrays: np.ndarray) -> bool:
+        # `if param.grad:` skips a zero, and raises for a gradient with several entries.
+        if isinstance(got, Exception):
+            return "ambiguous" in str(got)
+        return bool(got == model(ZERO_SKIPPED, **arrays))
+
+    def after_the_loop(got: Any, **arrays: np.ndarray) -> bool:
+        # The test for None may have stayed inside the inner loop, or have left it too.
+        unguarded = [f"{group[-1]}, lr {rates[group[-1]]}, graph off" for group in groups]
+        return got["updates"] in (unguarded, model(LAST_PARAMETER, **arrays)["updates"])
+
+    mistakes = predictions(model, _STEP_SLIPS) | {
+        LAST_PARAMETER: cases.when(after_the_loop),
+        ZERO_SKIPPED: cases.when(asks_values),
+        NOT_A_PARAMETER: cases.when(lambda got, **_: "not a parameter" in got["updates"][0]),
+    }
     return cases.value(kind, "\n".join(lines), partial(model, None), mistakes=mistakes, **inputs)
 
 

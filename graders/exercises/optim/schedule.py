@@ -20,8 +20,14 @@ NOT_LIFTED = Mistake("not-lifted", "The wave has the right height, but lies `eta
 AHEAD = Mistake("epoch-ahead", "The schedule is one epoch ahead. Epoch 0 has the rate `base_lr`.")
 HELD = Mistake("held-at-end", "The rate stays down after `T_max`. The wave should go on.")
 RESTARTS = Mistake("restarts", "The rate jumps back up at `T_max`. The wave should go on smoothly.")
+ANGLE_FLOORED = Mistake("floor-division", "The angle is a whole number. `//` rounds down; use `/`.")
+DIVIDED_LATE = Mistake(
+    "divided-late", "The cosine is divided by `T_max`. The angle should be: check the brackets."
+)
+ROUNDED = Mistake("rounded", "The rates are close, but not exact. Use `math.pi`, and do not round.")
 
 _SLIPS = (
+    *(ANGLE_FLOORED, DIVIDED_LATE),
     *(NO_PI, FULL_WAVE, FLOORED, NO_HALF, HALF_COSINE, RISES),
     *(NO_FLOOR, TOO_HIGH, NOT_LIFTED, AHEAD, HELD, RESTARTS),
 )
@@ -32,12 +38,15 @@ def _rate(epoch: int, period: int, top: float, bottom: float, slip: Slip) -> flo
         NO_PI: epoch / math.pi,
         FULL_WAVE: 2 * epoch,
         FLOORED: epoch // period * period,
+        ANGLE_FLOORED: math.pi * epoch // period * period / math.pi,
         RISES: epoch + period,
         AHEAD: epoch + 1,
         HELD: min(epoch, period),
         RESTARTS: epoch % period,
     }
     wave = math.cos(math.pi / 2 * epochs.get(slip, epoch) / period) ** 2
+    if slip is DIVIDED_LATE:
+        wave = (1 + (-1) ** epoch / period) / 2
     wave = 2 * wave if slip is NO_HALF else wave + 0.5 * (slip is HALF_COSINE)
     height = top if slip in (NO_FLOOR, TOO_HIGH) else top - bottom
     return height * wave + (0 if slip in (NO_FLOOR, NOT_LIFTED) else bottom)
@@ -49,8 +58,12 @@ def rates(kind: str, epochs: list[int], period: int, top: float, bottom: float) 
     def model(slip: Slip) -> list[float]:
         return [_rate(epoch, period, top, bottom, slip) for epoch in epochs]
 
+    def nearly(got: list[float]) -> bool:
+        return all(abs(a - b) < 0.006 * top for a, b in zip(got, model(None), strict=True))
+
     code = f"[cosine_rate(epoch, {period}, {top}, {bottom}) for epoch in {epochs}]"
-    return cases.value(kind, code, model(None), mistakes={slip: model(slip) for slip in _SLIPS})
+    mistakes = {slip: model(slip) for slip in _SLIPS} | {ROUNDED: cases.when(nearly)}
+    return cases.value(kind, code, model(None), mistakes=mistakes)
 
 
 COSINE = Piece(

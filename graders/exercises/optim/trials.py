@@ -45,6 +45,12 @@ SHARED = Mistake(
     "Two parameters share one memory. Keep it in `state`, which belongs to a single parameter, "
     "and not in `self` or `group`.",
 )
+NO_KEY = Mistake(
+    "missing-key",
+    "A dictionary is asked for a key that it does not have. Check the key's spelling. `state` "
+    "starts empty: your code must store its memory there, under the key that the exercise names.",
+)
+_KEY_ERROR = cases.when(lambda got, **_: isinstance(got, KeyError))
 
 
 def predictions(model: Callable[..., Any], mistakes: Sequence[Mistake]) -> dict[Mistake, Any]:
@@ -130,7 +136,7 @@ class Trials:
             "\n".join(lines),
             partial(model, None),
             changes=tuple(names),
-            mistakes=predictions(model, self.mistakes),
+            mistakes=predictions(model, self.mistakes) | {NO_KEY: _KEY_ERROR},
             **inputs,
         )
 
