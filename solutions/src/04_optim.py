@@ -6,9 +6,9 @@
 # An **optimizer** makes these decisions.
 #
 # In this lesson you build `autograd_lib.optim`: the loop that all optimizers share, then SGD,
-# momentum, Adagrad, RMSprop, Adam and AdamW. Each one repairs a weakness of the one before, and
-# you will see that weakness in a picture first. You add gradient clipping and a learning-rate
-# schedule. At the end your six optimizers race each other on handwritten digits.
+# momentum, Adagrad, RMSprop, Adam and AdamW. Each one repairs a weakness of an earlier one, and
+# pictures will show you how. You add gradient clipping and a learning-rate schedule. At the end
+# your six optimizers race each other on handwritten digits.
 #
 # There are ten exercises (90 points) and one written question (10 points). Plan for two to
 # three hours.
@@ -20,7 +20,7 @@ import tempfile
 from pathlib import Path
 
 import autograd_lib as torch
-from autograd_lib import nn, optim
+from autograd_lib import nn, optim, viz
 from autograd_lib.nn import functional as F
 from graders.datasets import digits
 from graders.pictures import optim as draw
@@ -42,8 +42,8 @@ print("This lesson runs on:", device)
 # of real networks are full of such valleys.
 #
 # **Gradient descent** takes a small step against the gradient, again and again. The number that
-# scales the step is the **learning rate**, `lr` in code and $\eta$ ("eta") in formulas. You wrote
-# this loop by hand in the last two lessons. Here it is with four learning rates.
+# scales the step is the **learning rate**, `lr` in code and $\eta$ ("eta") in formulas. You met
+# this loop in the last two lessons. Here it is with four learning rates.
 
 
 # %%
@@ -138,8 +138,9 @@ print("set to None:      ", model.weight.grad)
 # get an update.
 #
 # A gradient of `None` is not the same as a gradient of zero. `None` means that the parameter was
-# not used, or is frozen, and it must be left completely alone. Zero is an ordinary gradient, and
-# later you will meet optimizers that keep moving when they get one.
+# not used, or is **frozen** (its `requires_grad` is false), and it must be left completely alone.
+# Zero is an ordinary gradient, and later you will meet optimizers that keep moving when they get
+# one.
 #
 # ### Exercise 2: The loop of a step (8 points)
 #
@@ -229,7 +230,7 @@ draw.paths(valley, {f"SignDescent, lr = {lr}": walk(SignDescent, lr=lr) for lr i
 # `group["lr"]`. It returns nothing.
 #
 # - It changes `param` **in place**, because the model holds that same tensor.
-# - It does not change `grad`.
+# - It does not change `grad`, which already has the weight decay in it.
 # - The given lines are for momentum, the subject of the next section. Leave them as they are, and
 #   write your step below them.
 #
@@ -257,8 +258,8 @@ print(f"finite differences: {slope_x:.3f}, {slope_y:.3f}")
 #
 # *Can we go faster along the valley without jumping higher up its walls?*
 #
-# Look at the zigzag in the first picture. Across the valley, the gradient changes its sign at
-# every step. Along the valley, it always points the same way. If we add up recent gradients, the
+# Look at the zigzag for `lr = 0.095` in section 1. Across the valley, the gradient changes its sign
+# at every step. Along the valley, it always points the same way. If we add up recent gradients, the
 # zigzag cancels and the steady part grows.
 #
 # This running sum is the **velocity** $v$, like that of a ball rolling downhill. The **momentum**
@@ -315,8 +316,8 @@ draw.paths(
 )
 
 # %% [markdown]
-# All four have the same learning rate. With momentum, the walk reaches the minimum. With much
-# momentum it swings and rolls past, and Nesterov's look ahead calms the swings.
+# All four have the same learning rate. With momentum, the walk reaches the minimum. With a high
+# momentum it swings and rolls past. Nesterov's look ahead calms these swings.
 #
 # ## 5. Adagrad
 #
@@ -343,8 +344,9 @@ draw.paths(
 #
 # ### Exercise 5: Adagrad (9 points)
 #
-# Write `Adagrad.move(param, grad, state, group)`. It updates $s$ first, then changes `param` in
-# place, and returns nothing.
+# Write `Adagrad.move(param, grad, state, group)`. The supplied `update` calls it for each
+# parameter, with that parameter's `state`. It updates $s$ first, then changes `param` in place, and
+# returns nothing.
 #
 # - $s$ lives in `state["sum"]`. If that key is missing, $s$ starts at zero. `zeros_like(tensor)` is
 #   available, and gives zeros of the same shape, dtype and device. Tensors have a `sqrt()` method.
@@ -404,8 +406,9 @@ draw.paths(
 )
 
 # %% [markdown]
-# With the same rate, RMSprop arrives. Its steps stay about `lr` long while the gradient is steady,
-# much like those of `SignDescent`. They get shorter when the gradient drops below its recent size.
+# With the same rate, RMSprop arrives. While its gradient is steady, each weight moves by about
+# `lr`, much as with `SignDescent`. The steps get shorter when the gradient drops below its recent
+# size.
 #
 # ## 7. Adam
 #
@@ -456,13 +459,14 @@ draw.paths(
 # changes `param` in place, using `group["lr"]` and `group["eps"]`. It must not change the two
 # averages: the next step needs them.
 #
-# Write the formulas yourself: do not call the methods of `Adagrad` or `RMSprop`, or `Adam.decay`.
+# Write the formulas yourself: do not call the methods of `Adagrad` or `RMSprop`, or `Adam.decay`
+# (the next exercise).
 
 # %% piece="optim-adam"
 
 # %% [markdown]
-# Thanks to the correction, Adam's first step has the length `lr`, however large or small the
-# gradient is. This makes its learning rate easy to choose.
+# Thanks to the correction, Adam's first step moves each weight by `lr`, whatever the size of its
+# gradient (if that is well above $\varepsilon$). This makes its learning rate easy to choose.
 
 # %%
 weights = torch.zeros(3, device=device, requires_grad=True)
@@ -563,8 +567,9 @@ draw.curves(
 #
 # $$g \leftarrow g \cdot \min\Big(1,\ \frac{c}{\lVert g \rVert_p + 10^{-6}}\Big)$$
 #
-# For example, two parameters with the gradients $[3]$ and $[0, -4]$ have the 2-norm 5. With
-# $c = 1$, the gradients become $[0.6]$ and $[0, -0.8]$. With $c = 10$, they stay as they are.
+# The $10^{-6}$ prevents a division by zero. For example, two parameters with the gradients $[3]$
+# and $[0, -4]$ have the 2-norm 5. With $c = 1$, the gradients become $[0.6]$ and $[0, -0.8]$. With
+# $c = 10$, they stay as they are.
 #
 # ### Exercise 9: Clip the gradients (10 points)
 #
@@ -577,7 +582,9 @@ draw.curves(
 # available.
 #
 # `shrink_to_norm(grads, norm, max_norm)` scales each gradient **in place** by the factor above, and
-# returns nothing. `norm` is the result of `total_norm`, and must not change. `max_norm` is $c$.
+# returns nothing. The parameters hold these same tensors, so putting new ones in the list has no
+# effect. `norm` is the result of `total_norm`, and must not change. `max_norm` is $c$. It may be
+# infinite, and then the factor is 1.
 #
 # An `if` on a tensor's value is allowed, but it makes Python wait for the GPU. With `clamp` you can
 # avoid it.
@@ -811,7 +818,7 @@ for label, with_optimizer in [("weights and optimizer:", True), ("weights only:"
 # Your six optimizers now train the two-layer network for 500 steps each. To make it fair, they all
 # start from the same weights and see the same batches of 64 images. Each has a learning rate that
 # suits it. The last one uses the recipe of many large models: AdamW, clipping and a cosine
-# schedule.
+# schedule. The small curve shows the mean of their six batch losses.
 
 # %%
 racers = {
@@ -822,34 +829,37 @@ racers = {
     "Adam": lambda params: optim.Adam(params, lr=0.01),
     "AdamW": lambda params: optim.AdamW(params, lr=0.02, weight_decay=0.05),
 }
-torch.manual_seed(0)
-batches = [torch.randperm(1200)[:64].to(device) for _ in range(500)]
+networks = {name: new_network() for name in racers}
+optimizers = {name: racers[name](networks[name].parameters()) for name in racers}
+scheduler = schedules.CosineAnnealingLR(optimizers["AdamW"], T_max=500)
+history = {name: [measure_loss(networks[name], train_x, train_y)] for name in racers}
 
-history, accuracy = {}, {}
-for name, make_optimizer in racers.items():
-    network = new_network()
-    optimizer = make_optimizer(network.parameters())
-    full_recipe = name == "AdamW"
-    scheduler = schedules.CosineAnnealingLR(optimizer, T_max=500) if full_recipe else None
-    history[name] = [measure_loss(network, train_x, train_y)]
-    for step, batch in enumerate(batches, start=1):
-        optimizer.zero_grad()
-        F.cross_entropy(network(train_x[batch]), train_y[batch]).backward()
-        if full_recipe:
+torch.manual_seed(0)
+race = viz.Training(500, "the race")
+for step in race:
+    batch = torch.randperm(1200)[:64].to(device)
+    total = 0.0
+    for name, network in networks.items():
+        optimizers[name].zero_grad()
+        loss = F.cross_entropy(network(train_x[batch]), train_y[batch])
+        loss.backward()
+        if name == "AdamW":
             nn.utils.clip_grad_norm_(network.parameters(), 1.0)
-        optimizer.step()
-        if full_recipe:
-            scheduler.step()
-        if step % 10 == 0:
+        optimizers[name].step()
+        total += loss.item()
+        if (step + 1) % 10 == 0:
             history[name].append(measure_loss(network, train_x, train_y))
-    with torch.no_grad():
-        accuracy[name] = (network(test_x).argmax(dim=1) == test_y).float().mean().item()
+    scheduler.step()
+    race.record(total / len(racers))
 
 draw.curves(history, "The race: 500 steps on handwritten digits", "training loss", every=10)
 
 # %%
+accuracy = {}
 print("optimizer   training loss   test accuracy")
-for name in racers:
+for name, network in networks.items():
+    with torch.no_grad():
+        accuracy[name] = (network(test_x).argmax(dim=1) == test_y).float().mean().item()
     print(f"{name:10} {history[name][-1]:14.4f} {accuracy[name]:15.1%}")
 
 assert min(accuracy.values()) > 0.9, "every optimizer should pass 90%"
@@ -860,7 +870,7 @@ print("\nMilestone reached: all six learn, and five of them beat plain SGD's los
 # %% [markdown]
 # Read the result with care. The training losses differ a lot, and the test accuracies much less:
 # one image is worth 0.3%. The order also depends on the learning rates. Change them and race again.
-# Can you make plain SGD catch up?
+# Can you make plain SGD catch up? (If you can, the last `assert` fails. That is your prize.)
 #
 # ## Written question (10 points)
 #
