@@ -6,12 +6,15 @@ import numpy as np
 
 from graders import cases
 from graders.cases.base import Case
+from graders.exercises.data.batches import batches_case, length_case
+from graders.exercises.data.collate import KIND_MISSING, TYPE_ERROR
 from graders.exercises.data.compose import letters_case
 from graders.exercises.data.folder import classes_case, samples_case, with_files
 from graders.exercises.data.loader import mean_loss_case, words_case
-from graders.exercises.data.padding import padded, padding_case, pairs_case
-from graders.exercises.data.randomness import anew_case
-from graders.exercises.data.samplers import batches_case, length_case, replacement_case, rounds_case
+from graders.exercises.data.pad_collate import pairs_case
+from graders.exercises.data.padding import FILLER_NAN, padded, padding_case
+from graders.exercises.data.randomness import anew_case, generator_case
+from graders.exercises.data.samplers import replacement_case, rounds_case
 from graders.exercises.data.split import partition_case
 from graders.exercises.data.tensor_dataset import ACCEPTED, SIZES_UNCHECKED
 
@@ -45,8 +48,11 @@ CASES: dict[str, Sequence[Case]] = {
     ),
     "data-folder-dataset": (
         classes_case(
-            "class names with digits, dots and spaces",
-            [f"{name}/a.txt" for name in ("v1.2", "10", "9", "sea lion", "v1.1", "2", "__MACOSX")]
+            "class names with digits, dots, spaces and capitals",
+            [
+                f"{name}/a.txt"
+                for name in ("v1.2", "10", "9", "sea lion", "v1.1", "2", "Yak", "__MACOSX")
+            ]
             + [".DS_Store", "licence"],
         ),
         samples_case(
@@ -109,6 +115,15 @@ CASES: dict[str, Sequence[Case]] = {
             "sampler = RandomSampler(range(25), generator=torch.Generator().manual_seed(3))",
             "sampler",
         ),
+        anew_case(
+            "new draws in each epoch, with replacement",
+            "sampler = RandomSampler(range(25), replacement=True)",
+            "sampler",
+        ),
+        generator_case(
+            "the generator decides every round",
+            "RandomSampler(range(12), num_samples=35, generator=generator)",
+        ),
         cases.holds(
             "every order is possible, and a short draw can reach every index",
             "orders = {tuple(map(int, RandomSampler(range(3)))) for _ in range(150)}\n"
@@ -120,6 +135,7 @@ CASES: dict[str, Sequence[Case]] = {
     ),
     "data-batch-sampler": (
         batches_case("several indices are left over", [4, 4, 0, 8, 1, 6, 2, 2, 9, 5, 3], 4),
+        batches_case("only index 0 is left over", [2, 1, 3, 0], 3),
         batches_case("batches of one", [3, 0, 8], 1),
         batches_case("no indices", [], 2),
         length_case("the number of batches, for other sizes", [6, 7, 8, 13, 14, 15, 700], 7),
@@ -150,6 +166,7 @@ CASES: dict[str, Sequence[Case]] = {
             "from types import MappingProxyType\n"
             "join_samples([MappingProxyType({7: (n, n > 4)}) for n in (4, 5)])",
             {7: [np.array([4, 5], np.int64), np.array([False, True])]},
+            mistakes={KIND_MISSING: TYPE_ERROR},
         ),
         cases.raises(
             "tensors of different shapes",
@@ -195,7 +212,22 @@ CASES: dict[str, Sequence[Case]] = {
             c=cases.normal(5, 2, 3),
         ),
         padding_case("a single sequence", True, a=cases.integers(3, low=1, high=9, dtype=np.uint8)),
-        padding_case("an empty sequence", True, 9, True, a=np.zeros((0, 2)), b=cases.normal(3, 2)),
+        padding_case(
+            "an empty sequence",
+            True,
+            9,
+            True,
+            a=np.zeros((0, 2)),
+            b=cases.normal(3, 2),
+        ),
+        cases.value(
+            "an infinite filler, and a tuple of sequences",
+            "pad_sequence((a, b), True, -math.inf)",
+            lambda a, b: padded([a, b], value=-np.inf),
+            mistakes={FILLER_NAN: cases.when(lambda got, **_: np.isnan(got).any())},
+            a=cases.normal(3),
+            b=cases.normal(1),
+        ),
         cases.gradient(
             "gradients with the filler on the left",
             "pad_sequence([a, b, a], padding_value=1.0, padding_side='left')",

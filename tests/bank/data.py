@@ -15,6 +15,10 @@ TENSOR_DATASET = [
     ("whole-shapes", edit("[len(tensor) for", "[tensor.shape for"), "compares whole shapes"),
     ("copies", edit("= tensors\n", "= tuple(t.clone() for t in tensors)\n"), "clones"),
     ("wrong-error", edit("raise AssertionError(", "raise ValueError("), "another error"),
+    ("sizes-unchecked", edit("len(set(sizes)) > 1", "sizes[0] != sizes[-1]"), "first and last"),
+    ("last-dimension", edit(LENGTH, "self.tensors[0].shape[-1]"), "the last size"),
+    ("kept-as-list", edit("= tensors\n", "= list(tensors)\n"), "keeps a list"),
+    ("shared-state", edit("self.tensors =", "TensorDataset.tensors ="), "keeps them on the class"),
     (
         None,
         """
@@ -70,6 +74,28 @@ FOLDER_DATASET = [
     ("text-paths", edit("append((path,", "append((str(path),"), "strings"),
     ("transform-skipped", edit("data = self.transform(", "self.transform("), "drops the result"),
     ("calls-none", edit("self.transform is not None", "True"), "no test for None"),
+    (
+        "label-gaps",
+        edit(
+            "enumerate(names)", "enumerate(sorted(p.name for p in root.iterdir())) if name in names"
+        ),
+        "counts the litter",
+    ),
+    (
+        "unsorted",
+        edit(
+            "sorted(folder.name for folder in folders)",
+            "sorted([f.name for f in folders], key=str.lower)",
+        ),
+        "sorts like a dictionary",
+    ),
+    ("transform-skipped", edit("if self.target_transform", "elif self.target_transform"), "elif"),
+    ("no-samples", edit("lower()", "lower"), "lower is not called"),
+    ("no-samples", edit("extensions and not", "extensions and"), "keeps only the litter"),
+    ("one-class", edit("    return samples", "        return samples"), "returns in the loop"),
+    ("pair-swapped", edit("append((path, label))", "append((label, path))"), "label, then path"),
+    ("pair-swapped", edit("return data, label", "return label, data"), "label, then data"),
+    ("not-loaded", edit("self.loader(path)", "path"), "returns the path"),
     (
         None,
         """
@@ -127,6 +153,20 @@ RANDOM_SPLIT = [
         "a fixed seed",
     ),
     ("tensor-indices", edit(".tolist()", ""), "keeps the tensor"),
+    ("uses-lengths", edit("in sizes", "in lengths"), "slices at fractions"),
+    ("uses-lengths", edit("in sizes", "in map(int, lengths)"), "rounds fractions to 0"),
+    (
+        "not-subsets",
+        edit("Subset(dataset, order[start : start + size])", "order[start : start + size]"),
+        "lists of indices",
+    ),
+    ("indices-not-a-list", edit(".tolist()", ".numpy()"), "an array of indices"),
+    ("only-two", edit("    return subsets", "        return subsets"), "returns in the loop"),
+    (
+        "same-every-time",
+        edit("generator=generator", "generator=generator or torch.Generator().manual_seed(0)"),
+        "a seeded default",
+    ),
     (
         None,
         """
@@ -147,6 +187,17 @@ RANDOM_SPLIT = [
             return [Subset(dataset, p.tolist()) for p in np.split(order, np.cumsum(sizes)[:-1])]
         """,
         "with np.split",
+    ),
+    (
+        None,
+        edit(
+            PERMUTATION,
+            "list(range(len(dataset)))",
+            "order[start : start + size]",
+            "[order.pop(int(torch.randint(len(order), (1,), generator=generator)))"
+            " for _ in range(size)]",
+        ),
+        "draws from a bag",
     ),
 ]
 
@@ -174,6 +225,23 @@ COMPOSE = [
             "data = self.transforms.pop(0)(data)",
         ),
         "pops",
+    ),
+    ("last-skipped", edit("in self.transforms", "in self.transforms[:-1]"), "stops early"),
+    ("first-skipped", edit("in self.transforms", "in self.transforms[1:]"), "starts at 1"),
+    ("returns-none", edit("return data", "pass"), "no return"),
+    ("called-twice", edit(STEP, f"transform(data)\n            {STEP}"), "a trial call"),
+    (
+        "needs-one",
+        edit(
+            "for transform in self.transforms",
+            "data = self.transforms[0](data)\n        for transform in self.transforms[1:]",
+        ),
+        "starts from the first",
+    ),
+    (
+        "undiagnosed",
+        edit("in self.transforms", "in self.transforms[:3]"),
+        "fitted to the visible chains",
     ),
     (
         None,
@@ -211,7 +279,7 @@ RANDOM_SAMPLER = [
     ("repeats", edit("if self.replacement:", "if True:"), "always independent draws"),
     ("replacement-ignored", edit("if self.replacement:", "if False:"), "always permutations"),
     ("generator-ignored", edit(ROUND, "np.random.permutation(size).tolist()"), "NumPy's source"),
-    ("wrong-count", edit("order[: self.num_samples]", "order"), "whole rounds only"),
+    ("not-cut", edit("order[: self.num_samples]", "order"), "whole rounds only"),
     ("wrong-range", edit("randint(size,", "randint(size - 1,"), "never the last index"),
     (
         "same-permutation",
@@ -219,6 +287,35 @@ RANDOM_SAMPLER = [
         "repeats a round",
     ),
     ("tensor-indices", edit(ROUND, f"list({ROUND})", ".tolist()", ""), "gives tensors"),
+    (
+        "not-an-iterator",
+        edit("iter(order[: self.num_samples])", "order[: self.num_samples]"),
+        "returns the list",
+    ),
+    ("no-indices", edit("return iter(order", "yield from iter(order"), "return beside yield"),
+    ("yields-list", edit("return iter(", "yield ("), "yields the list"),
+    ("wrong-range", edit("randperm(size", "randperm(self.num_samples"), "permutes the count"),
+    ("wrong-count", edit("order[: self.num_samples]", "order[1 : self.num_samples]"), "one short"),
+    ("one-round", edit("while len", "if len"), "one permutation"),
+    (
+        "round-missing",
+        edit("while len(order) < self.num_samples", "for _ in range(self.num_samples // size)"),
+        "rounds down",
+    ),
+    (
+        "gives-samples",
+        edit("order[: self.num_samples]", "self.data_source[i] for i in order[: self.num_samples]"),
+        "reads the dataset",
+    ),
+    ("endless", edit("order +=", "order ="), "the list never grows"),
+    (
+        "generator-ignored",
+        edit(
+            "randperm(size, generator=self.generator",
+            "randperm(size, generator=None if order else self.generator",
+        ),
+        "only the first round",
+    ),
     (
         None,
         """
@@ -247,6 +344,14 @@ RANDOM_SAMPLER = [
         """,
         "joins tensors",
     ),
+    (
+        None,
+        edit(
+            "torch.randint(size, (self.num_samples,), generator=self.generator)",
+            "(torch.rand(self.num_samples, generator=self.generator) * size).long()",
+        ),
+        "scales uniform draws",
+    ),
 ]
 
 LAST = "if batch and not self.drop_last"
@@ -271,6 +376,49 @@ BATCH_SAMPLER = [
         "returns-none",
         edit("return full + 1", "full += 1", "return full\n", "print(full)\n"),
         "the length is not returned",
+    ),
+    ("shared-list", edit("                batch = []\n", ""), "never starts a new list"),
+    ("wrong-batch-size", edit("== self.batch_size", "> self.batch_size"), "one too many"),
+    (
+        "index-lost",
+        edit(
+            "batch.append(index)\n            if len(batch) == self.batch_size:",
+            "if len(batch) < self.batch_size:\n"
+            "                batch.append(index)\n            else:",
+        ),
+        "append or yield",
+    ),
+    (
+        "full-batch-dropped",
+        edit(
+            "if len(batch) == self.batch_size:",
+            "if len(batch) > self.batch_size:",
+            "    yield batch\n                batch = []",
+            "    yield batch[:-1]\n                batch = [index]",
+        ),
+        "holds the last batch back",
+    ),
+    (
+        "carried-over",
+        edit(
+            "batch = []\n        for",
+            "batch = getattr(self, 'rest', [])\n        for",
+            LAST,
+            f"self.rest = batch\n        {LAST}",
+        ),
+        "keeps what is left",
+    ),
+    ("batch-not-a-list", edit("yield batch", "yield tuple(batch)"), "tuples"),
+    (
+        "length-rounds",
+        edit(EXTRA, "if round(len(self.sampler) / self.batch_size) > full and not self.drop_last"),
+        "rounds to the nearest",
+    ),
+    ("length-reversed", edit(EXTRA, "if left_over and self.drop_last"), "reversed in the length"),
+    (
+        "length-counts-indices",
+        edit("len(self.sampler), self.batch_size", "len(self.sampler), 1"),
+        "counts indices",
     ),
     (
         None,
@@ -321,6 +469,25 @@ COLLATE = [
     ("only-pairs", edit("range(len(first))", "range(2)"), "x and y only"),
     ("skips-conversion", edit("default_collate(", "join_samples("), "calls itself"),
     ("graph-cut", edit("stack(batch)", "stack(batch).detach()"), "detaches"),
+    ("float32", edit(", dtype=torch.float64)", ").double()"), "casts too late"),
+    (
+        "dtype",
+        edit("torch.tensor(batch)", "torch.tensor(batch, dtype=torch.float32)"),
+        "ints as floats",
+    ),
+    (
+        "not-recursive",
+        edit(
+            "default_collate([sample[key] for sample in batch])",
+            "[sample[key] for sample in batch]",
+        ),
+        "dicts of lists",
+    ),
+    ("returns-error", edit("raise TypeError(", "return TypeError("), "returns the error"),
+    ("kind-missing", edit("str | bytes", "str"), "no bytes"),
+    ("kind-missing", edit("first, Mapping", "first, dict"), "dicts only"),
+    ("kind-missing", edit("tuple | list", "tuple"), "no lists"),
+    ("wrong-container", edit(PARTS, f"tuple({PARTS})"), "a tuple of parts"),
     (
         None,
         """
@@ -382,6 +549,30 @@ LOADER = [
         "loads the whole epoch",
     ),
     (
+        "yields-too-often",
+        edit(
+            f"samples = {SAMPLES}\n",
+            "samples = []\n        for index in indices:\n"
+            "            samples.append(dataset[index])\n    ",
+        ),
+        "yields in the inner loop",
+    ),
+    (
+        "not-collated",
+        edit("collate_fn(samples)", "[collate_fn([each]) for each in samples]"),
+        "collates each sample",
+    ),
+    ("indexes-with-list", edit(SAMPLES, "dataset[indices]"), "indexes with the list"),
+    ("samples-not-a-list", edit(SAMPLES, f"({SAMPLES[1:-1]})"), "a generator of samples"),
+    (
+        "indexes-sampler",
+        edit(
+            "for indices in batch_sampler:",
+            "for k in range(len(batch_sampler)):\n        indices = batch_sampler[k]",
+        ),
+        "counts the batches",
+    ),
+    (
         None,
         """
         def load_batches(dataset, batch_sampler, collate_fn):
@@ -421,6 +612,69 @@ PAD_SEQUENCE = [
             "torch.from_numpy(np.concatenate([p.detach().numpy() for p in parts]))",
         ),
         "through NumPy",
+    ),
+    (
+        "reshaped",
+        edit(
+            "dim=0 if batch_first else 1)",
+            "dim=0).view(torch.stack(padded, 0 if batch_first else 1).shape)",
+        ),
+        "view for transpose",
+    ),
+    ("filler-shape", edit(", *sequence.shape[1:])", ",)"), "a filler of one dimension"),
+    (
+        "filler-shape",
+        edit("*sequence.shape[1:]", "sequence.shape[1]"),
+        "a filler of two dimensions",
+    ),
+    (
+        "not-longest",
+        edit("max(len(sequence) for sequence in sequences)", "len(sequences[0])"),
+        "expects the longest first",
+    ),
+    (
+        "list-changed",
+        edit(
+            "    return torch.stack(padded",
+            "    sequences[:] = padded\n    return torch.stack(sequences",
+        ),
+        "pads inside the list",
+    ),
+    (
+        "input-changed",
+        edit(
+            "padded.append(torch.cat(parts))",
+            "padded.append(torch.cat(parts))\n        sequence.detach().zero_()",
+        ),
+        "clears each sequence after use",
+    ),
+    (
+        "filler-nan",
+        edit("torch.cat(parts)", "torch.cat(parts) + 0 * torch.cat(parts)"),
+        "multiplies the filler by 0",
+    ),
+    (
+        "undiagnosed",
+        edit(
+            "return torch.stack(padded, dim=0 if batch_first else 1)",
+            "return torch.stack(padded) if batch_first else torch.stack(padded).t()",
+        ),
+        "t() on three dimensions",
+    ),
+    (
+        "empty-sequence",
+        """
+        def pad_sequence(sequences, batch_first=False, padding_value=0.0, padding_side="right"):
+            longest, first = max(map(len, sequences)), sequences[0]
+            out = first.new_full((len(sequences), longest, *first.shape[1:]), padding_value)
+            for row, sequence in enumerate(sequences):
+                if padding_side == "left":
+                    out[row, -len(sequence) :] = sequence
+                else:
+                    out[row, : len(sequence)] = sequence
+            return out if batch_first else out.transpose(0, 1)
+        """,
+        "slices from -0",
     ),
     (
         None,
@@ -473,6 +727,14 @@ PAD_COLLATE = [
         ),
         "sorts the sequences apart from their labels",
     ),
+    ("parts-swapped", edit("True), lengths, labels", "True), labels, lengths"), "labels second"),
+    ("labels-not-collated", edit("default_collate([label", "torch.tensor([label"), "numbers only"),
+    (
+        "wrong-filler",
+        edit("batch_first=True", "batch_first=True, padding_side='left'"),
+        "pads on the left",
+    ),
+    ("dtype", edit(f"tensor({LENGTHS})", f"tensor({LENGTHS}).float()"), "float lengths"),
     (
         None,
         """

@@ -1,11 +1,13 @@
 """The exercises of lesson 5."""
 
+from graders.exercises.data.batches import BATCH_SAMPLER
 from graders.exercises.data.collate import COLLATE
 from graders.exercises.data.compose import COMPOSE
 from graders.exercises.data.folder import FOLDER_DATASET
 from graders.exercises.data.loader import LOADER
-from graders.exercises.data.padding import PAD_COLLATE, PAD_SEQUENCE
-from graders.exercises.data.samplers import BATCH_SAMPLER, RANDOM_SAMPLER
+from graders.exercises.data.pad_collate import PAD_COLLATE
+from graders.exercises.data.padding import PAD_SEQUENCE
+from graders.exercises.data.samplers import RANDOM_SAMPLER
 from graders.exercises.data.split import RANDOM_SPLIT
 from graders.exercises.data.tensor_dataset import TENSOR_DATASET
 from graders.piece import Piece

@@ -8,7 +8,11 @@ CONCATENATED = Mistake(
     "concatenated", "The samples are joined end to end. A batch needs a new dimension for them."
 )
 WRONG_DIMENSION = Mistake("wrong-dimension", "The samples must lie along dimension 0.")
-FLOAT32 = Mistake("float32", "Python floats became float32, which loses digits. Ask for float64.")
+FLOAT32 = Mistake(
+    "float32",
+    "Python floats became float32, which loses digits. Ask for float64 when you make the tensor: "
+    "a cast afterwards is too late.",
+)
 BOOLS_AS_INTS = Mistake(
     "bools-as-ints", "Bools became numbers. In Python, `isinstance(True, int)` is true as well."
 )
@@ -27,11 +31,22 @@ BY_POSITION = Mistake(
     "dict-by-position",
     "Dicts were matched by the order of their values. Look each value up by key.",
 )
+KIND_MISSING = Mistake(
+    "kind-missing",
+    "A kind of sample from the table is refused. Its rows include `bytes` as well as `str`, lists "
+    "as well as tuples, and every `Mapping`.",
+)
+WRONG_CONTAINER = Mistake(
+    "wrong-container", "The collated parts must be in a list, even if each sample is a tuple."
+)
+RETURNS_ERROR = Mistake("returns-error", "The error is returned as a value. It must be raised.")
 SKIPS_CONVERSION = Mistake(
     "skips-conversion",
     "A NumPy array inside a sample was refused. Collate the parts with `default_collate`, which "
     "converts arrays first.",
 )
+
+TYPE_ERROR = cases.when(lambda got: isinstance(got, TypeError))
 
 COLLATE = Piece(
     id="data-collate",
@@ -77,6 +92,7 @@ COLLATE = Piece(
             "text",
             "join_samples(['ab', 'cd']), join_samples([b'ab', b'cd'])",
             (["ab", "cd"], [b"ab", b"cd"]),
+            mistakes={KIND_MISSING: TYPE_ERROR},
         ),
         cases.value(
             "pairs",
@@ -100,7 +116,7 @@ COLLATE = Piece(
         ),
         cases.value(
             "three parts, one inside another, with an array",
-            "join_samples([[1, 'a', {'x': np.zeros(1)}], [2, 'b', {'x': np.ones(1)}]])",
+            "join_samples([(1, 'a', {'x': np.zeros(1)}), (2, 'b', {'x': np.ones(1)})])",
             [np.array([1, 2], np.int64), ["a", "b"], {"x": np.array([[0.0], [1.0]])}],
             mistakes={
                 ONLY_PAIRS: cases.when(
@@ -108,12 +124,32 @@ COLLATE = Piece(
                         "too many values" in str(got) or (len(got) == 2 and got[1][0] == "a")
                     )
                 ),
-                SKIPS_CONVERSION: cases.when(
-                    lambda got: isinstance(got, TypeError) and "ndarray" in str(got)
-                ),
+                SKIPS_CONVERSION: TYPE_ERROR,
             },
         ),
-        cases.raises("samples that cannot be joined", "join_samples([None, None])", TypeError),
+        cases.value(
+            "tuples give a list",
+            "type(join_samples([({'x': 1}, 'a')])).__name__",
+            "list",
+            # An answer that only refuses lists, bytes or arrays gets this one right.
+            mistakes={WRONG_CONTAINER: "tuple", KIND_MISSING: "list", SKIPS_CONVERSION: "list"},
+        ),
+        cases.value(
+            "lists",
+            "join_samples([[1, 'a'], [2, 'b']])",
+            [np.array([1, 2], np.int64), ["a", "b"]],
+            mistakes={KIND_MISSING: TYPE_ERROR},
+        ),
+        cases.raises(
+            "samples that cannot be joined",
+            "join_samples([None, None])",
+            TypeError,
+            mistakes={
+                RETURNS_ERROR: cases.when(
+                    lambda got: got is TypeError or isinstance(got, TypeError)
+                )
+            },
+        ),
         cases.gradient(
             "gradients reach every sample",
             "join_samples([(a, 0), (b, 1), (a, 2)])[0]",

@@ -14,6 +14,14 @@ FIRST_ONLY = Mistake("first-only", "Only the first transform runs. Is `return` i
 RESULTS_LOST = Mistake(
     "results-lost", "The data comes back unchanged. Keep each transform's result."
 )
+LAST_SKIPPED = Mistake("last-skipped", "The last transform never runs. The loop stops one early.")
+FIRST_SKIPPED = Mistake(
+    "first-skipped", "The first transform never runs. The loop starts one late."
+)
+CALLED_TWICE = Mistake(
+    "called-twice", "A transform is called more than once. Call it once, and keep the result."
+)
+NEEDS_ONE = Mistake("needs-one", "This takes a transform from the list, but the list can be empty.")
 USED_UP = Mistake("used-up", "A second call gives another result. Do not change `self.transforms`.")
 
 
@@ -28,6 +36,8 @@ def letters_case(kind: str, letters: str) -> Case:
             BACKWARDS: ("x" + letters[::-1], "y" + letters[::-1]),
             NOT_CHAINED: ("x" + letters[-1], "y" + letters[-1]),
             FIRST_ONLY: ("x" + letters[0], "y" + letters[0]),
+            LAST_SKIPPED: ("x" + letters[:-1], "y" + letters[:-1]),
+            FIRST_SKIPPED: ("x" + letters[1:], "y" + letters[1:]),
             RESULTS_LOST: ("x", "y"),
             USED_UP: ("x" + letters, "y"),
         },
@@ -47,7 +57,25 @@ COMPOSE = Piece(
     cases=(
         letters_case("two transforms, called twice", "ab"),
         letters_case("three transforms, called twice", "abc"),
-        cases.value("no transforms", "Compose([])(x)", lambda x: x, x=cases.normal(2)),
+        cases.value(
+            "no transforms",
+            "Compose([])(x)",
+            lambda x: x,
+            x=cases.normal(2),
+            mistakes={NEEDS_ONE: IndexError},
+        ),
+        cases.value(
+            "each transform is called once",
+            """
+            inputs = []
+            def double(number):
+                inputs.append(number)
+                return 2 * number
+            Compose([double, double])(1), inputs
+            """,
+            (4, [1, 2]),
+            mistakes={CALLED_TWICE: cases.when(lambda got: len(got[1]) > 2)},
+        ),
         cases.gradient(
             "gradients pass through",
             "Compose([lambda t: t * 3, torch.sin])(x)",

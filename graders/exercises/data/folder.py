@@ -5,9 +5,12 @@ from pathlib import PurePosixPath
 
 from graders import Mistake, Piece, cases
 from graders.cases.base import Case
+from graders.exercises.data.errors import error_says
 
 UNSORTED = Mistake(
-    "unsorted", "The order is not the sorted one. A folder lists its contents in no fixed order."
+    "unsorted",
+    "The order is not the one that plain `sorted` gives to the class names, or to the whole paths "
+    "in each class. A folder lists its contents in no fixed order.",
 )
 LABELS_FROM_ONE = Mistake("labels-from-one", "The labels start at 1. They must start at 0.")
 LABEL_GAPS = Mistake(
@@ -29,6 +32,19 @@ OWN_LABELS = Mistake(
     "own-labels", "The labels must come from `class_to_idx`, not from a new count."
 )
 TEXT_PATHS = Mistake("text-paths", "Each path must be a `Path`, not a string.")
+NO_SAMPLES = Mistake(
+    "no-samples",
+    "No file passes your tests. Print each test for one sample file. A method such as `lower` "
+    "must be called, a suffix includes its dot, and a sample is a file that is not hidden.",
+)
+ONE_CLASS = Mistake(
+    "one-class",
+    "Only one class has samples. Is `return`, or the line that starts the list, inside the loop?",
+)
+PAIR_SWAPPED = Mistake(
+    "pair-swapped", "The two parts of the pair are swapped. The label is second."
+)
+NOT_LOADED = Mistake("not-loaded", "The data is still a path. `self.loader` must read the file.")
 NO_TRANSFORM = Mistake(
     "transform-skipped", "A transform was not applied, or its result was not kept."
 )
@@ -122,8 +138,14 @@ def samples_case(
             SHALLOW: cases.when(
                 lambda got: missed(got) and all(n.count("/") > 1 for n in missed(got))
             ),
-            TEXT_PATHS: cases.when(
-                lambda got: "'str' object has no attribute 'relative_to'" in str(got)
+            TEXT_PATHS: error_says("'str' object has no attribute 'relative_to'"),
+            PAIR_SWAPPED: error_says("'int' object has no attribute 'relative_to'"),
+            NO_SAMPLES: cases.when(lambda got: got == []),
+            ONE_CLASS: cases.when(
+                lambda got: (
+                    len(labels) > 1
+                    and got in [[pair for pair in wanted if pair[1] == n] for n in labels.values()]
+                )
             ),
         },
     )
@@ -177,7 +199,9 @@ FOLDER_DATASET = Piece(
             ),
             ([[2.0]], 1),
             mistakes={
-                CALLS_NONE: cases.when(lambda got: "'NoneType' object is not callable" in str(got))
+                CALLS_NONE: error_says("'NoneType' object is not callable"),
+                NOT_LOADED: error_says("Path' object has no attribute 'tolist'"),
+                PAIR_SWAPPED: error_says("'int' object has no attribute 'tolist'"),
             },
         ),
         cases.value(
@@ -188,7 +212,11 @@ FOLDER_DATASET = Piece(
                 "              target_transform=lambda label: label + 10)[1]",
             ),
             ("B.TXT", 11),
-            mistakes={NO_TRANSFORM: cases.when(lambda got: got[0] == "b.txt" or got[1] == 1)},
+            mistakes={
+                NO_TRANSFORM: cases.when(
+                    lambda got: got in [("b.txt", 11), ("B.TXT", 1), ("b.txt", 1)]
+                )
+            },
         ),
         cases.value(
             "the file is read every time",

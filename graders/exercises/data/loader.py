@@ -4,6 +4,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases.base import Case
+from graders.exercises.data.errors import error_says
 
 COLLATES_INDICES = Mistake(
     "collates-indices", "The batches hold indices. Look each index up in the dataset first."
@@ -19,7 +20,22 @@ ONE_BATCH = Mistake(
     "one-batch",
     "Only one batch comes out. Check that there is a `yield`, and that it is in the loop.",
 )
-NOT_COLLATED = Mistake("not-collated", "The list of samples was not passed to `collate_fn`.")
+NOT_COLLATED = Mistake(
+    "not-collated", "The whole list of a batch's samples must go to `collate_fn`, in one call."
+)
+TOO_OFTEN = Mistake(
+    "yields-too-often",
+    "Something comes out for every sample. `yield` once for each batch, after the inner loop.",
+)
+WHOLE_LIST = Mistake(
+    "indexes-with-list", "The dataset gets a whole list of indices. Ask for one sample at a time."
+)
+NEEDS_LENGTH = Mistake(
+    "indexes-sampler", "`batch_sampler` may have no length and no indexing. Only loop over it."
+)
+NOT_A_LIST = Mistake(
+    "samples-not-a-list", "`collate_fn` takes one argument: a list, not a tuple or a generator."
+)
 EAGER = Mistake("eager", "Later batches were read before they were asked for. Use `yield`.")
 READ_TWICE = Mistake(
     "read-twice",
@@ -36,14 +52,18 @@ def words_case(kind: str, letters: str, batches: list[list[int]]) -> Case:
         f"list(load_batches({list(letters)}, iter({batches}), ''.join))",
         words,
         mistakes={
-            COLLATES_INDICES: cases.when(
-                lambda got: "expected str instance, int found" in str(got)
+            COLLATES_INDICES: error_says("expected str instance, int found"),
+            WHOLE_LIST: error_says("list indices must be integers or slices, not list"),
+            NEEDS_LENGTH: error_says(
+                "'list_iterator' has no len", "'list_iterator' object is not sub"
             ),
+            NOT_A_LIST: error_says("takes exactly one argument"),
             IGNORES_INDICES: [letters[: len(word)] for word in words],
             REORDERED: ["".join(sorted(word)) for word in words],
             GROWING: ["".join(words[: end + 1]) for end in range(len(words))],
             ONE_BATCH: cases.when(lambda got: got in (words[:1], words[-1:], list(words[0]))),
             NOT_COLLATED: [list(word) for word in words],
+            TOO_OFTEN: cases.when(lambda got: [each[-1] for each in got] == list("".join(words))),
         },
     )
 
@@ -85,6 +105,7 @@ LOADER = Piece(
             "the collate function gets a list",
             "list(load_batches([5, 6, 7], [[2, 0], [1]], repr))",
             ["[7, 5]", "[6]"],
+            mistakes={NOT_A_LIST: cases.when(lambda got: got[0].startswith(("(", "<")))},
         ),
         cases.value(
             "only the first batch is read, and only once",

@@ -15,6 +15,10 @@ GENERATOR_IGNORED = Mistake(
     "generator-ignored",
     "The generator does not decide the result. Pass it to each of `torch`'s random functions.",
 )
+USED_UP = Mistake(
+    "used-up",
+    "The second call gives another number of indices. Keep no count or list from an earlier call.",
+)
 TENSOR_INDICES = Mistake("tensor-indices", "The indices are tensors. They must be Python ints.")
 
 
@@ -36,10 +40,11 @@ def anew_case(kind: str, setup: str, draw: str) -> Case:
     return cases.holds(
         kind,
         f"{setup}\n[[int(index) for index in {draw}] for _ in range(2)]",
-        lambda got: got[0] != got[1],
-        "the two lists are different",
+        lambda got: got[0] != got[1] and len(got[0]) == len(got[1]),
+        "the two lists are different, and equally long",
         mistakes={
-            NOT_SHUFFLED: cases.when(lambda got: got[0] == got[1] == sorted(got[0])),
+            USED_UP: cases.when(lambda got: len(got[0]) != len(got[1])),
+            NOT_SHUFFLED: cases.when(lambda got: got[0] == got[1] == sorted(got[0]) != []),
             SAME_EVERY_TIME: cases.when(lambda got: got[0] == got[1] != sorted(got[0])),
         },
     )

@@ -1,12 +1,34 @@
-"""Choosing indices, and grouping them into batches."""
+"""Choosing indices at random."""
+
+from typing import Any
 
 from graders import Mistake, Piece, cases
 from graders.cases.base import Case
+from graders.exercises.data.errors import NOT_AN_ITERATOR, error_says
 from graders.exercises.data.randomness import REPEATS, TENSOR_INDICES, anew_case, generator_case
 
 WRONG_COUNT = Mistake("wrong-count", "The number of indices is not `self.num_samples`.")
+NO_INDICES = Mistake(
+    "no-indices",
+    "No index comes out. A function that has `yield` anywhere cannot also give values with "
+    "`return`. If that is not it, check that your loop runs.",
+)
+NOT_CUT = Mistake(
+    "not-cut", "The last permutation is given in full. Stop after `self.num_samples` indices."
+)
+ONE_ROUND = Mistake(
+    "one-round",
+    "The indices stop at the dataset's length. Give `self.num_samples`, even if that is more.",
+)
+ROUND_MISSING = Mistake(
+    "round-missing", "Only whole permutations come out. The last one may be needed in part."
+)
+YIELDS_LIST = Mistake("yields-list", "A whole list comes out at once. Give one index at a time.")
+GIVES_SAMPLES = Mistake("gives-samples", "These are samples. A sampler gives only their indices.")
 WRONG_RANGE = Mistake(
-    "wrong-range", "The indices do not cover the dataset. They run from 0 to its length minus 1."
+    "wrong-range",
+    "The indices come from the wrong range. It is 0 to `len(self.data_source) - 1`, whatever "
+    "`self.num_samples` is.",
 )
 NEVER_REPEATS = Mistake(
     "replacement-ignored", "With `replacement`, the draws must be independent, not permutations."
@@ -14,6 +36,20 @@ NEVER_REPEATS = Mistake(
 SAME_PERMUTATION = Mistake(
     "same-permutation", "One permutation is used again and again. Each round needs a new one."
 )
+
+
+def _count_mistakes(size: int, count: int) -> dict[Mistake, Any]:
+    """The mistakes that the number of indices gives away."""
+    below, above = count // size * size, -(-count // size) * size
+    return {
+        NOT_AN_ITERATOR: error_says("non-iterator"),
+        YIELDS_LIST: error_says("not 'list'"),
+        NO_INDICES: cases.when(lambda got: got == []),
+        NOT_CUT: cases.when(lambda got: len(got) == above != count),
+        ONE_ROUND: cases.when(lambda got: len(got) == size < count),
+        ROUND_MISSING: cases.when(lambda got: len(got) == below != count),
+        WRONG_COUNT: cases.when(lambda got: len(got) not in (0, size, below, count, above)),
+    }
 
 
 def rounds_case(kind: str, size: int, count: int) -> Case:
@@ -41,8 +77,9 @@ def rounds_case(kind: str, size: int, count: int) -> Case:
         ),
         claim + (f" within a round of {size}, and the rounds differ" if count > size else ""),
         mistakes={
-            WRONG_COUNT: cases.when(lambda got: len(got) != count),
-            WRONG_RANGE: cases.when(lambda got: not in_range(got)),
+            **_count_mistakes(size, count),
+            GIVES_SAMPLES: cases.when(lambda got: min(got) >= 100),
+            WRONG_RANGE: cases.when(lambda got: not in_range(got) and min(got) < 100),
             REPEATS: cases.when(lambda got: not no_repeats(got)),
             SAME_PERMUTATION: cases.when(
                 lambda got: got[:size] == got[size : 2 * size] != sorted(got[:size])
@@ -67,7 +104,7 @@ def replacement_case(kind: str, size: int, count: int) -> Case:
         lambda got: len(got) == count and covers(got) and repeats(got),
         f"there are {count} independent draws, among which every index below {size} appears",
         mistakes={
-            WRONG_COUNT: cases.when(lambda got: len(got) != count),
+            **_count_mistakes(size, count),
             WRONG_RANGE: cases.when(lambda got: len(got) == count and not covers(got)),
             NEVER_REPEATS: cases.when(lambda got: len(got) == count and not repeats(got)),
         },
@@ -102,120 +139,6 @@ RANDOM_SAMPLER = Piece(
         generator_case(
             "the generator decides, with replacement",
             "RandomSampler(range(20), replacement=True, generator=generator)",
-        ),
-    ),
-)
-
-LAST_LOST = Mistake("last-batch-lost", "The indices left over at the end are always dropped.")
-LAST_KEPT = Mistake("last-batch-kept", "The short last batch is given even with `drop_last`.")
-FLAG_REVERSED = Mistake("drop-last-reversed", "`drop_last` works the wrong way round.")
-EMPTY_BATCH = Mistake("empty-batch", "When no index is left over, an empty batch is given.")
-FULL_DROPPED = Mistake(
-    "full-batch-dropped", "`drop_last` drops the last batch even when it is full."
-)
-SHARED_LIST = Mistake(
-    "shared-list", "All batches are one list, which is emptied and filled again. Start a new list."
-)
-POSITIONS = Mistake(
-    "sampler-ignored", "The batches hold 0, 1, 2, ... They must hold what the sampler gives."
-)
-LENGTH_FLOORS = Mistake("length-floors", "`__len__` never counts the short last batch.")
-LENGTH_CEILS = Mistake(
-    "length-ignores-drop-last", "`__len__` counts the short batch with `drop_last`."
-)
-LENGTH_ADDS_ONE = Mistake(
-    "length-adds-one", "`__len__` counts an extra batch even when no index is left over."
-)
-LENGTH_FLOAT = Mistake(
-    "length-float", "`__len__` must return an int, and `/` always gives a float."
-)
-LENGTH_LOOPS = Mistake("length-loops", "`__len__` loops over the sampler. Use its length.")
-INDEXES_SAMPLER = Mistake(
-    "indexes-sampler", "A sampler cannot be indexed or sliced. You can only loop over it."
-)
-
-
-def batches_case(kind: str, indices: list[int], size: int) -> Case:
-    """Both values of `drop_last`. `iter` keeps `list` from asking for the length."""
-
-    def grouped(values: list[int]) -> tuple[list[list[int]], list[list[int]]]:
-        groups = [values[start : start + size] for start in range(0, len(values), size)]
-        return groups, [group for group in groups if len(group) == size]
-
-    kept, dropped = grouped(indices)
-    return cases.value(
-        kind,
-        f"keep = BatchSampler({indices}, batch_size={size}, drop_last=False)\n"
-        f"drop = BatchSampler({indices}, batch_size={size}, drop_last=True)\n"
-        "list(iter(keep)), list(iter(drop))",
-        (kept, dropped),
-        mistakes={
-            LAST_LOST: (dropped, dropped),
-            LAST_KEPT: (kept, kept),
-            FLAG_REVERSED: (dropped, kept),
-            EMPTY_BATCH: cases.when(lambda got: [*kept, []] in got),
-            FULL_DROPPED: (kept, kept[:-1]),
-            SHARED_LIST: cases.when(
-                lambda got: len(got[0]) > 1 and all(b == got[0][0] for b in got[0])
-            ),
-            POSITIONS: grouped(list(range(len(indices)))),
-        },
-    )
-
-
-def length_case(kind: str, counts: list[int], size: int) -> Case:
-    floors, ceilings = [n // size for n in counts], [-(-n // size) for n in counts]
-    return cases.value(
-        kind,
-        f"keep = [len(BatchSampler(range(n), {size}, drop_last=False)) for n in {counts}]\n"
-        f"drop = [len(BatchSampler(range(n), {size}, drop_last=True)) for n in {counts}]\n"
-        "keep, drop",
-        (ceilings, floors),
-        mistakes={
-            LENGTH_FLOORS: (floors, floors),
-            LENGTH_CEILS: (ceilings, ceilings),
-            LENGTH_ADDS_ONE: cases.when(lambda got: got[0] == [n + 1 for n in floors] != ceilings),
-            LENGTH_FLOAT: cases.when(lambda got: "'float' object cannot be" in str(got)),
-        },
-    )
-
-
-BATCH_SAMPLER = Piece(
-    id="data-batch-sampler",
-    title="Batches of indices",
-    points=10,
-    module="autograd_lib.utils.data.sampler",
-    targets=("BatchSampler.__iter__", "BatchSampler.__len__"),
-    hints=(
-        "Collect indices in a list. When the list is full, `yield` it and start a new one. What "
-        "can be in the list when the loop ends?",
-        r"With $n$ indices and batch size $b$, there are $\lfloor n/b \rfloor$ batches with "
-        r"`drop_last`, and $\lceil n/b \rceil$ without. Try $n = 4$ and $n = 5$ with $b = 2$.",
-    ),
-    cases=(
-        batches_case("an index is left over", [7, 3, 9, 0, 4], 2),
-        batches_case("no index is left over", [7, 3, 9, 0], 2),
-        batches_case("fewer indices than one batch", [5, 2], 3),
-        length_case("the number of batches", [4, 5], 2),
-        length_case("the number of batches, from no indices upwards", [0, 1, 2, 3, 4, 5], 3),
-        cases.value(
-            "one loop over the sampler in each epoch, and none for the length",
-            """
-            class Counting:
-                loops = 0
-                def __len__(self):
-                    return 2
-                def __iter__(self):
-                    self.loops += 1
-                    return iter([10 * self.loops, 10 * self.loops + 1])
-            batches = BatchSampler(Counting(), batch_size=2, drop_last=True)
-            len(batches), batches.sampler.loops, list(iter(batches)), list(iter(batches))
-            """,
-            (1, 0, [[10, 11]], [[20, 21]]),
-            mistakes={
-                LENGTH_LOOPS: cases.when(lambda got: got[1] > 0),
-                INDEXES_SAMPLER: cases.when(lambda got: "not subscriptable" in str(got)),
-            },
         ),
     ),
 )

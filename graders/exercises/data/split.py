@@ -2,6 +2,7 @@
 
 from graders import Mistake, Piece, cases
 from graders.cases.base import Case
+from graders.exercises.data.errors import error_says
 from graders.exercises.data.randomness import TENSOR_INDICES, anew_case, generator_case
 
 OVERLAP = Mistake(
@@ -10,7 +11,16 @@ OVERLAP = Mistake(
     "be pieces of one permutation, each starting where the one before it ended.",
 )
 WRONG_SIZES = Mistake(
-    "wrong-sizes", "The subsets have the wrong sizes. A size is not a position at which to cut."
+    "wrong-sizes",
+    "The subsets have the wrong sizes. Check where each slice ends: a size is not a position, and "
+    "a slice leaves out its end.",
+)
+USES_LENGTHS = Mistake(
+    "uses-lengths", "Counts work, but fractions do not. Use `sizes`, and not `lengths`."
+)
+NOT_SUBSETS = Mistake("not-subsets", "Each part must be a `Subset` of the dataset, not a list.")
+NOT_A_LIST = Mistake(
+    "indices-not-a-list", "The indices of a subset must be a Python list, of Python ints."
 )
 ONLY_TWO = Mistake("only-two", "There must be one subset for each size, however many there are.")
 READS_SAMPLES = Mistake("reads-samples", "A sample was read. A `Subset` needs only indices.")
@@ -25,13 +35,19 @@ def partition_case(kind: str, lengths: list[float], sizes: list[int]) -> Case:
         lambda got: list(map(len, got)) == sizes and sorted(x for p in got for x in p) == samples,
         f"the parts have the sizes {sizes}, and each sample is in exactly one of them",
         mistakes={
+            USES_LENGTHS: cases.when(
+                lambda got: (
+                    lengths != sizes
+                    and (isinstance(got, TypeError) or list(map(len, got)) != sizes)
+                )
+            ),
             OVERLAP: cases.when(
                 lambda got: list(map(len, got)) == sizes and len(set().union(*got)) < len(samples)
             ),
             WRONG_SIZES: cases.when(
                 lambda got: len(got) == len(sizes) and list(map(len, got)) != sizes
             ),
-            ONLY_TWO: cases.when(lambda got: len(got) == 2 != len(sizes)),
+            ONLY_TWO: cases.when(lambda got: len(got) != len(sizes)),
         },
     )
 
@@ -54,9 +70,14 @@ RANDOM_SPLIT = Piece(
             "subsets that hold Python ints",
             "data = ['a', 'b', 'c']\n"
             "parts = random_split(data, [2, 1])\n"
-            "[(type(p).__name__, p.dataset is data, type(p.indices[0]).__name__) for p in parts]",
-            [("Subset", True, "int")] * 2,
-            mistakes={TENSOR_INDICES: cases.when(lambda got: got[0][2] == "Tensor")},
+            "[(p.dataset is data, type(p.indices).__name__, type(p.indices[0]).__name__)\n"
+            " for p in parts]",
+            [(True, "list", "int")] * 2,
+            mistakes={
+                TENSOR_INDICES: cases.when(lambda got: got[0][2] == "Tensor"),
+                NOT_A_LIST: cases.when(lambda got: got[0][1:] != ("list", "int")),
+                NOT_SUBSETS: error_says("'list' object has no attribute 'dataset'"),
+            },
         ),
         anew_case(
             "each call draws anew", "data = range(40)", "random_split(data, [20, 20])[0].indices"
@@ -75,7 +96,8 @@ RANDOM_SPLIT = Piece(
             [len(part) for part in random_split(Unreadable(), [2, 0, 3])]
             """,
             [2, 0, 3],
-            mistakes={READS_SAMPLES: OSError},
+            # Whoever only misreads `lengths` gets counts right.
+            mistakes={READS_SAMPLES: OSError, USES_LENGTHS: [2, 0, 3]},
         ),
     ),
 )

@@ -29,6 +29,10 @@ SIZES_UNCHECKED = Mistake(
 WHOLE_SHAPES = Mistake(
     "whole-shapes", "Tensors with equally many rows were refused. Compare only dimension 0."
 )
+SHARED_STATE = Mistake(
+    "shared-state", "A second dataset changes the first one. Keep what a dataset knows on `self`."
+)
+KEPT_AS_LIST = Mistake("kept-as-list", "`self.tensors` must stay a tuple.")
 COPIES = Mistake("copies", "`self.tensors` must hold the very tensors that were given, not copies.")
 
 ACCEPTED = cases.when(lambda got, **_: not isinstance(got, Exception))
@@ -94,11 +98,25 @@ TENSOR_DATASET = Piece(
         ),
         cases.value(
             "the tensors are kept, not copied",
-            "data = TensorDataset(x, y)\ndata.tensors[0] is x, data.tensors[1] is y",
-            (True, True),
+            "data = TensorDataset(x, y)\n"
+            "type(data.tensors).__name__, data.tensors[0] is x, data.tensors[1] is y",
+            ("tuple", True, True),
             x=cases.normal(2),
             y=cases.normal(2),
-            mistakes={COPIES: (False, False)},
+            mistakes={
+                COPIES: cases.when(lambda got, **_: not any(got[1:])),
+                KEPT_AS_LIST: ("list", True, True),
+            },
+        ),
+        cases.value(
+            "two datasets at once",
+            "first, second = TensorDataset(x, x), TensorDataset(y, y)\nlen(first), first[0]",
+            lambda x, y: (3, (x[0], x[0])),
+            x=cases.normal(3),
+            y=cases.normal(5),
+            mistakes={
+                SHARED_STATE: cases.when(lambda got, x, y: got[0] == 5 or got[1][0] == y[0] != x[0])
+            },
         ),
         cases.raises(
             "a last tensor that is too short",
