@@ -1,8 +1,11 @@
 """The cells that tie a notebook to `graders`, with the metadata that nbgrader reads."""
 
+import hashlib
 import re
 
 from nbformat import NotebookNode, v4
+
+from graders.source import SOLUTION_REGION
 
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 
@@ -33,6 +36,21 @@ def question_cell(question_id: str, points: float, model_answer: str) -> Noteboo
 
 def check_id(piece_id: str) -> str:
     return f"{piece_id}-check"
+
+
+def text_id(source: str) -> str:
+    """The id of an ordinary cell. It comes from the text, so an edit leaves the other ids alone."""
+    return hashlib.sha256(source.encode()).hexdigest()[:8]
+
+
+def stamp_edition(notebook: NotebookNode) -> None:
+    """Record which text this lesson has, so that `course update` knows an older copy."""
+    text = "\0".join(SOLUTION_REGION.sub("", cell.source) for cell in notebook.cells)
+    notebook.metadata.autograd_course = {"format": 1, "edition": text_id(text)}
+
+
+def edition(notebook: NotebookNode) -> str | None:
+    return notebook.metadata.get("autograd_course", {}).get("edition")
 
 
 def answered_piece(source: str) -> str | None:

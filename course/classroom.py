@@ -1,8 +1,6 @@
 """`course init`: an ordinary nbgrader course folder, with every lesson as an assignment."""
 
 import shutil
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
@@ -11,6 +9,7 @@ from traitlets.config import Config, PyFileConfigLoader
 from course import materials
 from course.converters import convert
 from course.errors import CourseError
+from course.folders import new_folder
 from graders import catalog
 
 _CONFIG = "nbgrader_config.py"
@@ -20,7 +19,9 @@ def init(root: Path) -> None:
     if not catalog.hidden_installed():
         raise CourseError("This installation has no hidden cases, so it cannot grade a class.")
     solutions = {lesson: materials.notebook("solutions", lesson) for lesson in catalog.LESSONS}
-    with _new_folder(root):
+    if set("[*?") & set(str(root.resolve())):
+        raise CourseError(f"nbgrader cannot work in {root.resolve()}: its path has a [, * or ?.")
+    with new_folder(root):
         shutil.copyfile(Path(__file__).with_name("nbgrader_config.txt"), root / _CONFIG)
         (root / "exchange").mkdir()
         for lesson, solution in solutions.items():
@@ -32,23 +33,3 @@ def init(root: Path) -> None:
 def settings(root: Path) -> Config:
     """The course's configuration, as nbgrader's own commands would read it."""
     return PyFileConfigLoader(_CONFIG, path=str(root)).load_config()
-
-
-@contextmanager
-def _new_folder(root: Path) -> Iterator[None]:
-    """Fill a missing or empty folder, and put it back as it was if that fails."""
-    if set("[*?") & set(str(root.resolve())):
-        raise CourseError(f"nbgrader cannot work in {root.resolve()}: its path has a [, * or ?.")
-    existed = root.exists()
-    if existed and (not root.is_dir() or any(root.iterdir())):
-        raise CourseError(f"{root} is already in use. Name a new or empty folder.")
-    root.mkdir(parents=True, exist_ok=True)
-    try:
-        yield
-    except BaseException:
-        for made in list(root.iterdir()) if existed else [root]:
-            if made.is_dir():
-                shutil.rmtree(made, ignore_errors=True)
-            else:
-                made.unlink()
-        raise

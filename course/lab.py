@@ -1,30 +1,50 @@
 """`course lab`: puts the lessons in the student's workspace and opens JupyterLab there."""
 
+import json
 import os
-import shutil
+from contextlib import suppress
 from pathlib import Path
 
-from course import materials
+import nbformat
+
+from course import cells, materials, start_page
 from course.errors import CourseError
 from graders import catalog
+from graders.workspace import write_atomically
+
+
+def place_of(workspace: Path, lesson: str) -> Path:
+    return workspace / materials.notebook("lessons", lesson).relative_to(materials.ROOT / "lessons")
 
 
 def copy_missing_lessons(workspace: Path) -> list[Path]:
     """Return the copies made. A notebook that is there already is the student's work."""
     if workspace.exists() and not workspace.is_dir():
         raise CourseError(f"The workspace {workspace} is a file. Set COURSE_WORKSPACE to a folder.")
+    if not os.path.lexists(workspace / start_page.NAME):
+        write_atomically(workspace / start_page.NAME, start_page.text())
     copies = []
     for lesson in catalog.LESSONS:
-        original = materials.notebook("lessons", lesson)
-        copy = workspace / original.relative_to(materials.ROOT / "lessons")
+        copy = place_of(workspace, lesson)
         if not os.path.lexists(copy):
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            # Half a notebook, left by a full disk, would later pass for the student's.
-            partial = copy.with_name(f".{copy.name}.{os.getpid()}")
-            shutil.copyfile(original, partial)
-            partial.rename(copy)
+            write_atomically(copy, materials.notebook("lessons", lesson).read_text("utf-8"))
             copies.append(copy)
     return copies
+
+
+def outdated_lessons(workspace: Path) -> list[str]:
+    def edition(path: Path) -> str | None:
+        return cells.edition(nbformat.from_dict(json.loads(path.read_bytes())))
+
+    outdated = []
+    for lesson in catalog.LESSONS:
+        # A damaged notebook is for JupyterLab to report, and must not keep it from starting.
+        with suppress(ValueError, AttributeError, OSError):
+            if edition(place_of(workspace, lesson)) != edition(
+                materials.notebook("lessons", lesson)
+            ):
+                outdated.append(lesson)
+    return outdated
 
 
 def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
@@ -34,9 +54,11 @@ def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
     # Kernels start in other folders, where a relative path would mean something else.
     os.environ["COURSE_WORKSPACE"] = str(workspace)
     os.chdir(workspace)
+    has_begun = (workspace / "my_library").exists()
+    first_page = start_page.NAME if has_begun else f"{catalog.LESSONS[0]}.ipynb"
     ours = {
         "--ServerApp.root_dir": str(workspace),
-        "--LabApp.default_url": f"/lab/tree/{next(iter(catalog.LESSONS))}.ipynb",
+        "--LabApp.default_url": f"/lab/tree/{first_page}",
         "--ServerApp.allow_root": "True",  # The only user of many containers.
     }
     theirs = {argument.partition("=")[0] for argument in jupyter_arguments}

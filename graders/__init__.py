@@ -2,7 +2,16 @@
 
 from graders import cases
 from graders.catalog import register
-from graders.notebook import check, hint, ignore_workspace, include_hidden, start
+from graders.notebook import (
+    check,
+    hint,
+    ignore_workspace,
+    include_hidden,
+    progress,
+    start,
+    use_mine,
+    use_reference,
+)
 from graders.piece import Mistake, Piece
 
 __all__ = [
@@ -13,6 +22,9 @@ __all__ = [
     "hint",
     "ignore_workspace",
     "include_hidden",
+    "progress",
     "register",
     "start",
+    "use_mine",
+    "use_reference",
 ]

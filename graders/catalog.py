@@ -25,6 +25,10 @@ def lesson_pieces(lesson: str) -> tuple[Piece, ...]:
     return tuple(import_module(f"graders.exercises.{topic(lesson)}").PIECES)
 
 
+def lessons_up_to(lesson: str) -> tuple[str, ...]:
+    return LESSONS[: LESSONS.index(lesson) + 1]
+
+
 def all_pieces() -> list[Piece]:
     return [each for lesson in LESSONS for each in lesson_pieces(lesson)]
 

@@ -3,15 +3,20 @@
 import os
 import re
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from graders import catalog, live, report
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
+from graders.piece import Piece
+from graders.report import progress as progress_map
 from graders.report.html import BLUE, panel, prose
 from graders.session import Session
 from graders.source import is_blank
+from graders.standing import Standing, standings
 
 MAGIC_LINE = re.compile(r"[ \t]*%%piece\b")
 
@@ -36,9 +41,7 @@ def start(lesson: str | None = None) -> None:
         return
     _refuse_to_grade_from_a_handout(lesson)
     problems = _session.start(lesson)
-    lines = [*_whose_code_runs(lesson), *problems]
-    html = panel("".join(f"<div>{prose(line)}</div>" for line in lines), BLUE)
-    _show({"text/plain": "\n".join(lines), "text/html": html})
+    _tell(*_whose_code_runs(lesson), *problems)
 
 
 def include_hidden(piece_id: str) -> None:
@@ -53,9 +56,10 @@ def check(piece_id: str) -> None:
     # nbgrader takes the first result as partial credit, and nbval needs the error after it.
     if shell := _shell():
         shell.displayhook(_Output(report.as_bundle(result)))
-    elif result.passed:
+    elif result.passed or result.cause == "reference":
         print(report.as_text(result))
-    if not result.passed:
+    # A student who switched to the reference is told so, and can still run all the cells.
+    if not result.passed and result.cause != "reference":
         raise CheckFailed(report.headline(result), report.as_text(result))
 
 
@@ -69,6 +73,25 @@ def hint(piece_id: str) -> None:
     more = "\n\nRun this again for the next hint." if shown + 1 < len(hints) else ""
     label, text = f"Hint {shown + 1} of {len(hints)}.", hints[shown] + more
     _show({"text/plain": f"{label} {text}", "text/markdown": f"**{label}** {text}"})
+
+
+def use_reference(piece_id: str) -> None:
+    """Run the reference in place of your piece, in every lesson from now on, for no points."""
+    _tell(_session.use_reference(catalog.piece(piece_id)))
+
+
+def use_mine(piece_id: str) -> None:
+    """Undo `use_reference`."""
+    piece = catalog.piece(piece_id)
+    with _errors_naming(piece):
+        _tell(_session.use_mine(piece))
+
+
+def progress() -> None:
+    """Show a map of the library, and which of its pieces are yours."""
+    pieces = catalog.all_pieces()
+    found = standings(pieces) if _session.uses_workspace else [Standing(each) for each in pieces]
+    _show({"text/plain": progress_map.as_text(found), "text/html": progress_map.as_html(found)})
 
 
 @dataclass
@@ -93,12 +116,25 @@ def _show(bundle: dict[str, str]) -> None:
         print(bundle["text/plain"])
 
 
+def _tell(*lines: str) -> None:
+    html = panel("".join(f"<div>{prose(line)}</div>" for line in lines), BLUE)
+    _show({"text/plain": "\n".join(lines), "text/html": html})
+
+
 def _piece(line: str, cell: str) -> None:
     """Put this cell's code into the library: `%%piece EXERCISE-ID`."""
     piece = catalog.piece(line.partition("#")[0].strip())
-    try:
+    with _errors_naming(piece):
         # The blank line stands for the magic, so that line numbers are those of the cell.
-        answer = _session.answer(piece, f"\n{cell}")
+        notes = _session.answer(piece, f"\n{cell}")
+    if notes:
+        _tell(*notes)
+
+
+@contextmanager
+def _errors_naming(piece: Piece) -> Iterator[None]:
+    try:
+        yield
     except SyntaxError as error:
         where = f"line {error.lineno}: {error.msg}\n    {(error.text or '').strip()}"
         raise CourseError(f"Exercise {piece.id} has a syntax error on {where}") from None
@@ -106,8 +142,6 @@ def _piece(line: str, cell: str) -> None:
         raise CourseError(f"Exercise {piece.id}: {error}") from None
     except Endless:
         raise CourseError(f"Exercise {piece.id}: {ENDLESS.text}") from None
-    for note in answer.notes:
-        print(note)
 
 
 def _magic_first(lines: list[str]) -> list[str]:
@@ -122,12 +156,15 @@ def _magic_first(lines: list[str]) -> list[str]:
 
 def _whose_code_runs(lesson: str) -> list[str]:
     lines = []
-    for each in catalog.LESSONS[: catalog.LESSONS.index(lesson) + 1]:
+    for each in catalog.lessons_up_to(lesson):
         pieces = catalog.lesson_pieces(each)
         count = sum(piece.id in _session.passing for piece in pieces)
         rest = [f"`{piece.id}`" for piece in pieces if live.installed(piece.id) is None]
         if each == lesson:
-            lines.append(f"{each}, this lesson: {count} of {len(pieces)} exercises done.")
+            switched = f" The reference runs for {', '.join(rest)}." if rest else ""
+            lines.append(f"{each}, this lesson: {count} of {len(pieces)} exercises done.{switched}")
+        elif missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:
+            lines.append(f"{each}: this copy has no reference, so finish {', '.join(missing)}.")
         elif len(rest) == len(pieces):
             lines.append(f"{each}: the reference code runs.")
         elif rest:
@@ -135,6 +172,10 @@ def _whose_code_runs(lesson: str) -> list[str]:
         else:
             lines.append(f"{each}: your code runs, all {len(pieces)} pieces.")
     return lines
+
+
+def _cannot_run(piece: Piece) -> bool:
+    return is_blank(piece) and live.installed(piece.id) is None
 
 
 def _refuse_to_grade_from_a_handout(lesson: str) -> None:

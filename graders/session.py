@@ -2,20 +2,26 @@
 
 import os
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from graders import catalog, engine, limits, live, workspace
 from graders.answer import Answer, stub
-from graders.errors import Endless
-from graders.piece import Piece
+from graders.errors import CourseError, Endless
+from graders.piece import Mistake, Piece
 from graders.results import Result
 from graders.source import is_blank
+from graders.standing import Standing, standings
+
+_NOT_YET = "has no answer yet: write it, and run its cell"
 
 
 @dataclass
 class Session:
+    lesson: str | None = None
     workspace_ignored: bool = False
     sources: dict[str, str] = field(default_factory=dict)
     passing: dict[str, Answer] = field(default_factory=dict)
+    switched: set[str] = field(default_factory=set)
     with_hidden: set[str] = field(default_factory=set)
     hints_shown: dict[str, int] = field(default_factory=dict)
 
@@ -26,25 +32,33 @@ class Session:
     def start(self, lesson: str) -> list[str]:
         """Load saved pieces up to this lesson. Returns what went wrong with any of them."""
         own = catalog.lesson_pieces(lesson)
-        problems = []
+        self.lesson, problems = lesson, []
         if self.uses_workspace and workspace.library().is_dir():
-            for each in catalog.LESSONS[: catalog.LESSONS.index(lesson) + 1]:
-                for piece in catalog.lesson_pieces(each):
-                    if piece.id not in self.sources and (problem := self._load(piece)):
-                        problems.append(problem)
+            so_far = catalog.lessons_up_to(lesson)
+            for saved in standings(chain.from_iterable(map(catalog.lesson_pieces, so_far))):
+                self._adopt(saved)
+                if saved.problem:
+                    problems.append(_put_aside(saved))
         for piece in own:
-            if live.installed(piece.id) is None:
-                live.install(stub(piece, "has no answer yet: write it, and run its cell"))
+            if live.installed(piece.id) is None and piece.id not in self.switched:
+                live.install(stub(piece, _NOT_YET))
         return problems
 
-    def answer(self, piece: Piece, source: str) -> Answer:
+    def answer(self, piece: Piece, source: str) -> list[str]:
+        """Put an answer cell into the library. Returns what the student should know about it."""
         self.sources[piece.id] = source
+        if piece.id in self.switched:
+            return [_switched(piece).text]
         with limits.time_limit():
-            return live.install_source(piece, source)
+            return live.install_source(piece, source).notes
 
     def check(self, piece: Piece) -> Result:
+        # A switch that was left in a notebook must not hide the answer cell from its grader.
+        if piece.id in self.switched and not os.environ.get("NBGRADER_EXECUTION"):
+            return Result(piece, diagnosis=_switched(piece))
         source = self.sources.get(piece.id)
-        result = self._grade(piece, source, hidden=piece.id in self.with_hidden)
+        stand_ins = [answer for answer in self.passing.values() if is_blank(answer.piece)]
+        result = engine.grade(piece, source, piece.id in self.with_hidden, stand_ins=stand_ins)
         if any(isinstance(outcome.failure, Endless) for outcome in result.outcomes):
             # Otherwise the cells below would hang on it.
             live.install(stub(piece, "did not finish in its check: mend it, and run its cell"))
@@ -60,36 +74,55 @@ class Session:
             note = f"It could not be saved in `{workspace.library()}`: {error.strerror}."
         return replace(result, notes=[*result.notes, note])
 
-    def _grade(self, piece: Piece, source: str | None, hidden: bool) -> Result:
-        stand_ins = [answer for answer in self.passing.values() if is_blank(answer.piece)]
-        return engine.grade(piece, source, hidden=hidden, stand_ins=stand_ins)
+    def use_reference(self, piece: Piece) -> str:
+        if is_blank(piece):
+            raise CourseError(f"This copy of the course has no reference for {piece.id} yet.")
+        if self.uses_workspace:
+            workspace.choose_reference(piece.id, True)
+        self.switched.add(piece.id)
+        live.uninstall(piece.id)
+        return _switched(piece).text
 
-    def _load(self, piece: Piece) -> str | None:
-        name = f"`my_library/{piece.id}.py`"
+    def use_mine(self, piece: Piece) -> str:
+        if self.uses_workspace:
+            workspace.choose_reference(piece.id, False)
+        self.switched.discard(piece.id)
+        if piece.id in self.sources:
+            self.answer(piece, self.sources[piece.id])
+            return f"Your own code runs for `{piece.id}`."
+        if catalog.lesson_of(piece.id) == self.lesson:
+            live.install(stub(piece, _NOT_YET))
+        return f"You have no answer for `{piece.id}` here yet. Write it, and run its cell."
+
+    def _adopt(self, saved: Standing) -> None:
+        piece_id = saved.piece.id
+        if saved.answer and saved.answer.source:
+            self.passing[piece_id] = saved.answer
+            # An attempt at this lesson, made since the kernel started, is newer than its file.
+            if piece_id not in self.sources or catalog.lesson_of(piece_id) != self.lesson:
+                self.sources[piece_id] = saved.answer.source
+                live.install(saved.answer)
+        if saved.switched:
+            self.switched.add(piece_id)
+            live.uninstall(piece_id)
+        else:
+            self.switched.discard(piece_id)
+
+
+def _switched(piece: Piece) -> Mistake:
+    return Mistake(
+        "reference",
+        f"The reference runs in place of your `{piece.id}`, and it earns no points: only your own "
+        f'answer cell can. To go back to yours, run `graders.use_mine("{piece.id}")`.',
+    )
+
+
+def _put_aside(saved: Standing) -> str:
+    if saved.spoiled:
         try:
-            source = workspace.load(piece.id)
-        except workspace.NewerFormat:
-            return f"{name} was saved by a newer version of the course, and is not used."
-        except UnicodeDecodeError:
-            return _set_aside(piece, f"{name} is damaged")
-        except OSError as error:
-            return f"{name} cannot be read ({error.strerror}), and is not used."
-        if source is None:
-            return None
-        result = self._grade(piece, source, hidden=False)
-        if result.cause == "blocked":
-            return f"{name} is not used yet, because it needs an exercise that is not done."
-        if not result.passed:
-            state = "no longer passes its check" if result.outcomes else "is damaged"
-            return _set_aside(piece, f"{name} {state}")
-        with limits.quiet():
-            self.passing[piece.id] = self.answer(piece, source)
-        return None
-
-
-def _set_aside(piece: Piece, problem: str) -> str:
-    try:
-        kept = workspace.set_aside(piece.id)
-    except OSError:
-        return f"{problem}, and is not used."
-    return f"{problem}. It is kept as `my_library/set_aside/{kept.name}`, and is not used."
+            kept = workspace.set_aside(saved.piece.id)
+        except OSError:
+            pass  # another notebook has moved it already, or the folder is read-only
+        else:
+            return f"{saved.problem}. It is kept as `my_library/set_aside/{kept.name}`, unused."
+    return f"{saved.problem}, and is not used."

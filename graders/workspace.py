@@ -62,3 +62,20 @@ def set_aside(piece_id: str) -> Path:
     kept = library() / "set_aside" / f"{piece_id}.{datetime.now():%Y%m%d-%H%M%S-%f}.py"
     kept.parent.mkdir(exist_ok=True)
     return piece_path(piece_id).rename(kept)
+
+
+def uses_reference(piece_id: str) -> bool:
+    return _switch(piece_id).exists()
+
+
+def choose_reference(piece_id: str, chosen: bool) -> None:
+    """Remember the choice as one empty file a piece, so that two notebooks cannot clash."""
+    if chosen:
+        _switch(piece_id).parent.mkdir(parents=True, exist_ok=True)
+        _switch(piece_id).touch()
+    else:
+        _switch(piece_id).unlink(missing_ok=True)
+
+
+def _switch(piece_id: str) -> Path:
+    return library() / "use_reference" / piece_id

@@ -7,7 +7,6 @@ Three kinds of cell are expanded:
     # %% [markdown] question="some-id" points=10     the model answer and rubric of a question
 """
 
-import hashlib
 import re
 from collections import Counter
 
@@ -38,7 +37,9 @@ def solution_notebook(lesson: str, text: str) -> NotebookNode:
     _check_points(expanded)
     _name_cells(expanded)
     metadata = {"kernelspec": cells.KERNELSPEC, "language_info": {"name": "python"}}
-    return v4.new_notebook(cells=expanded, metadata=metadata)
+    notebook = v4.new_notebook(cells=expanded, metadata=metadata)
+    cells.stamp_edition(notebook)
+    return notebook
 
 
 def _expand(lesson: str, cell: NotebookNode) -> list[NotebookNode]:
@@ -96,11 +97,10 @@ def _check_points(expanded: list[NotebookNode]) -> None:
 
 
 def _name_cells(expanded: list[NotebookNode]) -> None:
-    """Give each ordinary cell an id made from its text, so an edit leaves the other ids alone."""
     seen: Counter[str] = Counter()
     for cell in expanded:
         if "nbgrader" not in cell.metadata:
-            digest = hashlib.sha256(cell.source.encode()).hexdigest()[:8]
+            digest = cells.text_id(cell.source)
             seen[digest] += 1
             cell.id = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
     for cell_id, count in Counter(cell.id for cell in expanded).items():

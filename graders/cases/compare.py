@@ -130,7 +130,7 @@ def _container_difference(
     keyed = isinstance(expected, Mapping)
     if not isinstance(got, Mapping if keyed else list | tuple):
         return Difference(what, "type", got, type(expected))
-    if got.keys() != expected.keys() if keyed else len(got) != len(expected):
+    if set(got) != set(expected) if keyed else len(got) != len(expected):
         return Difference(what, "length", plain(got), plain(expected))
     stem = "result" if what == "the result" else what.strip("`")
     for key in expected if keyed else range(len(expected)):

@@ -24,14 +24,20 @@ def jupyter_server(module_and_arguments, scratch, cwd=None):
             stderr=output,
         )
 
+    def details():
+        return json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+
     def request(path, method="GET"):
-        info = json.loads(next(runtime.glob("jpserver-*.json")).read_bytes())
+        info = details()
         connection = HTTPConnection("127.0.0.1", info["port"], timeout=120)
         connection.request(method, f"/{path}", headers={"Authorization": f"token {info['token']}"})
         with connection.getresponse() as response:
             assert response.status < 400, log.read_text(encoding="utf-8")
             return response.headers["Location"] if response.status == 302 else json.load(response)
 
+    request.address = lambda path: "http://127.0.0.1:{port}/{}?token={token}".format(
+        path, **details()
+    )
     try:
         deadline = time.monotonic() + 180
         while b"is running at" not in log.read_bytes():

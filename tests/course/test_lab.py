@@ -10,7 +10,7 @@ def test_lab_opens_lesson_1_with_a_kernel_that_starts(tmp_path, foreign_kernel):
     with jupyter_server(["course", "lab", "--"], tmp_path) as request:
         assert request("").startswith("/lab/tree/01_tensors.ipynb")
         names = sorted(entry["name"] for entry in request("api/contents")["content"])
-        assert names == [f"{lesson}.ipynb" for lesson in catalog.LESSONS]
+        assert names == [f"{name}.ipynb" for name in ("00_start_here", *catalog.LESSONS)]
         assert request("api/kernels", "POST")["name"] == "python3"
 
 

@@ -110,3 +110,38 @@ def test_two_writers_never_leave_half_a_file():
     with ThreadPoolExecutor(4) as pool:
         assert set(pool.map(save_and_read, range(40))) <= set(versions)
     assert [path.name for path in workspace.library().iterdir()] == ["autograd-mul.py"]
+
+
+def test_the_reference_can_stand_in_for_no_points_until_switched_back():
+    session = Session()
+    session.answer(MUL, DOUBLED)
+    assert "earns no points" in session.use_reference(MUL)
+    assert slope_of_three_times() == 3
+    assert "reference runs" in session.answer(MUL, DOUBLED)[0]
+    assert slope_of_three_times() == 3
+    result = session.check(MUL)
+    assert (result.score, result.cause) == (0, "reference")
+    assert workspace.load(MUL.id) is None
+    session.use_mine(MUL)
+    assert slope_of_three_times() == 6
+
+
+def test_a_switch_outlasts_the_kernel_and_keeps_the_saved_piece():
+    attempt(RIGHT)
+    Session().use_reference(MUL)
+    for lesson in ("02_autograd", "03_nn"):
+        session, _ = new_kernel(lesson)
+        assert live.installed(MUL.id) is None
+    session.use_mine(MUL)
+    assert live.installed(MUL.id).source.strip() == RIGHT.strip()
+    new_kernel("03_nn")
+    assert live.installed(MUL.id) is not None
+
+
+@pytest.mark.parametrize(("source", "score"), [(RIGHT, MUL.points), ("", 0)])
+def test_grading_scores_the_answer_cell_whatever_the_switch(source, score, monkeypatch):
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    session = Session()
+    session.use_reference(MUL)
+    assert attempt(source, session).score == score
+    assert not workspace.root().exists()

@@ -1,0 +1,93 @@
+"""Writes the project's files, and makes sure that the library in it loads."""
+
+import shutil
+import subprocess
+import sys
+from collections import defaultdict
+from importlib import import_module, metadata
+from itertools import pairwise
+from pathlib import Path
+from string import Template
+
+import autograd_lib
+from course.errors import CourseError
+from course.folders import new_folder
+from course.package.fitting import fitted
+from course.package.splicing import spliced, without_markers
+from graders import catalog
+from graders.report import progress
+from graders.source import is_blank
+from graders.standing import Standing, standings
+
+_TEMPLATES = {
+    "README.md": "readme.txt",
+    "pyproject.toml": "pyproject.txt",
+    "tests/test_library.py": "tests.txt",
+}
+
+
+def write(folder: Path) -> list[Standing]:
+    """Returns how each piece stood. One that is not the student's is left as the reference."""
+    with new_folder(folder):
+        found = standings(catalog.all_pieces())
+        library = folder / "autograd_lib"
+        original = Path(autograd_lib.__file__).parent
+        if folder.resolve().is_relative_to(original):
+            raise CourseError(f"{folder} is inside the library. Name a folder outside it.")
+        shutil.copytree(original, library, ignore=shutil.ignore_patterns("__pycache__"))
+        _splice_all(folder, found)
+        facts = {"count": progress.count(found), "table": "\n".join(map(_row, found))}
+        (folder / "tests").mkdir()
+        for name, template in _TEMPLATES.items():
+            text = Template(_read(Path(__file__).with_name(template))).substitute(facts)
+            _write(folder / name, text)
+        licence = metadata.distribution("autograd-course").read_text("licenses/LICENSE")
+        _write(folder / "LICENSE", str(licence))
+        _require_that_it_loads(folder)
+    return found
+
+
+def _splice_all(folder: Path, found: list[Standing]) -> None:
+    taken: dict[str, set[str]] = defaultdict(set)
+    for saved in found:
+        if saved.is_theirs and saved.answer and saved.answer.source:
+            piece = saved.piece
+            path, module = (
+                folder / "autograd_lib" / progress.place(saved),
+                vars(import_module(piece.module)),
+            )
+            source = fitted(piece, saved.answer.source, module, taken[piece.module])
+            _write(path, spliced(_read(path), piece, source, module))
+    for path in folder.rglob("*.py"):
+        _write(path, without_markers(_read(path)))
+
+
+def _row(saved: Standing) -> str:
+    author = "**mine**" if saved.is_theirs else "missing" if is_blank(saved.piece) else "the course"
+    link = "[{0}](autograd_lib/{0})".format(progress.place(saved))
+    return f"| `{saved.piece.id}` | {saved.piece.title} | {author} | {link} |"
+
+
+def _require_that_it_loads(folder: Path) -> None:
+    run = subprocess.run(
+        [sys.executable, "-B", "-E", "-c", "import autograd_lib"],
+        cwd=folder,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+    )
+    if run.returncode:
+        lines = [line.strip() for line in run.stderr.splitlines()]
+        failing = [after for line, after in pairwise(lines) if line.startswith("File ")][-1:]
+        raise CourseError(
+            f"An answer's line `{''.join(failing)}` runs before the library has loaded "
+            f"({lines[-1]}). Move it inside its function, check the exercise, and try again."
+        )
+
+
+def _read(path: Path) -> str:
+    return path.read_text(encoding="utf-8")
+
+
+def _write(path: Path, text: str) -> None:
+    path.write_text(text, encoding="utf-8", newline="\n")

@@ -1,0 +1,74 @@
+"""A map of the library that shows which pieces are the student's."""
+
+from collections.abc import Sequence
+from html import escape
+from itertools import groupby
+
+from graders import catalog
+from graders.report.html import AMBER, BLUE, GREEN, RED, panel, prose
+from graders.standing import Standing
+
+_COLOURS = {"yours": GREEN, "reference": AMBER, "problem": RED, "to do": "128,128,128"}
+
+
+def state(saved: Standing) -> str:
+    if saved.switched:
+        return "reference"
+    return "yours" if saved.answer else "problem" if saved.problem else "to do"
+
+
+def place(saved: Standing) -> str:
+    """The piece's file within the library."""
+    return "/".join(saved.piece.module.split(".")[1:]) + ".py"
+
+
+def by_lesson(found: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
+    groups = groupby(found, lambda saved: str(catalog.lesson_of(saved.piece.id)))
+    return [(lesson, list(members)) for lesson, members in groups]
+
+
+def count(found: Sequence[Standing]) -> str:
+    return f"{sum(saved.is_theirs for saved in found)} of {len(found)}"
+
+
+def remarks(found: Sequence[Standing]) -> list[str]:
+    lines = [f"{saved.problem}." for saved in found if saved.problem]
+    if waiting := [saved.piece for saved in found if not saved.is_theirs]:
+        piece = waiting[0]
+        lines.append(f"Next: `{piece.id}` in {catalog.lesson_of(piece.id)}. {piece.title}.")
+    else:
+        lines.append("Every piece is yours. `course package DIR` makes a project of them.")
+    return lines
+
+
+def as_text(found: Sequence[Standing]) -> str:
+    lines = [f"Your library: {count(found)} pieces are yours."]
+    for lesson, members in by_lesson(found):
+        lines += ["", f"{lesson}: {count(members)}"]
+        lines += [f"  {state(saved):<10} {saved.piece.id:<27} {place(saved)}" for saved in members]
+    return "\n".join([*lines, "", *remarks(found)])
+
+
+def as_html(found: Sequence[Standing]) -> str:
+    parts = [f"<b>Your library: {count(found)} pieces are yours.</b>"]
+    for lesson, members in by_lesson(found):
+        parts.append(f'<div style="margin-top:8px"><b>{lesson}</b>: {count(members)}</div>')
+        parts.append(f"<div>{''.join(map(_tile, members))}</div>")
+    parts += [f'<div style="margin-top:6px">{prose(line)}</div>' for line in remarks(found)]
+    return panel("".join(parts), BLUE)
+
+
+def _tile(saved: Standing) -> str:
+    word = state(saved)
+    colour, opacity = _COLOURS[word], 0.08 if word == "to do" else 0.25
+    style = (
+        f"display:inline-block;vertical-align:top;width:150px;margin:2px;padding:3px 6px;"
+        f"border:1px solid rgb({colour});background:rgba({colour},{opacity});"
+        "font-size:12px;line-height:1.35;overflow-wrap:anywhere"
+    )
+    name, tip = saved.piece.id.partition("-")[2], f"{saved.piece.id}: {saved.piece.title}"
+    return (
+        f'<div style="{style}" title="{escape(tip)}">'
+        f'<b>{escape(name)}</b><br>{word}<br><span style="opacity:0.7;font-size:10px">'
+        f"{escape(place(saved))}</span></div>"
+    )

@@ -1,0 +1,93 @@
+"""For each piece, an ordinary call of the library that runs it. This needs the library alone."""
+
+import autograd_lib as torch
+from autograd_lib import nn, optim
+from autograd_lib.utils import data
+
+CALLS = {
+    "tensors-broadcast-shape": "x[0] + x[0, 0], x[:1] + x[0]",
+    "tensors-promote-types": "[str((a + b).dtype) for a in kinds for b in kinds]",
+    "tensors-strides": "torch.zeros(2, 3, 4).stride()",
+    "tensors-view-shape": "x.view(-1, 2), x.view(3, -1)",
+    "tensors-squeeze": "x.unsqueeze(-1), x[:1, :1].squeeze(0), x[:1, :1].squeeze()",
+    "tensors-stack": "torch.stack([x, 2 * x], dim=-1)",
+    "tensors-max": "x.max(0), x.max(1, keepdim=True)",
+    "tensors-matmul-shape": "x @ x[0], x[0] @ x.T, x[None] @ x.T",
+    "tensors-inplace": "(y := x.clone(), y[0].mul_(2))",
+    "tensors-numerical-gradient": (
+        "torch.autograd.gradcheck(torch.sin, x.double().requires_grad_(), raise_exception=False)"
+    ),
+    "autograd-order": "slope(lambda x: (y := x + x) + y.exp() * y)",
+    "autograd-backward": "slope(lambda x: (y := x + x) + y.exp() * y)",
+    "autograd-unbroadcast": "slope(lambda x: x[:, :1] + x[0])",
+    "autograd-mul": "slope(lambda x: x * x.exp() / x.cos())",
+    "autograd-pow": "slope(lambda x: x**3)",
+    "autograd-elementwise": "slope(lambda x: (x.exp() + 1).log().sin())",
+    "autograd-sum": "slope(lambda x: x[:, :2].sum(1))",
+    "autograd-matmul": "slope(lambda x: x[:, :2] @ x[:, 1:])",
+    "autograd-clamp": "slope(lambda x: x.clamp(-0.5, 1))",
+    "autograd-index": "slope(lambda x: x[[0, 0]])",
+    "nn-parameters": "list(nn.Sequential(a := nn.Linear(1, 2), nn.Sequential(a)).parameters())",
+    "nn-linear": "nn.Linear(3, 3)(x)",
+    "nn-init": "nn.Linear(3, 2).weight",
+    "nn-relu": "slope(nn.ReLU())",
+    "nn-sequential": "nn.Sequential(nn.Linear(3, 3), nn.Tanh())(x)",
+    "nn-mse": "nn.MSELoss()(x, x * x)",
+    "nn-log-softmax": "slope(nn.LogSoftmax(dim=1))",
+    "nn-cross-entropy": "nn.CrossEntropyLoss()(x, torch.tensor([2, 0]))",
+    "nn-dropout": "nn.Dropout(0.25)(x)",
+    "nn-batchnorm": "nn.BatchNorm1d(3)(x)",
+    "optim-zero-grad": "trained(optim.SGD)",
+    "optim-step": "trained(optim.SGD)",
+    "optim-sgd": "trained(optim.SGD, weight_decay=0.5)",
+    "optim-momentum": "trained(optim.SGD, momentum=0.9)",
+    "optim-adagrad": "trained(optim.Adagrad)",
+    "optim-rmsprop": "trained(optim.RMSprop)",
+    "optim-adam": "trained(optim.Adam)",
+    "optim-adamw": "trained(optim.AdamW, weight_decay=0.5)",
+    "optim-clip": "trained(optim.SGD, clip=True)",
+    "optim-cosine": "trained(optim.SGD, schedule=True)",
+    "data-tensor-dataset": "list(data.DataLoader(data.TensorDataset(x, x[:, 0])))",
+    "data-folder-dataset": "list(data.DataLoader(data.FolderDataset(folder, str)))",
+    "data-random-split": "[list(part) for part in data.random_split(range(9), [5, 4])]",
+    "data-compose": "data.Compose([torch.exp, torch.neg])(x)",
+    "data-random-sampler": "list(data.DataLoader(range(9), batch_size=9, shuffle=True))",
+    "data-batch-sampler": "list(loader := data.DataLoader(range(5), batch_size=2)), len(loader)",
+    "data-collate": "list(data.DataLoader([(x, 1), (x * 2, 2)], batch_size=2))",
+    "data-loader": "list(data.DataLoader(range(5, 10), batch_size=2))",
+    "data-pad-sequence": "nn.utils.rnn.pad_sequence([x[:1], x], True, padding_value=7)",
+    "data-pad-collate": (
+        "list(data.DataLoader([(x[:1], 0), (x, 1)], batch_size=2, collate_fn=data.pad_collate))"
+    ),
+}
+x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
+kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
+
+
+def slope(function):
+    leaf = x.clone().requires_grad_()
+    result = function(leaf)
+    result.backward(torch.randn(result.shape))
+    return leaf.grad
+
+
+def trained(optimizer_class, clip=False, schedule=False, **options):
+    weight = nn.Parameter(x.clone())
+    optimizer = optimizer_class([weight], lr=0.1, **options)
+    scheduler = optim.lr_scheduler.CosineAnnealingLR(optimizer, 4) if schedule else None
+    for _ in range(3):
+        optimizer.zero_grad()
+        weight.sin().sum().backward()
+        if clip:
+            nn.utils.clip_grad_norm_([weight], 0.5)
+        optimizer.step()
+        if scheduler:
+            scheduler.step()
+    return weight
+
+
+def run(piece_id, folder):
+    for name in ("b/1.txt", "a/2.txt", "a/1.txt"):
+        (folder / name).parent.mkdir(exist_ok=True, parents=True)
+        (folder / name).write_text("1", encoding="utf-8")
+    return eval(CALLS[piece_id], globals() | {"folder": folder, "data": data})
