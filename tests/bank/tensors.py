@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from tests.bank import edit, right, wrong
+from tests.bank import edit, right, tensors_from_text, wrong
 
 
 def answers_to(name):
@@ -395,7 +395,7 @@ MAX = [
         edit("x.gather(dim, indices)", "torch.tensor(x.array.max(dim, keepdims=True))"),
         "on raw arrays",
     ),
-    bad("shape", edit("indices.squeeze(dim)", "indices"), "squeezes only the values"),
+    bad("shapes-unequal", edit("indices.squeeze(dim)", "indices"), "squeezes only the values"),
     bad("forbidden", edit("x.gather(dim, indices)", "x.amax(dim, keepdim=True)"), "amax"),
     good(
         """
@@ -656,4 +656,5 @@ ANSWERS = [
     *MATMUL,
     *INPLACE,
     *NUMERICAL,
+    *tensors_from_text.ANSWERS,
 ]

@@ -4,7 +4,7 @@ from itertools import zip_longest
 
 import numpy as np
 
-from graders import Mistake, Piece
+from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import ARRAY_MAKERS, NUMPY_BROADCASTING, Rule, Shape
 
 LEFT_ALIGNED = Mistake(
@@ -29,6 +29,19 @@ LARGER_WINS = Mistake(
     "larger-wins",
     "The result takes the larger of two sizes. That is almost the rule, but what should 1 against "
     "0 give?",
+)
+STOPS_EARLY = Mistake(
+    "stops-early",
+    "The result has only one size. Check the indentation: `return` belongs after the loop.",
+)
+SCALAR = Mistake(
+    "scalar-mishandled",
+    "The code goes wrong only for the shape `()`. All its sizes are missing, so all count as 1.",
+)
+PADDED_ONCE = Mistake(
+    "padded-once",
+    "The code goes wrong only when one shape is shorter by two or more. Every missing size counts "
+    "as 1, not just one of them.",
 )
 _ONE_SIDED = "A size of 1 is stretched only when it is in `{}`. The rule treats both shapes alike."
 
@@ -56,8 +69,13 @@ BROADCAST = Rule(
         NOT_PADDED: lambda a, b: np.broadcast_shapes(a, b) if len(a) == len(b) else Exception,
         BACKWARDS: lambda a, b: np.broadcast_shapes(a, b)[::-1],
         LARGER_WINS: _larger,
+        STOPS_EARLY: cases.when(lambda got, a, b: len(got) == 1 < min(len(a), len(b))),
         Mistake("one-sided", _ONE_SIDED.format("a")): lambda a, b: _stretching_only(a, b),
         Mistake("one-sided", _ONE_SIDED.format("b")): lambda a, b: _stretching_only(b, a),
+    },
+    weak_spots={
+        SCALAR: lambda a, b: () in (a, b),
+        PADDED_ONCE: lambda a, b: abs(len(a) - len(b)) > 1,
     },
 )
 

@@ -5,11 +5,20 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
+from graders.exercises.tensors.common import REFUSED
 
 NOT_WRITTEN = Mistake(
     "not-written",
     "`target` keeps its old numbers. `name = ...` only gives a local name a new meaning. To change "
     "an array, assign to an index of it.",
+)
+BACKWARDS = Mistake(
+    "copied-backwards", "The numbers go the wrong way: from `target` into `result`."
+)
+COMBINED = Mistake(
+    "combined-again",
+    "`result` is added to the old numbers, or multiplied with them. The arithmetic is already "
+    "done, so `result` must simply replace them.",
 )
 NEW_ARRAY = Mistake(
     "array-replaced",
@@ -28,6 +37,11 @@ NO_SCALARS = Mistake(
 SAME_DTYPE = Mistake(
     "dtype-too-strict",
     "A dtype that fits is refused. Only a higher category is an error; a larger size is not.",
+)
+EQUAL_REFUSED = Mistake(
+    "equal-refused",
+    "A result with the very shape and dtype of `target` is refused. Check the comparison above the "
+    "line that raised the error: an equal category is allowed.",
 )
 SHAPE_UNCHECKED = Mistake(
     "shape-unchecked",
@@ -49,12 +63,18 @@ _UNREFUSED = cases.when(lambda got, **_: not isinstance(got, RuntimeError))
 def writes(
     kind: str, target: Any, result: Any, mistakes: dict[Mistake, Any] | None = None
 ) -> cases.Case:
+    def combined(got: np.ndarray, target: np.ndarray, result: np.ndarray) -> bool:
+        return bool(target.any()) and any(
+            np.allclose(got, each) for each in (target + result, target * result)
+        )
+
+    known = {NOT_WRITTEN: lambda target, result: target, COMBINED: cases.when(combined)}
     return cases.value(
         kind,
         f"{_CALL}\ntarget",
         lambda target, result: result.astype(target.dtype),
         changes=("target",),
-        mistakes={NOT_WRITTEN: lambda target, result: target, **(mistakes or {})},
+        mistakes={**known, **(mistakes or {})},
         target=target,
         result=result,
     )
@@ -91,7 +111,22 @@ INPLACE = Piece(
     ),
     cases=(
         writes(
-            "a vector", np.zeros(3, np.float32), _PLAIN, {SAME_DTYPE: _PLAIN, NO_SCALARS: _PLAIN}
+            "a vector",
+            np.zeros(3, np.float32),
+            _PLAIN,
+            {EQUAL_REFUSED: REFUSED, SAME_DTYPE: _PLAIN, NO_SCALARS: _PLAIN},
+        ),
+        cases.value(
+            "only the target changes",
+            f"{_CALL}\ntarget, result",
+            lambda target, result: (result, result),
+            changes=("target",),
+            mistakes={
+                NOT_WRITTEN: lambda target, result: (target, result),
+                BACKWARDS: lambda target, result: (target, target),
+            },
+            target=np.array([1.0, 2.0]),
+            result=np.array([8.0, 3.0]),
         ),
         cases.value(
             "a view sees the change",

@@ -1,11 +1,12 @@
 """The largest values along a dimension, and where they are."""
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import RAW_ARRAYS
+from graders.exercises.tensors.common import RAW_ARRAYS, error_says
 
 SWAPPED = Mistake("pair-swapped", "The pair is the wrong way round: the values come first.")
 SMALLEST = Mistake("smallest", "These are the smallest values, not the largest.")
@@ -16,6 +17,20 @@ ALWAYS_KEPT = Mistake(
 NEVER_KEPT = Mistake(
     "keepdim-ignored", "With `keepdim`, dimension `dim` must stay in both tensors, with size 1."
 )
+INVERTED = Mistake(
+    "keepdim-inverted", "`keepdim` works the wrong way round: True must keep the dimension."
+)
+UNEQUAL = Mistake(
+    "shapes-unequal",
+    "`values` and `indices` have different shapes. Whatever you do to dimension `dim` of one, do "
+    "it to the other too.",
+)
+FLAT_INDICES = Mistake(
+    "gather-indices",
+    "`gather` gets indices that do not fit `x`. They need as many dimensions as `x`, so dimension "
+    "`dim` must still be there, with size 1, even when `keepdim` is False.",
+)
+_FIXED_DIM = "{} along dimension {}, whatever `dim` says. Pass `dim` on to every step."
 OVER_SQUEEZED = Mistake(
     "over-squeezed", "Every dimension of size 1 is removed. Only dimension `dim` should go."
 )
@@ -24,6 +39,16 @@ LAST_TIE = Mistake("last-tie", "When values tie, the last index wins here. The f
 
 def _largest(x: Any, dim: int, keepdim: bool) -> tuple[np.ndarray, np.ndarray]:
     return x.max(dim, keepdims=keepdim), x.argmax(dim, keepdims=keepdim).astype(np.int64)
+
+
+def _along_fixed(x: Any, steps: tuple[int, int, int], keepdim: bool) -> list[np.ndarray]:
+    """The pair, if each of the three steps works along a dimension of its own."""
+    search, pick, drop = steps
+    indices = x.argmax(search, keepdims=True)
+    where = list(np.indices(indices.shape))
+    where[pick] = indices
+    pair = [x[tuple(where)], indices]
+    return pair if keepdim or indices.shape[drop] != 1 else [part.squeeze(drop) for part in pair]
 
 
 def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
@@ -37,14 +62,26 @@ def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
     def smallest(x: Any) -> tuple[np.ndarray, np.ndarray]:
         return x.min(dim, keepdims=keepdim), x.argmin(dim, keepdims=keepdim)
 
-    mistakes = {
+    mistakes: dict[Mistake, Any] = {
         SWAPPED: lambda x: _largest(x, dim, keepdim)[::-1],
         SMALLEST: smallest,
         ALWAYS_KEPT: lambda x: _largest(x, dim, True),
         NEVER_KEPT: lambda x: _largest(x, dim, False),
         OVER_SQUEEZED: squeezed,
         LAST_TIE: last,
+        INVERTED: lambda x: _largest(x, dim, not keepdim),
+        UNEQUAL: cases.when(lambda got, x: got[0].shape != got[1].shape),
+        FLAT_INDICES: error_says("an index of shape"),
     }
+    for fixed in (0, 1, -1):
+        for what, steps in {
+            "The code always works": (fixed, fixed, fixed),
+            "`argmax` always searches": (fixed, dim, dim),
+            "`gather` always picks": (dim, fixed, dim),
+            "`squeeze` always works": (dim, dim, fixed),
+        }.items():
+            mistake = Mistake("dim-ignored", _FIXED_DIM.format(what, fixed))
+            mistakes[mistake] = partial(_along_fixed, steps=steps, keepdim=keepdim)
     code = f"max_along(x, {dim}, keepdim={keepdim})"
     return cases.value(kind, code, lambda x: _largest(x, dim, keepdim), mistakes=mistakes, x=x)
 

@@ -34,6 +34,22 @@ SAME_POINT = Mistake(
     "Every slope is 0, so `f` sees the same numbers twice. `above = x` makes no copy: both names "
     "mean one tensor. `x.clone()` makes a copy.",
 )
+NO_STEP_DOWN = Mistake(
+    "no-step-down",
+    "The lower point is `x` itself, not a step below it. One step down from the upper point only "
+    "leads back to the start. Note that `old = x[index]` is a view, which changes with `x`; "
+    "`.item()` gives a number that stays.",
+)
+ENTRY_ALONE = Mistake(
+    "entry-alone",
+    "`f` sees only the moved entry. It needs the whole tensor, with all the other entries as they "
+    "are in `x`.",
+)
+ONE_ENTRY = Mistake(
+    "one-entry",
+    "Only one slope is filled in, and the others stay 0. Check the indentation: storing a slope "
+    "belongs inside the loop, and `return` belongs after it.",
+)
 EPS_IGNORED = Mistake("eps-ignored", "The step is always tiny, whatever `eps` the caller gives.")
 
 Function = Callable[[np.ndarray], Any]
@@ -54,6 +70,16 @@ def _only_first_is_right(got: np.ndarray, f: Function, x: np.ndarray, eps: float
     return bool(got.shape == x.shape and close[0] and not close[1:].any() and got.ravel()[1:].all())
 
 
+def _one_is_filled(got: np.ndarray, f: Function, x: np.ndarray, eps: float) -> bool:
+    filled, right = got != 0, _slopes(f, x, eps)
+    return filled.sum() == 1 < np.count_nonzero(right) and np.allclose(got[filled], right[filled])
+
+
+def _sees_entries_alone(got: np.ndarray, f: Function, x: np.ndarray, eps: float) -> bool:
+    alone = np.reshape([_slopes(f, np.array(entry), eps) for entry in x.flat], x.shape)
+    return np.allclose(got, alone) and not np.allclose(got, _slopes(f, x, eps))
+
+
 def measures(kind: str, text: str, f: Function, x: Any, eps: float) -> cases.Case:
     """`text` is `f` as a function of the tensor `t`. A large `eps` tells the formulas apart."""
     mistakes = {
@@ -62,10 +88,14 @@ def measures(kind: str, text: str, f: Function, x: Any, eps: float) -> cases.Cas
         HALF_DISTANCE: lambda f, x, eps: 2 * _slopes(f, x, eps),
         PRECEDENCE: lambda f, x, eps: eps**2 * _slopes(f, x, eps),
         ALL_AT_ONCE: partial(_slopes, together=True),
+        NO_STEP_DOWN: lambda f, x, eps: _slopes(f, x, eps, down=0) / 2,
+        ENTRY_ALONE: cases.when(_sees_entries_alone),
+        ONE_ENTRY: cases.when(_one_is_filled),
         SAME_POINT: lambda f, x, eps: np.zeros_like(x),
         EPS_IGNORED: cases.when(
             lambda got, f, x, eps: (
-                np.allclose(got, _slopes(f, x.astype(float), 1e-6), 1e-6)
+                got.dtype == x.dtype
+                and np.allclose(got, _slopes(f, x.astype(float), 1e-6), 1e-6)
                 and not np.allclose(got, _slopes(f, x, eps))
             )
         ),

@@ -31,6 +31,11 @@ WIDE_EXCEPTION = Mistake(
     "`int16` comes out for a pair that is not the exception. It is only for one `uint8` together "
     "with one `int8`.",
 )
+NOT_A_DTYPE = Mistake(
+    "not-a-dtype",
+    "The result is a dtype's size, category or name. Use those to choose, but return the dtype "
+    "itself.",
+)
 
 
 def promotes(kind: str, a: str, b: str, to: str) -> cases.Case:
@@ -41,7 +46,9 @@ def promotes(kind: str, a: str, b: str, to: str) -> cases.Case:
     def gives(dtype: torch.dtype) -> cases.when:
         return cases.when(lambda got: dtype is not expected and dtype in got)
 
-    mistakes: dict[Mistake, object] = {}
+    mistakes: dict[Mistake, object] = {
+        NOT_A_DTYPE: cases.when(lambda got: any(isinstance(each, int | str) for each in got))
+    }
     if expected not in (first, second):
         mistakes[NO_EXCEPTION] = cases.when(lambda got: first in got or second in got)
     else:

@@ -16,6 +16,11 @@ ALWAYS_DROPS = Mistake(
     "always-drops",
     "`squeeze_shape` drops dimension `dim` whatever its size. That would lose entries.",
 )
+FIRST_ONE = Mistake(
+    "first-one-dropped",
+    "`squeeze_shape` drops the first 1 that it finds, not the one at position `dim`. "
+    "`list.remove` looks for a value, not for a position.",
+)
 ZERO_DROPPED = Mistake("zero-dropped", "A size of 0 is dropped too. Only sizes of exactly 1 go.")
 NEGATIVE_DIM = Mistake(
     "negative-dim",
@@ -49,6 +54,11 @@ def _squeezed(shape: Shape, dim: int | None, always: bool = False) -> Shape:
     return tuple(np.delete(shape, dim)) if shape[dim] == 1 or always else shape
 
 
+def _without_first_one(shape: Shape, dim: int | None) -> Shape:
+    right = _squeezed(shape, dim)
+    return right if dim is None or right == shape else _squeezed(shape, shape.index(1))
+
+
 def _inserted(shape: Shape, position: int) -> Shape:
     return np.expand_dims(np.empty(shape), position).shape
 
@@ -64,6 +74,7 @@ SQUEEZED = Rule(
     {
         ZERO_IS_NONE: lambda shape, dim: _squeezed(shape, dim or None),
         ALWAYS_DROPS: lambda shape, dim: _squeezed(shape, dim, always=True),
+        FIRST_ONE: _without_first_one,
     },
 )
 UNSQUEEZED = Rule("unsqueeze_shape", ("shape", "dim"), {REPLACES: _replaced})

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import RAW_ARRAYS
+from graders.exercises.tensors.common import ANY_FAILURE, RAW_ARRAYS
 
 NO_NEW_DIM = Mistake(
     "no-new-dim",
@@ -22,6 +22,16 @@ RESHAPED = Mistake(
     "reshaped",
     "The shape is right, but the entries are in the wrong places. `view` and `reshape` keep the "
     "order of the storage, so they cannot move a dimension.",
+)
+SWAPPED = Mistake(
+    "dims-swapped",
+    "The new dimension is in the right place, but the old ones have changed their order. "
+    "`transpose` swaps two dimensions. Make the new one where it belongs instead.",
+)
+NEGATIVE_DIM = Mistake(
+    "negative-dim",
+    "The code goes wrong only for a negative `dim`. It counts from the end of the result, which "
+    "has one dimension more than the inputs.",
 )
 SHAPES_UNCHECKED = Mistake(
     "shapes-unchecked",
@@ -40,6 +50,7 @@ def stacks(kind: str, dim: int, **tensors: Any) -> cases.Case:
     def mismatched(parts: Sequence[np.ndarray], new: int, along: int) -> np.ndarray:
         return np.concatenate([np.expand_dims(part, new) for part in parts], along)
 
+    expected = model(lambda parts: np.stack(parts, dim))
     mistakes = {
         NO_NEW_DIM: model(lambda parts: np.concatenate(parts, dim)),
         DIM_IGNORED: model(np.stack),
@@ -47,10 +58,14 @@ def stacks(kind: str, dim: int, **tensors: Any) -> cases.Case:
         Mistake(TWO_DIMS.id, f"{TWO_DIMS.text} Does `cat` get your `dim`?"): model(
             lambda parts: mismatched(parts, dim, 0)
         ),
+        Mistake(TWO_DIMS.id, f"{TWO_DIMS.text} Does `unsqueeze` get your `dim`?"): model(
+            lambda parts: mismatched(parts, -1, dim)
+        ),
         RESHAPED: model(lambda parts: np.stack(parts).reshape(np.stack(parts, dim).shape)),
+        SWAPPED: model(lambda parts: np.stack(parts).swapaxes(0, dim)),
+        NEGATIVE_DIM: ANY_FAILURE if dim < 0 else expected,
     }
     code = f"stack([{', '.join(tensors)}], dim={dim})"
-    expected = model(lambda parts: np.stack(parts, dim))
     return cases.value(kind, code, expected, mistakes=mistakes, **tensors)
 
 

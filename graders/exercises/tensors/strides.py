@@ -27,6 +27,19 @@ ALWAYS_ONE = Mistake(
     "scalar-stride",
     "A scalar gets a stride, but it has no dimensions. There is one stride for each.",
 )
+ADDED = Mistake(
+    "sizes-added",
+    "The sizes are added up. How many entries are in a block of 3 rows with 5 entries each?",
+)
+EQUAL_SIZES = Mistake(
+    "found-by-size",
+    "The code goes wrong only when a size occurs twice. Looking a size up, as `shape.index` does, "
+    "always finds the first one. Loop over the positions instead.",
+)
+
+
+def _sums(shape: Shape) -> list[int]:
+    return [sum(shape[start + 1 :]) for start in range(len(shape))]
 
 
 def _strides(shape: Shape) -> np.ndarray:
@@ -42,7 +55,12 @@ STRIDE = Rule(
         BACKWARDS: lambda shape: tuple(_strides(shape)[::-1]),
         NEXT_SIZE_ONLY: lambda shape: (*shape, 1)[1:],
         ALWAYS_ONE: lambda shape: tuple(_strides(shape)) or (1,),
+        ADDED: lambda shape: tuple(1 + total for total in _sums(shape)),
+        Mistake(ADDED.id, f"{ADDED.text} Look at your `sum`."): (
+            lambda shape: tuple(total or 1 for total in _sums(shape))
+        ),
     },
+    weak_spots={EQUAL_SIZES: lambda shape: len(set(shape)) < len(shape)},
 )
 
 STRIDES = Piece(

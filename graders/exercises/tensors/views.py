@@ -1,7 +1,7 @@
 """The -1 in the shape of a view."""
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import ARRAY_MAKERS, Rule
+from graders.exercises.tensors.common import ARRAY_MAKERS, REFUSED, Rule
 
 MINUS_ONE_COUNTED = Mistake(
     "minus-one-counted",
@@ -31,14 +31,20 @@ DIVIDES_BY_ZERO = Mistake(
 ZERO_REFUSED = Mistake(
     "zero-refused", "A tensor with no entries is refused. A 0 is an error only beside a -1."
 )
+FIT_REFUSED = Mistake(
+    "fit-refused",
+    "A shape is refused although its -1 can be filled in. Look at the test that raised the error: "
+    "`numel` must be a multiple of the product of the other sizes, without the -1.",
+)
 
 VIEW = Rule("view_shape", ("numel", "shape"), {})
 FILLING = {
     MINUS_ONE_COUNTED: cases.when(lambda got, **_: min(got) < -1),
     NOT_REPLACED: cases.when(lambda got, shape, **_: tuple(got) == shape),
+    FIT_REFUSED: REFUSED,
 }
 DIVIDING = {DIVIDES_BY_ZERO: cases.when(lambda got, **_: isinstance(got, ZeroDivisionError))}
-EMPTY = {**DIVIDING, ZERO_REFUSED: RuntimeError}
+EMPTY = {**DIVIDING, ZERO_REFUSED: REFUSED}
 
 VIEW_SHAPE = Piece(
     id="tensors-view-shape",
@@ -62,7 +68,7 @@ VIEW_SHAPE = Piece(
         VIEW.gives("a -1 in the middle", 30, (2, -1, 3), to=(2, 5, 3), mistakes=FILLING),
         VIEW.gives("a scalar", 1, (), to=()),
         VIEW.gives("no entries, and no -1", 0, (0, 3), to=(0, 3), mistakes=EMPTY),
-        VIEW.gives("no entries, and a -1", 0, (-1, 3), to=(0, 3), mistakes=FILLING),
+        VIEW.gives("no entries, and a -1", 0, (-1, 3), to=(0, 3), mistakes=EMPTY | FILLING),
         VIEW.gives_tuple(8, (2, -1), to=(2, 4)),
         VIEW.refuses("a shape that is too small", 12, (2, 3), if_allowed=COUNT_UNCHECKED),
         VIEW.refuses("a shape that is too large", 6, (2, 4), if_allowed=COUNT_UNCHECKED),
