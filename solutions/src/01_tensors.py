@@ -6,9 +6,10 @@
 # the library then runs on *your* code.
 #
 # This lesson is about the **tensor**: a block of numbers, arranged in rows, columns and further
-# dimensions. Images, sounds and the weights of a network are all tensors. At the end, your tensors
-# will read handwritten digits, with no loop, and you will have a tool that measures the slope of
-# any function.
+# dimensions. Images and sounds are tensors. So are the **weights** of a neural network: the numbers
+# that it adjusts as it learns, which is called **training**. At the end, your tensors will read
+# handwritten digits, with no loop, and you will have a tool that measures the slope of any
+# function.
 #
 # There are ten exercises (90 points) and one written question (10 points). Plan for two to three
 # hours. You need Python's lists, tuples, loops and functions, and the idea of a derivative.
@@ -33,8 +34,10 @@
 # just what tensors need. **CUDA** is NVIDIA's system for programming its GPUs, and **cuDNN** is
 # NVIDIA's library of fast neural-network operations, built on CUDA.
 #
-# Our library keeps its numbers in NumPy arrays on the CPU, and in CuPy arrays on a GPU. You do not
-# need a GPU for this course. The next cell picks one if you have it.
+# **NumPy** is Python's usual package for blocks of numbers, which it calls **arrays**. **CuPy**
+# does the same on a GPU. Our library keeps its numbers in such arrays. You do not need a GPU for
+# this course. The next cell picks one if you have it. It also imports our library under the name
+# `torch`, so that your code reads like PyTorch code.
 
 # %%
 import platform
@@ -55,8 +58,9 @@ print("Python", platform.python_version(), "| NumPy", np.__version__, "| device:
 # *How do we hold one number, a list, a table and a pile of images in the same kind of object?*
 #
 # A tensor has some number of **dimensions**, which `dim()` tells you. A **scalar** has none, a
-# **vector** has one, and a **matrix** has two. A **batch** is several samples in one tensor, with
-# an extra dimension in front. The **shape** lists the size of each dimension.
+# **vector** has one, and a **matrix** has two. A **sample** is one item of data, such as one image.
+# A **batch** is several samples in one tensor, with an extra dimension in front. The **shape**
+# lists the size of each dimension.
 
 # %%
 scalar = torch.tensor(7.0)
@@ -72,6 +76,9 @@ for name, x in [("scalar", scalar), ("vector", vector), ("matrix", matrix), ("ba
 # `size()` is another way to ask for the shape. Dimensions are numbered from 0. As in a Python list,
 # a negative number counts from the end, so -1 is the last one. `item()` turns a tensor with one
 # entry into a Python number.
+#
+# Square brackets pick entries. They take one position, or **index** (plural: indices), for each
+# dimension. A `:` in place of an index means "all of this dimension".
 
 # %%
 print("size:", matrix.size(), "  rows:", matrix.size(0), "  columns:", matrix.size(-1))
@@ -96,7 +103,7 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 #
 # ```text
 # a        (3, 1)        (5, 1, 4)        (2, 3)
-# b           (4)           (3, 1)           (2)
+# b           (4,)          (3, 1)           (2,)
 # result   (3, 4)        (5, 3, 4)        error: 3 against 2
 # ```
 #
@@ -123,7 +130,8 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 # ### Exercise 1: The broadcast shape (10 points)
 #
 # Write `broadcast_shapes(a, b)`. Both arguments are tuples of ints. Return the shape of the result,
-# as a tuple.
+# as a tuple. (Python writes a tuple with one item as `(4,)`. Without the comma, it is just a
+# number.)
 #
 # - Either shape can be the shorter one. A scalar has the shape `()`.
 # - A size can be 0, as in a batch with no samples. The rule stays the same: 1 against 0 gives 0.
@@ -161,7 +169,7 @@ except RuntimeError as error:
 # | `float64` | fractions, about 16 digits | careful checks | `DoubleTensor` | `.double()` |
 # | `int64` | whole numbers | labels and positions | `LongTensor` | `.long()` |
 # | `uint8` | whole numbers from 0 to 255 | pixels | `ByteTensor` | `.byte()` |
-# | `bool` | `True` or `False` | masks | `BoolTensor` | `.bool()` |
+# | `bool` | `True` or `False` | answers to tests, such as `x > 0` | `BoolTensor` | `.bool()` |
 
 # %%
 weights = torch.FloatTensor([0.5, 1.9, -2.7])
@@ -181,9 +189,11 @@ print(weights.long())  # The fraction is cut off, not rounded.
 #
 # 1. If the categories differ, the dtype of the higher category wins, *whatever its size*. So
 #    `int64` with `float32` gives `float32`.
-# 2. In the same category, the larger dtype wins. So `float32` with `float64` gives `float64`.
-# 3. There is one exception. `uint8` holds 0 to 255, and `int8` holds -128 to 127. Neither can hold
-#    all the values of the other, so together they give `int16`.
+# 2. In the same category, the dtype with more bits wins. So `float32` with `float64` gives
+#    `float64`.
+# 3. There is one exception. `uint8` holds 0 to 255 (the `u` is for "unsigned": no minus sign), and
+#    `int8` holds -128 to 127. Neither can hold all the values of the other, so together they give
+#    `int16`.
 #
 # A dtype tells you its category as a number, and its `itemsize`: the bytes in one entry. (A byte is
 # 8 bits.)
@@ -199,7 +209,8 @@ for dtype in [torch.bool, torch.uint8, torch.int64, torch.float32, torch.float64
 # The order of `a` and `b` must not matter.
 #
 # The nine dtypes are available by name: `bool_`, `uint8`, `int8`, `int16`, `int32`, `int64`,
-# `float16`, `float32` and `float64`. You can compare them with `==`.
+# `float16`, `float32` and `float64`. You can compare them with `==`. (`bool_` is `torch.bool`. The
+# plain name `bool` belongs to Python.)
 #
 # Do not call NumPy's `promote_types`, `result_type` or `can_cast`. Its rules are different anyway.
 
@@ -273,7 +284,8 @@ pictures.strides(
 #
 # - `shape` is a tuple of any length, and every size is at least 1. The shape `()` has the strides
 #   `()`.
-# - Count in entries, not in bytes.
+# - Count in entries, not in bytes. A dimension of size 1 follows the same rule as any other:
+#   `(2, 1, 4)` has the strides `(4, 4, 1)`.
 #
 # Work on the tuples alone: do not make a tensor or a NumPy array to read its strides.
 
@@ -400,8 +412,9 @@ print(torch.cat([first, second], dim=1))
 # - `dim` counts in the result, and may be negative. The inputs may be scalars.
 # - Raise `RuntimeError` if there are no tensors, or if their shapes differ.
 # - Do not change the list or its tensors.
-# - `cat` and all tensor methods are available. Use only such tensor operations, and never take the
-#   numbers out into NumPy or Python. In lesson 2, the library must be able to follow every step.
+# - `cat(list_of_tensors, dim)` and all tensor methods are available. Use only such tensor
+#   operations, and never take the numbers out into NumPy or Python. In lesson 2, the library must
+#   be able to follow every step.
 #
 # Do not call NumPy's `stack`, or relatives such as `vstack`.
 
@@ -414,7 +427,7 @@ print(torch.stack([vector, 10 * vector], dim=1))
 # %% [markdown]
 # ## 7. Sums, means and maxima
 #
-# *A model gives each class a score. Which class wins?*
+# *A network gives a score to each possible answer, or **class**. Which class wins?*
 #
 # A **reduction** turns many numbers into one. With no argument it uses all entries. With `dim`, it
 # works along that dimension, and **that dimension disappears**. With `keepdim=True` it stays, with
@@ -439,12 +452,13 @@ except RuntimeError as error:
 print(counts.float().mean())
 
 # %% [markdown]
-# For the winning class we want a *position*, which is also called an **index** (plural: indices).
-# `argmax` gives the index of the largest entry. If several entries tie, it gives the first.
+# For the winning class we want an index, not a value. `argmax` gives the index of the largest
+# entry. If several entries tie, it gives the first.
 #
 # `x.gather(dim, indices)` goes the other way, from indices to values. The tensor `indices` must
-# have as many dimensions as `x`, and the result has its shape. Along `dim`, each number in it says
-# which entry to pick.
+# have as many dimensions as `x`, and the result has its shape. Each number in it is an index along
+# `dim`, and the other indices stay as they are. So for a matrix and `dim=1`, entry `[i, j]` of the
+# result is `x[i, indices[i, j]]`.
 
 # %%
 print("argmax of each row:", scores.argmax(dim=1))
@@ -461,7 +475,7 @@ print(scores.gather(1, wanted))
 # - Both have the shape of `x` without dimension `dim`. If `keepdim` is true, that dimension stays,
 #   with size 1. All other dimensions stay as they are.
 # - `values` has the dtype of `x`, and `indices` is `int64`. In a tie, the first index wins.
-# - `dim` may be negative.
+# - `x` has at least one dimension, and `dim` may be negative.
 # - Use only tensor operations, as in exercise 6. `argmax` takes `keepdim` too.
 #
 # Do not call `max`, `amax`, `amin`, `sort` or `topk`, from the library or from NumPy.
@@ -537,7 +551,7 @@ except RuntimeError as error:
 #
 # `x.mul(2)` makes a new tensor and leaves `x` alone. `x.mul_(2)` writes the result into the storage
 # of `x`. We say that it works **in place**. Every method whose name ends in `_` does this, and so
-# do `+=` and `*=`. This is how training changes the weights of a model.
+# do `+=` and `*=`. This is how training changes the weights of a network.
 #
 # But a storage can be shared. Views share it, and `from_numpy` shares it with a NumPy array. All of
 # them see the change. (`torch.tensor` and `clone()` make copies.)
@@ -565,8 +579,8 @@ print("copied:", copied)
 #   every tensor that shares its storage sees the change. It may be a scalar, or a view that is not
 #   contiguous.
 # - A storage cannot grow. Raise `RuntimeError` if the two shapes are not equal.
-# - Fractions do not fit into integers. Raise `RuntimeError` if the dtype of `result` has a higher
-#   `category` than the dtype of `target`. Any other pair is allowed, even `float64` into `float32`.
+# - Fractions do not fit into integers. Raise `RuntimeError` if `result.dtype` has a higher
+#   `category` than `target.dtype`. Any other pair is allowed, even `float64` into `float32`.
 # - If you raise an error, `target` must be unchanged.
 #
 # Write to the raw array. Do not call `copy_`, and do not assign to an index of the tensor itself.
@@ -587,7 +601,8 @@ print("after mul_:", x.tolist())
 # *If we change one entry a little, how much does the result change?*
 #
 # The **derivative** $f'(x)$ is the slope of $f$ at $x$. We can estimate it without any formula.
-# Take a small step $h$ to each side, and divide the rise by the distance:
+# Take a small step $h$ to each side. Then divide the change in $f$ by the distance between the two
+# points:
 #
 # $$f'(x) \approx \frac{f(x + h) - f(x - h)}{2h}$$
 #
@@ -595,13 +610,15 @@ print("after mul_:", x.tolist())
 # $x = 2$, with $h = 0.1$, it gives $(9.261 - 6.859) / 0.2 = 12.01$. The true slope is 12.
 
 # %%
+# `lambda x: x**3` is a short way to write a function. A large h makes the picture clearer.
 pictures.central_difference(lambda x: x**3, x=2, h=0.8)
 
 # %% [markdown]
 # Now let $f$ take a whole tensor and return one number. It has one slope for each entry: move that
 # entry, and hold all the others still. These slopes together are the **gradient**, a tensor with
-# the shape of the input. Training a network means following gradients, so they are the heart of
-# this course.
+# the shape of the input. For example, $f(x) = x_0 \cdot x_1$ has the gradient $(5, 3)$ at
+# $x = (3, 5)$. The gradient tells a network which way to change each weight, so gradients are the
+# heart of this course.
 #
 # ### Exercise 10: The numerical gradient (12 points)
 #
@@ -613,8 +630,8 @@ pictures.central_difference(lambda x: x**3, x=2, h=0.8)
 # - Afterwards `x` must be *exactly* as it was. Adding a step and subtracting it again is not exact,
 #   because floats are rounded.
 # - You need a loop here. `for index in np.ndindex(x.shape)` gives every index as a tuple. You can
-#   read `x[index]`, and you can assign to an index of a tensor. `zeros_like`, `clone()` and
-#   `item()` will help.
+#   assign to an index of a tensor, and you can read `x[index]`. Take care: that is a view, so it
+#   changes when `x` does. `zeros_like`, `clone()` and `item()` will help.
 #
 # Measure the slopes yourself: do not call `np.gradient`, or the library's `backward` or `grad`.
 
@@ -665,14 +682,14 @@ pictures.digits(centroids.view(-1, 8, 8).cpu().numpy(), range(10), "The centroid
 # %%
 differences = test.unsqueeze(1) - centroids  # (597, 1, 64) with (10, 64) gives (597, 10, 64)
 distances = (differences * differences).sum(dim=2)  # (597, 10)
-guesses = (-distances).max(dim=1).indices  # The smallest distance has the largest negative.
+guesses = (-distances).max(dim=1).indices  # With the minus, the smallest distance wins.
 
 accuracy = (guesses == test_labels).float().mean().item()
 print(f"{accuracy:.1%} of {len(test)} unseen digits are read correctly")
 assert accuracy > 0.85
 
 # %%
-missed = guesses != test_labels
+missed = guesses != test_labels  # As an index, a bool tensor picks the places where it is True.
 pairs = torch.stack([test_labels[missed], guesses[missed]], dim=1)[:10].tolist()
 captions = [f"{label} as {guess}" for label, guess in pairs]
 pictures.digits(
@@ -685,7 +702,7 @@ pictures.digits(
 #
 # ### How small should the step be?
 #
-# In mathematics, a smaller $h$ always gives a better slope. Let us try that on a computer. The
+# In mathematics, the estimate gets better as $h$ shrinks. Let us try that on a computer. The
 # gradient of $\sum_i \sin x_i$ is exactly $\cos x$, so we can measure the error of your function.
 
 # %%
