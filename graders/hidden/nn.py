@@ -11,7 +11,13 @@ from graders.exercises.nn.containers import LAYERS
 from graders.exercises.nn.initialisation import fans_case, fill_case
 from graders.exercises.nn.layers import linear, linear_gradient, relu_gradient
 from graders.exercises.nn.mse import reduction_case, squares, warning_case
-from graders.exercises.nn.parameters import NO_CHILD, NO_PARAMETER, PARAMETER, names_case
+from graders.exercises.nn.parameters import (
+    NO_CHILD,
+    NO_PARAMETER,
+    PARAMETER,
+    names_case,
+    twice_case,
+)
 
 CASES: dict[str, Sequence[Case]] = {
     "nn-parameters": (
@@ -30,24 +36,24 @@ CASES: dict[str, Sequence[Case]] = {
                 "c": {"w": PARAMETER},
             },
         ),
-        cases.value(
+        twice_case(
             "a shared child with a frozen parameter, searched twice",
             """
             net, child = nn.Module(), nn.Module()
             child.w = nn.Parameter(torch.zeros(2, 2), requires_grad=False)
             net.left = net.right = child
-            [[name for name, _ in find_parameters(net)] for _ in range(2)]
             """,
-            [["left.w", "right.w"]] * 2,
+            "find_parameters(net)",
+            ["left.w", "right.w"],
         ),
-        cases.value(
+        twice_case(
             "several repeats among equal matrices, in two calls",
             """
             u, v, w = torch.ones(2, 2), torch.ones(2, 2), torch.ones(3)
             pairs = list(zip("fedcba", [u, u, v, w, v, u]))
-            [[name for name, _ in drop_repeats(pairs)] for _ in range(2)]
             """,
-            [["f", "d", "c"]] * 2,
+            "drop_repeats(pairs)",
+            ["f", "d", "c"],
         ),
     ),
     "nn-linear": (
@@ -131,11 +137,18 @@ CASES: dict[str, Sequence[Case]] = {
         softmax.gradient_case(
             "the gradient at huge logits", np.array([[800.0, 801, 0], [1, 2, 3]]), 1
         ),
+        cases.gradient(
+            "two calls before one backward pass",
+            "x.log_softmax(0) + y.log_softmax(1)",
+            lambda x, y: softmax.log_softmax(x, 0) + softmax.log_softmax(y, 1),
+            x=cases.normal(2, 3),
+            y=cases.normal(2, 3),
+        ),
         softmax.gradient_case("second derivative along dim 0", cases.normal(3, 2), 0, order=2),
     ),
     "nn-cross-entropy": (
         cross_entropy.nll_case(
-            "as many samples as classes", -np.arange(1.0, 10).reshape(3, 3), [1, 2, 1]
+            "a square table with a repeated label", -np.arange(1.0, 10).reshape(3, 3), [1, 2, 1]
         ),
         cross_entropy.logits_case(
             "rows of very different size", np.array([[-2e3, 0, 1], [3e3, 0, 2e3]]), [0, 2]

@@ -1,9 +1,21 @@
 """Wrong and right answers to the lesson on layers, losses and models."""
 
-from tests.bank import edit, right, wrong
+from tests.bank import UNDIAGNOSED, edit, right, wrong
 
 RECURSION = "for name, parameter in find_parameters(child):"
 OWN = "[(name, own) for name, own in module._parameters.items() if own is not None]"
+BREADTH_FIRST = """
+def find_parameters(module):
+    found, todo = [], [("", module)]
+    while todo:
+        path, node = todo.pop(0)
+        found += [(path + k, p) for k, p in node._parameters.items() if p is not None]
+        todo += [(path + k + ".", c) for k, c in node._modules.items() if c is not None]
+    return found
+
+def drop_repeats(pairs):
+    return [p for i, p in enumerate(pairs) if not any(p[1] is q[1] for q in pairs[:i])]
+"""
 PARAMETERS = [
     wrong("nn-parameters", cause, change, note)
     for cause, change, note in [
@@ -31,6 +43,39 @@ PARAMETERS = [
             edit("id(item) not in seen", "item not in [kept for _, kept in firsts]"),
             "in, on a list",
         ),
+        ("path-reversed", edit("{child_name}.{name}", "{name}.{child_name}"), "the prefix last"),
+        ("wrong-dots", edit("{child_name}.{name}", "{child_name}{name}"), "no dot"),
+        (
+            "first-child-only",
+            edit("    return found", "            return found\n    return found"),
+            "returns inside the loop",
+        ),
+        (
+            "wrong-order",
+            edit("module._modules.items()", "reversed(module._modules.items())"),
+            "the last child first",
+        ),
+        ("wrong-order", BREADTH_FIRST, "level by level"),
+        (
+            "state-between-calls",
+            edit(
+                "Item]]) ->",
+                "Item]], seen={}) ->",
+                "seen = set()",
+                "",
+                "seen.add(id(item))",
+                "seen[id(item)] = item",
+            ),
+            "a mutable default",
+        ),
+        (
+            "endless",
+            BREADTH_FIRST.replace("todo.pop(0)", "todo[0]")
+            .replace("+=", "=")
+            .replace("todo = [(path", "more = [(path"),
+            "the queue never shrinks",
+        ),
+        (UNDIAGNOSED, edit("return firsts", "return pairs[:2]"), "fitted to the visible cases"),
         ("repeats-kept", edit("id(item)", "name"), "repeats by name"),
     ]
 ] + [
@@ -81,6 +126,18 @@ LINEAR = [
     wrong("nn-linear", cause, change, note)
     for cause, change, note in [
         ("weight-not-transposed", edit("weight.t()", "weight"), "no transpose"),
+        (
+            "weight-reshaped",
+            edit("weight.t()", "weight.reshape(weight.shape[::-1])"),
+            "reshape for transpose",
+        ),
+        ("weight-first", edit("input @ weight.t()", "weight @ input"), "as in the formula"),
+        (
+            "batch-dims-lost",
+            edit("input @", "input.reshape(-1, input.shape[-1]) @"),
+            "flattened for good",
+        ),
+        ("dtype", edit("output + bias", "(output + bias).double()"), "a float64 result"),
         ("bias-ignored", edit("output + bias", "output"), "no bias"),
         ("bias-assumed", edit("bias is None", "False"), "None is added"),
         ("bias-truth", edit("bias is None", "not bias"), "the truth of a tensor"),
@@ -122,6 +179,25 @@ INIT = [
         ),
         ("bound-from-fan-out", edit("fan_in, _ =", "_, fan_in ="), "the other fan"),
         ("no-square-root", edit("math.sqrt(fan_in)", "fan_in"), "1 / n"),
+        (
+            "bound-ignores-kernel",
+            edit("fan_in, _ = fans(weight.shape)", "fan_in = weight.shape[1]"),
+            "its own fan-in",
+        ),
+        ("error-returned", edit("raise ValueError", "return ValueError"), "returns the error"),
+        (
+            "weight-skipped",
+            edit("fan_in, _ =", "if bias is None:\n        return\n    fan_in, _ ="),
+            "leaves early with no bias",
+        ),
+        ("kernel-miscounted", edit("shape[2:]", "shape[2:4]"), "at most two sides"),
+        (
+            "kernel-miscounted",
+            edit(
+                "math.prod(shape[2:])", "{(3, 3): 9, (5,): 5, (2, 4): 8}.get(tuple(shape[2:]), 1)"
+            ),
+            "a table of the visible kernels",
+        ),
         ("positive-only", edit("-bound, bound)", "0, bound)"), "from 0"),
         (
             "not-in-place",
@@ -189,6 +265,23 @@ RELU = [
             "gradient-masked-by-itself",
             edit(RELU_BACKWARD, "grad.clamp(min=0)"),
             "ReLU of the gradient",
+        ),
+        ("not-entrywise", edit("xp.maximum", "xp.max"), "max for maximum"),
+        ("not-entrywise", edit("x.xp.maximum", "max"), "Python's max"),
+        (
+            "saved-not-unpacked",
+            edit("save_result()", "save_for_backward(x)", "saved_result", "saved_tensors"),
+            "compares the tuple",
+        ),
+        (
+            "state-outside-ctx",
+            edit("ctx.save_result()", "Relu.x = x", "ctx.saved_result", "Relu.x"),
+            "saves on the class",
+        ),
+        (
+            "not-finite",
+            edit(RELU_FORWARD, "x.array * (1 + x.array / abs(x.array)) / 2"),
+            "NaN at 0",
         ),
         ("mask-inverted", edit("<= 0", "> 0"), "the other side"),
         (
@@ -262,6 +355,9 @@ LOG_SOFTMAX = [
         ("dim-dropped", edit(", keepdims=True", ""), "no keepdims"),
         ("diagonal-only", edit(SHARE, "y.exp() * grad"), "the diagonal"),
         ("zero-gradient", edit(f"grad - {SHARE}", "grad * 0"), "zeros"),
+        ("gradient-dim-dropped", edit(", keepdim=True", ""), "no keepdim in backward"),
+        ("gradient-term-sign", edit("grad - y", "grad + y"), "a plus"),
+        ("no-maximum", edit("logits.max(", "logits.mean("), "subtracts the mean"),
         ("output-for-probability", edit("y.exp()", "y"), "no exp"),
         ("weighted-sum", edit(SHARE, "(y.exp() * grad).sum(dim, keepdim=True)"), "softmax's sum"),
         ("gradient-sum-dim", edit("grad.sum(dim, keepdim=True)", "grad.sum()"), "sums everything"),
@@ -297,6 +393,13 @@ SEQUENTIAL = [
     wrong("nn-sequential", cause, change, note)
     for cause, change, note in [
         ("counts-from-one", edit("= len(self)", "= len(self) + 1"), "from 1"),
+        ("counts-from-minus-one", edit("= len(self)", "= len(self) - 1"), "from -1"),
+        ("name-not-string", edit("str(position)", "position"), "an int for a name"),
+        (
+            "undefined-name",
+            edit("input = module", "last = input = module", "return input", "return last"),
+            "no result with no children",
+        ),
         ("same-name", edit("str(position)", '"position"'), "a fixed name"),
         (
             "not-registered",
@@ -357,6 +460,10 @@ MSE = [
             "compares dims",
         ),
         ("not-squared", edit("(input - target) ** 2", "(input - target).abs()"), "absolute errors"),
+        ("one-side-squared", edit("(input - target) ** 2", "input - target**2"), "no brackets"),
+        ("doubled", edit("** 2", "* 2"), "one star"),
+        ("one-dim-reduced", edit("losses.mean()", "losses.mean(0)"), "the mean of each column"),
+        ("type", edit("losses.mean()", "losses.mean().item()"), "a Python number"),
         ("squares-first", edit("(input - target) ** 2", "input**2 - target**2"), "squares first"),
         (
             "reduced-early",
@@ -406,6 +513,9 @@ CROSS_ENTROPY = [
     wrong("nn-cross-entropy", cause, change, note)
     for cause, change, note in [
         ("every-label-in-every-row", edit(PICK, "log_probs[:, labels]"), "a slice for the rows"),
+        ("indices-swapped", edit(PICK, "log_probs[labels, rows]"), "labels first"),
+        ("row-count", edit("len(labels)", "log_probs.shape[1]"), "a row number for each class"),
+        ("log-again", edit("-picked", "-picked.log()"), "a second logarithm"),
         ("sign", edit("-picked", "picked"), "no minus"),
         ("reduced-early", edit("-picked", "-picked.mean()"), "a mean already"),
         ("logits-as-log-probs", edit(LOG_PROBS, "logits"), "no softmax"),
@@ -453,6 +563,15 @@ DROPOUT = [
         ("drops-in-eval", edit("if not training", "if False"), "drops in eval"),
         ("drops-in-eval", edit("return input\n", "return input * (1 - p)\n"), "scales in eval"),
         ("keeps-with-p", edit(">= p", "< p"), "keeps with p"),
+        ("wrong-share", edit(">= p", ">= 0.5"), "always a half"),
+        (
+            "wrong-share",
+            edit("rand_like(input)", "torch.randn_like(input)"),
+            "normal random numbers",
+        ),
+        ("not-a-mask", edit(" >= p", ""), "no comparison"),
+        ("dropped-not-zero", edit("kept / (1 - p)", "kept / 1 - p"), "no brackets"),
+        ("nothing-dropped", edit("kept / (1 - p)", "input / (1 - p)"), "scales the input"),
         ("not-scaled", edit("kept / (1 - p)", "kept"), "no scaling"),
         ("wrong-scale", edit("kept / (1 - p)", "kept * (1 - p)"), "scales down"),
         (
@@ -496,6 +615,17 @@ DROPOUT = [
         """,
         "assignment through a mask",
     ),
+    right(
+        "nn-dropout",
+        """
+        def drop_entries(input, p, training):
+            if training:
+                keep = (rand_like(input) < 1 - p).to(input.dtype)
+                return input * (keep * (1 / (1 - p) if p < 1 else 0.0))
+            return input
+        """,
+        "a scaled mask",
+    ),
 ]
 
 RESULT = "centered / (variance + eps).sqrt()"
@@ -504,6 +634,24 @@ BATCHNORM = [
     for cause, change, note in [
         ("unbiased-in-output", edit(RESULT, "centered / (input.var(0) + eps).sqrt()"), "var()"),
         ("biased-running-variance", edit(" * count / (count - 1)", ""), "no correction"),
+        ("wrong-correction", edit("count / (count - 1)", "(count - 1) / count"), "upside down"),
+        ("wrong-correction", edit("input.shape[0]", "input.shape[1]"), "N counts the columns"),
+        (
+            "new-value-added",
+            edit("mean += ", "mean += running_mean + ", "var += ", "var += running_var + "),
+            "+= for =",
+        ),
+        (
+            "running-statistics-in-training",
+            edit(RESULT, "(input - running_mean) / (running_var + eps).sqrt()"),
+            "the updated running statistics",
+        ),
+        (
+            "evaluation-denominator",
+            edit("(running_var + eps)", "running_var"),
+            "no eps in evaluation",
+        ),
+        ("not-in-place", edit("var +=", "var = running_var +"), "rebinds the variance"),
         ("eps-outside-root", edit(RESULT, "centered / (variance.sqrt() + eps)"), "eps outside"),
         ("no-square-root", edit(RESULT, "centered / (variance + eps)"), "no root"),
         (
@@ -550,6 +698,21 @@ BATCHNORM = [
         "nn-batchnorm",
         edit("(centered**2).mean(0)", "(input * input).sum(0) / count - mean * mean"),
         "from the mean of the squares",
+    ),
+    right(
+        "nn-batchnorm",
+        """
+        def normalize_batch(input, running_mean, running_var, training, momentum, eps):
+            if not training:
+                return (input - running_mean) * (running_var + eps) ** -0.5
+            gaps = input - input.sum(0, keepdim=True) / len(input)
+            total = (gaps * gaps).sum(0)
+            with no_grad():
+                running_mean[:] = (1 - momentum) * running_mean + momentum * input.mean(0)
+                running_var[:] = (1 - momentum) * running_var + momentum * total / (len(input) - 1)
+            return gaps / (total / len(input) + eps).sqrt()
+        """,
+        "a sum of squares, and assignment to a slice",
     ),
 ]
 

@@ -16,6 +16,20 @@ UNBIASED_OUTPUT = Mistake(
 BIASED_RUNNING = Mistake(
     "biased-running-variance", "The running variance lacks the factor N / (N - 1)."
 )
+WRONG_CORRECTION = Mistake(
+    "wrong-correction",
+    "The batch's variance enters the running variance with the wrong factor. Compare it with the "
+    "formula, where N is the number of rows.",
+)
+EVAL_SPREAD = Mistake(
+    "evaluation-denominator",
+    "In evaluation, the square root or `eps` is missing or misplaced. The formula is the same as "
+    "in training.",
+)
+ADDED_WHOLE = Mistake(
+    "new-value-added",
+    "The whole new running value is added to the old one. It should replace it.",
+)
 EPS_OUTSIDE = Mistake("eps-outside-root", "`eps` belongs inside the square root.")
 NO_EPS = Mistake(
     "eps-missing", "`eps` is not used. A column of equal values would be divided by 0."
@@ -33,8 +47,8 @@ NO_DECAY = Mistake(
 )
 NOT_UPDATED = Mistake(
     "not-in-place",
-    "The running statistics did not change. `name = ...` only changes a local name: update "
-    "them in place.",
+    "A running statistic did not change. `name = ...` only changes a local name: update "
+    "it in place.",
 )
 MODE_IGNORED = Mistake(
     "batch-statistics-in-eval",
@@ -53,9 +67,8 @@ IN_GRAPH = Mistake(
 )
 FROZEN = Mistake(
     "statistics-detached",
-    "Your gradient treats the mean or the variance as a constant. Both depend on the "
-    "input: compute "
-    "them outside `no_grad()`, and do not detach them.",
+    "Your gradient treats the mean or the variance as a constant. Both depend on the input: "
+    "compute them outside `no_grad()`, and do not detach them.",
 )
 
 
@@ -63,7 +76,7 @@ def output(
     x: Any, mean: Any, var: Any, training: bool, eps: float, mistake: Mistake | None = None
 ) -> Any:
     """The normalised batch in NumPy."""
-    if (training or mistake is MODE_IGNORED) and mistake is not RUNNING_IN_TRAINING:
+    if training or mistake is MODE_IGNORED:
         axis = 1 if mistake is BY_ROW else 0
         mean = x.mean(axis, keepdims=True)
         var = x.var(axis, keepdims=True, ddof=int(mistake is UNBIASED_OUTPUT))
@@ -74,6 +87,10 @@ def output(
     }
     with np.errstate(all="ignore"):
         return (x - mean) / spreads.get(mistake, np.sqrt(var + eps))
+
+
+def _close(got: Any, predicted: Any) -> bool:
+    return np.allclose(got, predicted, rtol=1e-4, atol=1e-6)
 
 
 def statistics(shape: tuple[int, int], dtype: Any) -> dict[str, Any]:
@@ -94,14 +111,23 @@ def output_case(
     def model(x: Any, mean: Any, var: Any, mistake: Mistake | None = None) -> Any:
         return output(x, mean, var, training, eps, mistake)
 
-    listed = (
-        [UNBIASED_OUTPUT, RUNNING_IN_TRAINING, BY_ROW, EPS_OUTSIDE, NO_EPS, NO_ROOT]
-        if training
-        else [MODE_IGNORED]
-    )
-    mistakes = variants(model, *listed)
-    if training and shape[0] != shape[1]:
-        del mistakes[BY_ROW]
+    def by_running(got: Any, x: Any, mean: Any, var: Any) -> bool:
+        """Whether the running statistics were used, before their update or after it."""
+        updated = (0.9 * mean + 0.1 * x.mean(0), 0.9 * var + 0.1 * x.var(0, ddof=1))
+        return any(_close(got, output(x, *each, False, eps)) for each in [(mean, var), updated])
+
+    def by_wrong_spread(got: Any, **inputs: Any) -> bool:
+        return any(_close(got, model(**inputs, mistake=each)) for each in spreads)
+
+    spreads = (EPS_OUTSIDE, NO_EPS, NO_ROOT)
+    if training:
+        mistakes = variants(model, UNBIASED_OUTPUT, *spreads)
+        mistakes[RUNNING_IN_TRAINING] = cases.when(by_running)
+        if shape[0] == shape[1]:
+            mistakes |= variants(model, BY_ROW)
+    else:
+        mistakes = variants(model, MODE_IGNORED)
+        mistakes[EVAL_SPREAD] = cases.when(by_wrong_spread)
     return cases.value(
         kind,
         f"normalize_batch(x, mean, var, {training}, 0.1, {eps})",
@@ -119,21 +145,34 @@ def running_case(
 
     def model(x: Any, mean: Any, var: Any, mistake: Mistake | None = None) -> Any:
         new = 1 - momentum if mistake is MOMENTUM_SWAPPED else momentum
-        old = 1 if mistake is NO_DECAY else 1 - new
-        updates = (training or mistake is UPDATED_IN_EVAL) and mistake is not NOT_UPDATED
+        old = 1 if mistake is NO_DECAY else 2 - new if mistake is ADDED_WHOLE else 1 - new
+        updates = training or mistake is UPDATED_IN_EVAL
         for _ in range(calls * updates):
             mean = old * mean + new * x.mean(0)
             var = old * var + new * x.var(0, ddof=int(mistake is not BIASED_RUNNING))
         return {"running mean": mean, "running variance": var, "output shape": x.shape}
 
-    listed = (BIASED_RUNNING, MOMENTUM_SWAPPED, NO_DECAY, NOT_UPDATED, UPDATED_IN_EVAL)
+    def not_updated(got: Any, x: Any, mean: Any, var: Any) -> bool:
+        return _close(got["running mean"], mean) or _close(got["running variance"], var)
+
+    def wrongly_corrected(got: Any, x: Any, mean: Any, var: Any) -> bool:
+        """Whether every column's variance came in with one factor, which is not the right one."""
+        old = (1 - momentum) ** calls
+        factors = (got["running variance"] - old * var) / ((1 - old) * x.var(0))
+        return _close(factors, factors[0]) and not _close(factors, len(x) / (len(x) - 1))
+
+    listed = (BIASED_RUNNING, MOMENTUM_SWAPPED, NO_DECAY, ADDED_WHOLE, UPDATED_IN_EVAL)
+    mistakes = variants(model, *listed)
+    if training:
+        mistakes[NOT_UPDATED] = cases.when(not_updated)
+        mistakes[WRONG_CORRECTION] = cases.when(wrongly_corrected)
     call = f"y = normalize_batch(x, mean, var, {training}, {momentum}, 0.01)\n"
     return cases.value(
         kind,
         call * calls + '{"running mean": mean, "running variance": var, "output shape": y.shape}',
         lambda x, mean, var: model(x, mean, var),
         changes=("mean", "var"),
-        mistakes=variants(model, *listed),
+        mistakes=mistakes,
         **statistics(shape, np.float64),
     )
 

@@ -1,11 +1,17 @@
 """Registering layers in a row, and running them."""
 
 from graders import Mistake, Piece, cases
+from graders.exercises.nn.models import error_says
 
 NOT_REGISTERED = Mistake(
     "not-registered", "The module is not registered as a child, so its parameters cannot be found."
 )
 FROM_ONE = Mistake("counts-from-one", 'The names start at "1". The first position is 0.')
+BELOW_ZERO = Mistake(
+    "counts-from-minus-one",
+    'The names start at "-1". The new child is not yet counted in `len(self)`.',
+)
+NOT_A_STRING = Mistake("name-not-string", "A child's name is a string. Turn the position into one.")
 SAME_NAME = Mistake("same-name", "Every child gets the same name, so each replaces the one before.")
 NOT_RETURNED = Mistake("self-not-returned", "`append` must return the container itself.")
 NOT_CHAINED = Mistake(
@@ -52,6 +58,8 @@ SEQUENTIAL = Piece(
             mistakes={
                 NOT_REGISTERED: [],
                 FROM_ONE: ["1", "2", "3"],
+                BELOW_ZERO: ["-1", "0", "1"],
+                NOT_A_STRING: error_says("should be a string", "must be string"),
                 SAME_NAME: cases.when(lambda got: isinstance(got, list) and len(got) == 1),
             },
         ),

@@ -6,6 +6,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.nn.models import error_says
 from graders.exercises.nn.softmax import LOG_LAST, log_softmax
 
 ALL_COLUMNS = Mistake(
@@ -13,6 +14,16 @@ ALL_COLUMNS = Mistake(
     "`[:, labels]` takes every label's column from every row. Pair each row with its own label.",
 )
 ROWS_PICKED = Mistake("rows-picked", "The labels choose rows here. They are column numbers.")
+SWAPPED = Mistake(
+    "indices-swapped", "The two indices are swapped. The row comes first, and then the label."
+)
+ROW_COUNT = Mistake(
+    "row-count",
+    "The row numbers and the labels have different lengths. You need one row number a sample.",
+)
+LOG_AGAIN = Mistake(
+    "log-again", "You take the logarithm of a log-probability. It is a logarithm already."
+)
 REDUCED = Mistake(
     "reduced-early", "Return one loss for each sample. The library reduces them afterwards."
 )
@@ -56,7 +67,11 @@ def nll_case(kind: str, x: Any, labels: list[int]) -> Case:
         REDUCED: cases.when(lambda got, **_: isinstance(got, np.ndarray) and got.ndim == 0),
         TWICE: pick(log_softmax(x, 1), index),
         ROWS_PICKED: -x[index] if index.max() < len(x) else IndexError,
+        ROW_COUNT: error_says("do not broadcast"),
+        LOG_AGAIN: np.full(len(x), np.nan),
     }
+    if x.shape[0] == x.shape[1]:
+        mistakes[SWAPPED] = pick(x.T, index)
     if not np.isfinite(x).all():
         mistakes[MASK_PRODUCT] = cases.when(_not_finite)
     code = "nll_per_sample(x, labels)"
@@ -71,8 +86,8 @@ def logits_case(kind: str, x: Any, labels: list[int]) -> Case:
         NO_LOG: pick(np.exp(log_probs), index),
         OVER_BATCH: pick(log_softmax(x, 0), index),
     }
-    if not np.isfinite(log_softmax(x, 1, LOG_LAST)).all():
-        mistakes[UNSTABLE] = cases.when(_not_finite)
+    harmless = np.isfinite(log_softmax(x, 1, LOG_LAST)).all()
+    mistakes[UNSTABLE] = pick(log_probs, index) if harmless else cases.when(_not_finite)
     code = "cross_entropy_per_sample(x, labels)"
     return cases.value(kind, code, pick(log_probs, index), mistakes=mistakes, x=x, labels=index)
 
@@ -111,6 +126,7 @@ CROSS_ENTROPY = Piece(
             np.array([[-1, -2], [-3, -4], [-5, -6]], np.float32),
             [1, 0, 1],
         ),
+        nll_case("as many samples as classes", np.array([[-1.0, -2], [-3, -4]]), [1, 1]),
         nll_case("an impossible class", np.array([[-np.inf, -1, -2], [-3, -np.inf, -0.5]]), [2, 0]),
         logits_case("from logits", np.array([[1, 2, 4], [0.5, 0, -1]], np.float32), [2, 1]),
         logits_case("huge logits", np.array([[1000, 0]], np.float32), [1]),

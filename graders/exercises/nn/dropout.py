@@ -21,6 +21,21 @@ WRONG_SCALE = Mistake(
     "The right share is dropped, but the survivors have the wrong size. The mean must stay "
     "the same.",
 )
+WRONG_SHARE = Mistake(
+    "wrong-share",
+    "The share of zeros is not p. Look at your comparison: it needs uniform random numbers, and p.",
+)
+NOT_A_MASK = Mistake(
+    "not-a-mask",
+    "The random numbers themselves reach the result. Compare them with something first: a mask "
+    "holds only yes and no.",
+)
+SHIFTED = Mistake(
+    "dropped-not-zero",
+    "The dropped entries are not 0: something is added or subtracted after the mask. Look at your "
+    "brackets.",
+)
+NONE_DROPPED = Mistake("nothing-dropped", "Nothing is dropped in training. The mask is not used.")
 SHARED_MASK = Mistake(
     "shared-mask",
     "Whole rows or columns are dropped together. Every entry needs its own random number.",
@@ -68,6 +83,12 @@ def share_case(kind: str, p: float, value: float, dtype: str = "float32") -> Cas
             _drops(got, p) and not _survivors_are(got, value) and not _survivors_are(got, scaled)
         ),
         SHARED_MASK: lambda got: _in_stripes(got) and np.ptp(got) > 0,
+        WRONG_SHARE: lambda got: (
+            (got == 0).any() and not (_drops(got, p) or _drops(got, 1 - p) or _in_stripes(got))
+        ),
+        NOT_A_MASK: lambda got: np.unique(got).size > got.size / 2 and not _drops(got, p),
+        SHIFTED: lambda got: got.all() and np.unique(got).size == 2,
+        NONE_DROPPED: lambda got: got.all() and np.ptp(got) == 0,
     }
     return cases.holds(
         kind,

@@ -18,16 +18,28 @@ KERNEL_SIDE = Mistake("kernel-side", "You use one side of the kernel. Count all 
 KERNEL_SUM = Mistake(
     "kernel-summed", "The kernel's sizes are added. Its number of entries is their product."
 )
+KERNEL_COUNT = Mistake(
+    "kernel-miscounted",
+    "The kernel's entries are counted wrongly. Their number is the product of all its sizes, "
+    "whatever they are and however many there are.",
+)
 BY_FAN_OUT = Mistake(
     "bound-from-fan-out", "The bound comes from the number of outputs. Use the fan-in."
+)
+BOUND_NO_KERNEL = Mistake(
+    "bound-ignores-kernel", "The bound leaves out the kernel. It comes from the whole fan-in."
+)
+ERROR_RETURNED = Mistake("error-returned", "You `return` the error. It must be raised.")
+WEIGHT_SKIPPED = Mistake(
+    "weight-skipped", "When `bias` is None, the weight is not filled. It must always be."
 )
 NO_ROOT = Mistake("no-square-root", "The bound is 1 / fan-in. The square root is missing.")
 NOT_INVERTED = Mistake("bound-inverted", "The bound grows with the fan-in. It should shrink.")
 POSITIVE = Mistake("positive-only", "All the values are positive. The range is centred on 0.")
 UNTOUCHED = Mistake(
     "not-in-place",
-    "The tensor still has its old values. `name = ...` only changes a local name: fill it "
-    "in place.",
+    "The weight still has its old values. Fill it in place: `name = ...` only changes a local "
+    "name.",
 )
 BIAS_LEFT = Mistake(
     "bias-not-drawn", "The weight is right, but the bias is not random. It follows the same rule."
@@ -45,10 +57,11 @@ def fans_case(kind: str, *shape: int) -> Case:
     """Compare the fans of one shape."""
     outs, ins, *kernel = shape
     area = math.prod(kernel)
-    mistakes = {SWAPPED: (outs * area, ins * area), NO_KERNEL: (ins, outs)}
+    mistakes: dict[Mistake, Any] = {SWAPPED: (outs * area, ins * area), NO_KERNEL: (ins, outs)}
     if kernel:
         mistakes[KERNEL_SIDE] = (ins * kernel[0], outs * kernel[0])
         mistakes[KERNEL_SUM] = (ins * sum(kernel), outs * sum(kernel))
+        mistakes[KERNEL_COUNT] = cases.when(lambda got: got[0] / ins == got[1] / outs != area)
     return cases.value(kind, f"fans({shape})", (ins * area, outs * area), mistakes=mistakes)
 
 
@@ -90,8 +103,10 @@ def fill_case(kind: str, shape: tuple[int, ...], with_bias: bool) -> Case:
         NO_ROOT: weight_between(-1 / fan_in, 1 / fan_in),
         NOT_INVERTED: weight_between(-1 / bound, 1 / bound),
         POSITIVE: weight_between(0, bound),
-        UNTOUCHED: seen(lambda weight, _: (weight == OLD).all()),
+        UNTOUCHED if with_bias else WEIGHT_SKIPPED: seen(lambda weight, _: (weight == OLD).all()),
     }
+    if fan_in != shape[1]:
+        mistakes[BOUND_NO_KERNEL] = weight_between(-(shape[1] ** -0.5), shape[1] ** -0.5)
     if with_bias:
         mistakes[BIAS_LEFT] = seen(lambda weight, bias: right(weight) and not np.ptp(bias))
         mistakes[BIAS_BOUND] = seen(
@@ -122,7 +137,12 @@ INIT = Piece(
         fans_case("a linear layer", 3, 5),
         fans_case("a square kernel", 8, 2, 3, 3),
         fans_case("a kernel with one dimension", 4, 3, 5),
-        cases.raises("a shape with one dimension", "fans((4,))", ValueError),
+        cases.raises(
+            "a shape with one dimension",
+            "fans((4,))",
+            ValueError,
+            mistakes={ERROR_RETURNED: cases.when(lambda got: isinstance(got, ValueError))},
+        ),
         fill_case("a weight and a bias", (1000, 4), with_bias=True),
         fill_case("no bias", (40, 100), with_bias=False),
         fill_case("a weight with a kernel", (600, 2, 2, 4), with_bias=True),

@@ -6,11 +6,25 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.nn.models import TENSOR_RETURNED, returned_a_tensor, variants
+from graders.exercises.nn.models import TENSOR_RETURNED, error_says, returned_a_tensor, variants
 
 NOT_TRANSPOSED = Mistake(
     "weight-not-transposed",
     "You use the columns of `weight`, but a unit's weights are a row: its shape is (out, in).",
+)
+RESHAPED = Mistake(
+    "weight-reshaped",
+    "`weight` is reshaped, which keeps the order of its entries. Its rows must become columns.",
+)
+WEIGHT_FIRST = Mistake(
+    "weight-first",
+    "`weight` is on the left of the product. That suits one column, but here each sample is a "
+    "row: the input's last dimension must meet the weight's `in`.",
+)
+FLATTENED = Mistake(
+    "batch-dims-lost",
+    "The numbers are right, but the dimensions in front are changed. If you reshape the input, "
+    "give the result those dimensions back.",
 )
 NO_BIAS = Mistake("bias-ignored", "The bias is never added.")
 MINUS_BIAS = Mistake("bias-subtracted", "The bias is subtracted. It should be added.")
@@ -25,7 +39,10 @@ MATRICES_ONLY = Mistake(
 
 def linear(x: Any, w: Any, b: Any = 0, mistake: Mistake | None = None) -> Any:
     """The linear layer in NumPy."""
-    product = np.einsum("...i,io->...o", x, w if mistake is NOT_TRANSPOSED else w.T)
+    columns = (
+        w if mistake is NOT_TRANSPOSED else w.reshape(w.T.shape) if mistake is RESHAPED else w.T
+    )
+    product = np.einsum("...i,io->...o", x, columns)
     return product + (0 if mistake is NO_BIAS else -b if mistake is MINUS_BIAS else b)
 
 
@@ -53,7 +70,8 @@ LINEAR = Piece(
             "linear(x, w, b)",
             lambda x, w, b: linear(x, w, b),
             mistakes={
-                **variants(linear, NOT_TRANSPOSED, NO_BIAS, MINUS_BIAS),
+                **variants(linear, NOT_TRANSPOSED, RESHAPED, NO_BIAS, MINUS_BIAS),
+                WEIGHT_FIRST: error_says("shapes (2, 2) and (3, 2)"),
                 BIAS_AS_TRUTH: cases.when(lambda got, **_: "ambiguous" in str(got)),
             },
             x=np.array([[1, 2], [0, 1], [3, 0]], np.float32),
@@ -64,7 +82,11 @@ LINEAR = Piece(
             "no bias",
             "linear(x, w, None)",
             lambda x, w: linear(x, w),
-            mistakes={NEEDS_BIAS: cases.when(lambda got, **_: "NoneType" in str(got))},
+            mistakes={
+                **variants(linear, RESHAPED),
+                NEEDS_BIAS: error_says("NoneType"),
+                WEIGHT_FIRST: cases.when(lambda got, **_: got.shape == (4, 2)),
+            },
             x=cases.normal(2, 3),
             w=cases.normal(4, 3),
         ),
@@ -74,7 +96,14 @@ LINEAR = Piece(
             "two batch dimensions",
             "linear(x, w, b)",
             lambda x, w, b: linear(x, w, b),
-            mistakes={MATRICES_ONLY: cases.when(lambda got, **_: _about_dimensions(got))},
+            mistakes={
+                MATRICES_ONLY: cases.when(lambda got, **_: _about_dimensions(got)),
+                FLATTENED: cases.when(
+                    lambda got, x, w, b: (
+                        np.allclose(got.ravel(), linear(x, w, b).ravel()) and got.shape != (2, 2, 4)
+                    )
+                ),
+            },
             x=cases.normal(2, 2, 3),
             w=cases.normal(4, 3),
             b=cases.normal(4),
@@ -105,6 +134,19 @@ SLOPE_AT_ZERO = Mistake(
     "slope-at-zero", "At exactly 0 your slope is not 0. Look at your comparison."
 )
 NOT_SAVED = Mistake("nothing-saved", "`backward` reads a tensor that `forward` did not save.")
+NOT_UNPACKED = Mistake(
+    "saved-not-unpacked", "`ctx.saved_tensors` is a tuple, even with one tensor. Take that one out."
+)
+NOT_ENTRYWISE = Mistake(
+    "not-entrywise",
+    "You ask one question about the whole array, as `max` and `if` do. Each entry must be compared "
+    "with 0 on its own.",
+)
+SHARED_STATE = Mistake(
+    "state-outside-ctx",
+    "`backward` uses what the latest `forward` saved, and not its own. Save on `ctx`: each call "
+    "has its own, but the class and the global variables are shared.",
+)
 
 
 def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
@@ -114,9 +156,9 @@ def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
         TIMES_VALUE: lambda x, upstream: {"x": upstream * np.maximum(x, 0)},
         GRAD_CLAMPED: lambda x, upstream: {"x": np.maximum(upstream, 0)},
         WRONG_SIDE: lambda x, upstream: {"x": upstream * (x < 0)},
-        NOT_SAVED: cases.when(
-            lambda got, **_: isinstance(got, ValueError | IndexError) or "did not save" in str(got)
-        ),
+        NOT_SAVED: error_says("not enough values", "tuple index", "did not save"),
+        NOT_UNPACKED: error_says("'tuple'"),
+        NOT_ENTRYWISE: error_says("ambiguous"),
     }
     return cases.gradient(
         kind,
@@ -145,7 +187,11 @@ RELU = Piece(
             "the forward pass",
             "x.relu()",
             lambda x: np.maximum(x, 0),
-            mistakes={TENSOR_RETURNED: cases.when(returned_a_tensor)},
+            mistakes={
+                SLOPE_AT_ZERO: lambda x: np.maximum(x, 0),  # it leaves the forward pass right
+                TENSOR_RETURNED: cases.when(returned_a_tensor),
+                NOT_ENTRYWISE: cases.when(lambda got, x: got.shape == () and got == x.max()),
+            },
             x=np.array([-2, 0, 0.5, 3], np.float32),
         ),
         relu_gradient(
@@ -160,6 +206,14 @@ RELU = Piece(
             """,
             np.array([0, 0, 3], np.float32),
             mistakes={SLOPE_AT_ZERO: np.array([0, 3, 3], np.float32)},
+        ),
+        cases.gradient(
+            "two calls before one backward pass",
+            "x.relu() + y.relu()",
+            lambda x, y: np.maximum(x, 0) + np.maximum(y, 0),
+            mistakes={SHARED_STATE: lambda x, y, upstream: dict.fromkeys("xy", upstream * (y > 0))},
+            x=np.array([1.0, -2.0, 0.5, -1.0]),
+            y=np.array([-1.0, 3.0, 2.0, -0.5]),
         ),
         relu_gradient("a float32 matrix", cases.normal(2, 3, dtype=np.float32)),
         relu_gradient("second derivative", np.array([-1.5, 2.0, 0.5]), order=2),

@@ -10,6 +10,13 @@ from graders.exercises.nn.models import variants
 
 NOT_SQUARED = Mistake("not-squared", "The differences are not squared.")
 SQUARES_FIRST = Mistake("squares-first", "You subtract the squares. Square the difference.")
+ONE_SQUARED = Mistake(
+    "one-side-squared", "Only one of the two is squared. `**` comes before `-`: use brackets."
+)
+DOUBLED = Mistake("doubled", "The difference is multiplied by 2. A power is written `**`.")
+ONE_DIM = Mistake(
+    "one-dim-reduced", "Some dimensions are left. The mean and the sum use all the entries."
+)
 REDUCED_EARLY = Mistake(
     "reduced-early",
     "`squared_errors` keeps every entry. Reducing them is the other function's job.",
@@ -31,7 +38,9 @@ def squares(x: Any, y: Any, mistake: Mistake | None = None) -> Any:
         return np.abs(x - y)
     if mistake is SQUARES_FIRST:
         return x * x - y * y
-    return np.square(x - y).mean() if mistake is REDUCED_EARLY else np.square(x - y)
+    if mistake is ONE_SQUARED:
+        return x - y * y
+    return 2 * (x - y) if mistake is DOUBLED else np.square(x - y)
 
 
 def reduction_case(kind: str, reduction: str, x: Any) -> Case:
@@ -45,9 +54,10 @@ def reduction_case(kind: str, reduction: str, x: Any) -> Case:
         return x.sum() / (len(x) if mistake is BY_ROWS else x.size)
 
     code = f'reduce_loss(x, "{reduction}")'
-    return cases.value(
-        kind, code, lambda x: model(x), mistakes=variants(model, BY_ROWS, SUM_FOR_MEAN), x=x
-    )
+    mistakes = variants(model, BY_ROWS, SUM_FOR_MEAN)
+    if reduction != "none":
+        mistakes[ONE_DIM] = cases.when(lambda got, x: 0 < got.ndim < x.ndim)
+    return cases.value(kind, code, lambda x: model(x), mistakes=mistakes, x=x)
 
 
 def warning_case(kind: str, x: Any, y: Any) -> Case:
@@ -88,7 +98,8 @@ MSE = Piece(
             "squared_errors(x, y)",
             lambda x, y: squares(x, y),
             mistakes={
-                **variants(squares, SQUARES_FIRST, REDUCED_EARLY),
+                **variants(squares, SQUARES_FIRST, ONE_SQUARED, DOUBLED),
+                REDUCED_EARLY: cases.when(lambda got, **_: got.shape == ()),
                 NOT_SQUARED: cases.when(
                     lambda got, x, y: np.shape(got) == x.shape and np.allclose(abs(got), abs(x - y))
                 ),

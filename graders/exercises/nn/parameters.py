@@ -1,6 +1,8 @@
 """Finding a model's parameters."""
 
+import re
 from collections.abc import Iterator
+from textwrap import dedent
 from typing import Any
 
 from graders import Mistake, Piece, cases
@@ -21,6 +23,29 @@ CHILDREN_FIRST = Mistake(
     "children-first", "A module's own parameters must come before its children's."
 )
 SORTED = Mistake("sorted", "The names are sorted. Keep the order in which they were registered.")
+WRONG_ORDER = Mistake(
+    "wrong-order",
+    "The names are right, but their order is not. Take the children from the first to the last, "
+    "and finish each one, with everything inside it, before you start the next.",
+)
+PATH_REVERSED = Mistake(
+    "path-reversed", "The path is written backwards. The child's name comes first."
+)
+WRONG_DOTS = Mistake(
+    "wrong-dots", "A name has one dot between each two of its parts, and no other mark."
+)
+FIRST_CHILD = Mistake(
+    "first-child-only", "Only the first child is searched. Is your `return` inside the loop?"
+)
+LAST_CHILD = Mistake(
+    "last-child-only",
+    "Only the last child's parameters are kept. Add each child's list to those that you have.",
+)
+REMEMBERS = Mistake(
+    "state-between-calls",
+    "A second call gives another result than the first. A list or set that is a default argument, "
+    "or stands outside the function, keeps its contents. Make a new one in each call.",
+)
 KEEPS_NONE = Mistake("none-kept", "An entry that is None must be skipped, in both dictionaries.")
 BY_VALUE = Mistake(
     "by-value",
@@ -50,33 +75,45 @@ def _building(tree: Tree, path: str) -> Iterator[str]:
 
 def _names(tree: Tree, mistake: Mistake | None = None, path: tuple[str, ...] = ()) -> list[str]:
     shown = () if mistake is NO_PATH else path[-1:] if mistake is SHORT_PATH else path
-    own = [".".join((*shown, name)) for name, entry in tree.items() if entry == PARAMETER]
+    step = -1 if mistake is PATH_REVERSED else 1
+    own = [".".join((*shown, name)[::step]) for name, entry in tree.items() if entry == PARAMETER]
     if mistake is NO_CHILDREN or (mistake is ONE_LEVEL and path):
         return own
-    children = {name: entry for name, entry in tree.items() if isinstance(entry, dict)}
-    inner = [n for name, child in children.items() for n in _names(child, mistake, (*path, name))]
+    children = [(name, entry) for name, entry in tree.items() if isinstance(entry, dict)]
+    if mistake in (FIRST_CHILD, LAST_CHILD):
+        children = children[:1] if mistake is FIRST_CHILD else children[-1:]
+    inner = [n for name, child in children for n in _names(child, mistake, (*path, name))]
     if mistake is SORTED:
         return sorted(own + inner)
     return inner + own if mistake is CHILDREN_FIRST else own + inner
 
 
+def _letters(names: list[str]) -> list[str]:
+    return ["".join(filter(str.isalpha, name)) for name in names]
+
+
+def twice_case(kind: str, setup: str, call: str, names: list[str]) -> Case:
+    """Make the same call twice, and compare the names that each one gives."""
+    code = f"{dedent(setup)}[[name for name, _ in {call}] for _ in range(2)]"
+    differs = cases.when(lambda got: got[0] != got[1])
+    return cases.value(kind, code, [names, names], mistakes={REMEMBERS: differs})
+
+
 def names_case(kind: str, tree: Tree) -> Case:
     """Build `tree` out of bare modules, and compare the names that are found in it."""
     code = "\n".join([*_building(tree, "net"), "[name for name, _ in find_parameters(net)]"])
-    mistakes: dict[Mistake, Any] = {
-        mistake: _names(tree, mistake)
-        for mistake in (NO_CHILDREN, ONE_LEVEL, NO_PATH, SHORT_PATH, CHILDREN_FIRST, SORTED)
-    }
-    if "None" in code:
-        mistakes = {
-            KEEPS_NONE: cases.when(
-                lambda got: (
-                    "NoneType" in str(got)
-                    or (isinstance(got, list) and len(got) > len(_names(tree)))
-                )
-            )
-        }
-    return cases.value(kind, code, _names(tree), mistakes=mistakes)
+    names = _names(tree)
+    if empty := re.findall(r'"(\w+)", None', code):
+        kept = cases.when(
+            lambda got: "NoneType" in str(got) or any(n.split(".")[-1] in empty for n in got)
+        )
+        return cases.value(kind, code, names, mistakes={KEEPS_NONE: kept})
+    missing = (NO_CHILDREN, ONE_LEVEL, FIRST_CHILD, LAST_CHILD)
+    misplaced = (NO_PATH, SHORT_PATH, PATH_REVERSED, CHILDREN_FIRST, SORTED)
+    mistakes: dict[Mistake, Any] = {each: _names(tree, each) for each in missing + misplaced}
+    mistakes[WRONG_ORDER] = cases.when(lambda got: got != names and sorted(got) == sorted(names))
+    mistakes[WRONG_DOTS] = cases.when(lambda got: got != names and _letters(got) == _letters(names))
+    return cases.value(kind, code, names, mistakes=mistakes)
 
 
 PARAMETERS = Piece(
@@ -137,6 +174,12 @@ PARAMETERS = Piece(
             """,
             ["a", "b"],
             mistakes={BY_VALUE: ["a"]},
+        ),
+        twice_case(
+            "the same list in two calls",
+            'pairs = [("a", torch.zeros(1))]\n',
+            "drop_repeats(pairs)",
+            ["a"],
         ),
     ),
 )

@@ -53,6 +53,14 @@ BACKWARD_SUM = Mistake(
     "gradient-sum-dim",
     "In `backward`, the upstream gradient must be summed along `dim`, keeping that dimension.",
 )
+BACKWARD_DROPPED = Mistake(
+    "gradient-dim-dropped",
+    "In `backward`, a sum loses its dimension, and then broadcasts the wrong way. Keep that "
+    "dimension.",
+)
+PLUS = Mistake(
+    "gradient-term-sign", "The term with the probabilities has the wrong sign. Follow the minus."
+)
 
 
 def log_softmax(x: Any, dim: int, mistake: Mistake | None = None) -> Any:
@@ -91,20 +99,20 @@ def gradient_case(kind: str, x: Any, dim: int, order: int = 1) -> Case:
     def wrong(x: Any, upstream: Any, mistake: Mistake) -> dict[str, Any]:
         y, total = log_softmax(x, dim), upstream.sum(dim, keepdims=True)
         p = np.exp(y)
+        if mistake is BACKWARD_DROPPED:
+            return {"x": upstream - p * upstream.sum(dim)}
         taken = {
             DIAGONAL: p * upstream,
             NO_EXP: y * total,
+            PLUS: -p * total,
             SOFTMAX_RULE: (p * upstream).sum(dim, keepdims=True),
             BACKWARD_SUM: p * upstream.sum(),
             BACKWARD_DIM: p * upstream.sum(-1, keepdims=True),
         }
         return {"x": upstream - taken[mistake]}
 
-    mistakes = (
-        variants(wrong, DIAGONAL, NO_EXP, SOFTMAX_RULE, BACKWARD_SUM, BACKWARD_DIM)
-        if order == 1
-        else {}
-    )
+    listed = (DIAGONAL, NO_EXP, PLUS, SOFTMAX_RULE, BACKWARD_SUM, BACKWARD_DIM, BACKWARD_DROPPED)
+    mistakes = variants(wrong, *listed) if order == 1 else {}
     code = f"x.log_softmax({dim})"
     return cases.gradient(
         kind, code, lambda x: log_softmax(x, dim), order=order, mistakes=mistakes, x=x
