@@ -115,18 +115,28 @@ def before_and_after(batch: Tensor, normalized: Tensor) -> None:
     plt.show()
 
 
-def training(losses: Sequence[float], scores: Mapping[str, Sequence[float]]) -> None:
-    """Draw the loss of each step beside the accuracy after each epoch."""
-    _, (left, right) = plt.subplots(1, 2, figsize=(9, 3.2), layout="constrained")
-    left.plot(losses, linewidth=1)
-    left.set(title="Training loss", xlabel="step", ylabel="cross-entropy")
+def gradient_flow(sizes: Mapping[str, Sequence[float]]) -> None:
+    """Draw the size of each layer's weight gradient, from the first layer to the last."""
+    _, axes = plt.subplots(figsize=(6.5, 3.3), layout="constrained")
+    for name, values in sizes.items():
+        axes.semilogy(range(1, len(values) + 1), values, marker="o", label=name)
+    axes.set(title="Gradient flow by layer", ylabel="mean size of the weight's gradient")
+    axes.set_xlabel("linear layer (the gradient travels from right to left)")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.legend()
+    plt.show()
+
+
+def accuracies(scores: Mapping[str, Sequence[float]]) -> None:
+    """Draw the accuracy after each epoch."""
+    _, axes = plt.subplots(figsize=(6.5, 3), layout="constrained")
     for name, values in scores.items():
-        right.plot(range(1, len(values) + 1), values, marker=".", label=name)
-    right.axhline(0.95, color="0.5", linestyle="--", label="our goal")
-    right.set(title="Accuracy", xlabel="epoch", ylabel="read correctly")
-    right.xaxis.set_major_locator(MaxNLocator(integer=True))
-    right.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
-    right.legend()
+        axes.plot(range(1, len(values) + 1), values, marker=".", label=name)
+    axes.axhline(0.95, color="0.5", linestyle="--", label="our goal")
+    axes.set(title="Accuracy", xlabel="epoch", ylabel="read correctly")
+    axes.xaxis.set_major_locator(MaxNLocator(integer=True))
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.legend()
     plt.show()
 
 

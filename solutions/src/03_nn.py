@@ -27,6 +27,7 @@ import warnings
 import autograd_lib as torch
 import autograd_lib.nn as nn
 import autograd_lib.nn.functional as F
+from autograd_lib import viz
 from graders import datasets
 from graders.pictures import nn as pictures
 
@@ -44,7 +45,8 @@ device
 #
 # A **module** is an object that owns parameters and computes something with them. To write one,
 # inherit from `nn.Module`. Create the parameters in `__init__`, and do the computation in
-# `forward`. Calling the module, `line(x)`, runs its `forward`.
+# `forward`. Calling the module, `line(x)`, runs its `forward`. A module that is one step of a
+# larger model is also called a **layer**.
 
 
 # %%
@@ -102,12 +104,13 @@ pictures.module_tree(bend)
 #
 # - The module's own parameters come first, in the order of `module._parameters`. Then come those
 #   of each child, in the order of `module._modules`. The tree can have any depth.
-# - A value in either dictionary can be `None` (a layer without a bias has one). Skip it.
+# - A value in either dictionary can be `None`, for a part that the module leaves out. Skip it.
 # - Return the parameters themselves, not copies. List a shared parameter once for each path.
 #
 # `drop_repeats(pairs)` takes a list of `(name, item)` pairs. It returns a new list, in the same
 # order, that keeps only the first pair of each item.
 #
+# - An item can be any object; the type `Item` in the cell means only that.
 # - A repeat is the *same object* again. Two objects with equal values are not repeats. Remember
 #   that `==` on tensors compares values; Python's `is` and `id(item)` tell you about the object.
 #
@@ -224,8 +227,11 @@ pictures.hidden_units(
 #
 # *How large should the random values be?* A unit adds up $n$ terms, where $n$ is its number of
 # inputs, the **fan-in**. A sum of $n$ independent random terms is about $\sqrt{n}$ times as large
-# as one term. So the weights must shrink like $1/\sqrt{n}$. Here a batch passes through ten layers
-# with $n = 100$.
+# as one term. So the weights must shrink like $1/\sqrt{n}$.
+#
+# Here a batch passes through ten layers with $n = 100$. We call the numbers that travel from layer
+# to layer the **signal**. `.std()`, the standard deviation, measures their typical distance from
+# their mean.
 
 # %%
 sizes = {}
@@ -255,7 +261,8 @@ pictures.signal_sizes(sizes)
 # `fans(shape)` returns the two integers `(fan_in, fan_out)` for a weight of shape
 # `(out, in, *kernel)`.
 #
-# - The kernel can have any number of dimensions. A linear layer has none.
+# - `*kernel` stands for the kernel's sizes. There can be any number of them. A linear layer has
+#   none, so its fan-in is `in` and its fan-out is `out`.
 # - Raise `ValueError` if `shape` has fewer than two dimensions.
 #
 # `reset_layer_(weight, bias)` fills both parameters *in place* by the rule above. It returns
@@ -298,15 +305,16 @@ pictures.relu_and_slope()
 # At exactly 0 the function has a corner, and so no slope. We choose 0 there, as PyTorch does.
 #
 # In lesson 2 you wrote backward rules. This time you write a whole operation. As a model, here is
-# the library's `tanh`, whose slope is $1 - y^2$:
+# the library's `tanh`, whose slope is $1 - y^2$ where its result is $y$:
 #
 # {{source autograd_lib.ops.activations:Tanh.forward}}
 #
 # {{source autograd_lib.ops.activations:Tanh.backward}}
 #
 # `forward` works below the graph, on raw arrays. `x.array` holds the tensor's numbers, and `x.xp`
-# is the module that they belong to: NumPy on the CPU, CuPy on a GPU. `backward` works on tensors,
-# so that it can be differentiated again. `ctx` carries things from one to the other:
+# is the package that they belong to: NumPy on the CPU, CuPy on a GPU. `backward` works on tensors,
+# so that it can be differentiated again. `ctx` carries things from one to the other, and each call
+# of the operation gets a `ctx` of its own:
 #
 # | in `forward` | in `backward` |
 # |---|---|
@@ -374,8 +382,8 @@ list(Forgetful().parameters())
 #
 # ### Exercise 5: Sequential (6 points)
 #
-# `ModuleRow.append(module)` registers `module` as the last child and returns the container itself.
-# The constructors call it once for each layer.
+# `ModuleRow.append(module)` registers `module` as the last child and returns the container itself
+# (that is what the type `Self` means). `nn.Sequential(a, b, c)` calls it once for each layer.
 #
 # - `self.add_module(name, module)` registers a child. The name is its position as a string: `"0"`
 #   for the first child, `"1"` for the second.
@@ -458,8 +466,11 @@ criterion = nn.MSELoss()
 curves = {}
 for name, activation in {"without ReLU": nn.Identity(), "with ReLU": nn.ReLU()}.items():
     model = nn.Sequential(nn.Linear(1, 32), activation, nn.Linear(32, 1)).to(device)
-    for _ in range(1000):
-        step(model, criterion(model(xs), xs.sin()), lr=0.02)
+    training = viz.Training(1000, name)  # Like range(1000), with a progress bar and a loss curve.
+    for _ in training:
+        loss = criterion(model(xs), xs.sin())
+        step(model, loss, lr=0.02)
+        training.record(loss)
     curves[name] = model(xs)
 
 pictures.fits(xs, xs.sin(), curves, "Two linear layers learn sin(x)")
@@ -478,7 +489,8 @@ pictures.fits(xs, xs.sin(), curves, "Two linear layers learn sin(x)")
 #
 # $$p_i = \frac{e^{x_i}}{\sum_j e^{x_j}}$$
 #
-# Only the differences between logits matter, so both rows below should give the same probabilities.
+# Adding a number $c$ to every logit multiplies the top and the bottom by $e^c$, and so changes
+# nothing. Both rows below should give the same probabilities.
 
 # %%
 logits = torch.tensor([[1.0, 2.0, 3.0], [1001.0, 1002.0, 1003.0]])
@@ -514,7 +526,7 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 # ### Exercise 7: A stable log-softmax (12 points)
 #
 # So far a "row" ran along dimension 1. In general, the caller chooses `dim`, and `x` can have any
-# number of dimensions. The saving is done for you.
+# number of dimensions. The lines that save `dim` and $y$ for `backward` are already in the cell.
 #
 # - `forward` returns $y$ as a *raw array* with the shape and dtype of `logits`. It must be right
 #   for huge logits, and for rows of very different size. A logit of `-inf` gives a $y$ of `-inf`.
@@ -577,8 +589,9 @@ table[torch.tensor([1, 1, 0]), torch.tensor([0, 2, 1])]
 # shuffle them and **hold out** 450. The model never trains on those, so they tell us how well it
 # reads digits that it has not seen.
 #
-# A new model should give about $1/10$ to each class, so its loss should be near
-# $-\log(1/10) = 2.30$. Test this whenever you build a classifier. It finds many bugs.
+# A model that chooses a class is a **classifier**. A new one should give about $1/10$ to each
+# digit, so its loss should be near $-\log(1/10) = 2.30$. Test this whenever you build one. It finds
+# many bugs.
 
 # %%
 pixels, digits = datasets.digits()
@@ -606,8 +619,8 @@ print(f"loss before training: {criterion(model(train_images), train_labels).item
 #
 # When we *use* the model, we want no randomness, so nothing is dropped. But then the next layer
 # would get more signal than it did in training. To prevent this, training makes the survivors
-# larger. With a probability of $p = 0.75$, one entry in four survives, and it becomes four times as
-# large:
+# larger. If entries are dropped with probability $p = 0.75$, about one in four survives, and it
+# becomes four times as large:
 #
 # | | | | | | mean |
 # |---|---|---|---|---|---|
@@ -658,9 +671,9 @@ print("eval: ", dropout(ones).tolist())
 # $$\mu = \frac{1}{N}\sum_n x_n \qquad\quad \sigma^2 = \frac{1}{N}\sum_n (x_n - \mu)^2
 # \qquad\quad \hat x_n = \frac{x_n - \mu}{\sqrt{\sigma^2 + \varepsilon}}$$
 #
-# Each column of $\hat x$ has mean 0 and variance 1. The tiny number $\varepsilon$ (`eps`) prevents
-# a division by zero. The layer then multiplies by a learned `weight` and adds a learned `bias`.
-# That last part is supplied.
+# Each column of $\hat x$ has mean 0 and a variance of almost 1. The tiny number $\varepsilon$
+# (`eps`) prevents a division by zero. The layer then multiplies by a learned `weight` and adds a
+# learned `bias`. That last part is supplied.
 #
 # In evaluation we may have only one sample, and then there is no batch to measure. So training also
 # keeps a **running mean** and a **running variance**. Each batch moves them a fraction $m$
@@ -685,8 +698,9 @@ print("eval: ", dropout(ones).tolist())
 #
 # - **In training** (`N` is at least 2), use the batch's own $\mu$ and $\sigma^2$. They depend on
 #   `input`, so gradients must flow through them too.
-# - Also update both running tensors. They belong to the layer, so change them *in place*. Do it
-#   inside `with no_grad():`, so that they never become part of the graph.
+# - In training, also update both running tensors. They belong to the layer, so change them *in
+#   place*, with operations such as `+=`, `*=` or `a.copy_(b)`. Do it inside `with no_grad():`, so
+#   that they never become part of the graph.
 # - **In evaluation**, use the running tensors in place of $\mu$ and $\sigma^2$, and do not change
 #   them.
 #
@@ -710,6 +724,30 @@ pictures.before_and_after(batch, normalized)
 # $0.5^2$. No gradient trained them, so they are not parameters. A tensor that belongs to a module
 # but is not trained is called a **buffer**.
 #
+# *Does the gradient reach every layer?* On its way back, each layer multiplies it by weights and
+# slopes. Our starting weights are a little small, and ReLU stops about half of the entries, so
+# each layer makes it smaller. Here is one backward pass through twelve linear layers, without and
+# with your batch normalisation.
+
+# %%
+torch.manual_seed(0)
+flow = {}
+for name, middle in {"without BatchNorm": nn.Identity, "with BatchNorm": nn.BatchNorm1d}.items():
+    deep = nn.Sequential()
+    for _ in range(11):
+        deep.append(nn.Linear(64, 64)).append(middle(64)).append(nn.ReLU())
+    deep.append(nn.Linear(64, 10)).to(device)
+    criterion(deep(train_images[:64]), train_labels[:64]).backward()
+    weights = [layer.weight for layer in deep if isinstance(layer, nn.Linear)]
+    flow[name] = [weight.grad.abs().mean().item() for weight in weights]
+
+pictures.gradient_flow(flow)
+
+# %% [markdown]
+# Without normalisation, the first layer's gradient is a tiny part of the last layer's, so the first
+# layers hardly learn. This is called a **vanishing gradient**. With normalisation, every layer gets
+# a gradient that it can learn from.
+#
 # ## Milestone: a line, then the digits
 #
 # First the smallest model there is: one weight and one bias. It sees eleven points of $y = 2x + 1$.
@@ -718,8 +756,11 @@ pictures.before_and_after(batch, normalized)
 torch.manual_seed(0)
 points = torch.arange(11, device=device).float().view(-1, 1)
 line = nn.Linear(1, 1).to(device)
-for _ in range(1000):
-    step(line, F.mse_loss(line(points), 2 * points + 1), lr=0.02)
+training = viz.Training(1000, "the line")
+for _ in training:
+    loss = F.mse_loss(line(points), 2 * points + 1)
+    step(line, loss, lr=0.02)
+    training.record(loss)
 
 print(f"y = {line.weight.item():.3f} x + {line.bias.item():.3f}")
 assert abs(line.weight.item() - 2) < 0.01 and abs(line.bias.item() - 1) < 0.01
@@ -747,19 +788,20 @@ def accuracy(model, images, labels):
 
 torch.manual_seed(0)
 model = make_classifier()
-losses, scores = [], {"training images": [], "held-out images": []}
-for _ in range(15):
+scores = {"training images": [], "held-out images": []}
+training = viz.Training(15, "epochs")
+for _ in training:
     model.train()
     order = torch.randperm(len(train_labels), device=device)
     for start in range(0, len(order) - 63, 64):  # Full batches only.
         chosen = order[start : start + 64]
         loss = criterion(model(train_images[chosen]), train_labels[chosen])
         step(model, loss, lr=0.2)
-        losses.append(loss.item())
+        training.record(loss)
     scores["training images"].append(accuracy(model, train_images, train_labels))
     scores["held-out images"].append(accuracy(model, held_images, held_labels))
 
-pictures.training(losses, scores)
+pictures.accuracies(scores)
 
 # %%
 held_out = accuracy(model, held_images, held_labels)
@@ -774,7 +816,8 @@ pictures.least_sure(held_images, held_labels, model(held_images).softmax(1))
 # ### Keeping what it learned
 #
 # `state_dict()` returns a dictionary of all the parameters *and* buffers, by name. That is
-# everything the model has learned.
+# everything the model has learned. Each name starts with a position in the `Sequential`. The
+# buffer `num_batches_tracked` only counts the batches that BatchNorm has seen in training.
 
 # %%
 state = model.state_dict()

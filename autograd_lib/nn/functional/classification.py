@@ -24,7 +24,7 @@ def nll_per_sample(log_probs: Tensor, labels: Tensor) -> Tensor:
 def cross_entropy_per_sample(logits: Tensor, labels: Tensor) -> Tensor:
     """Return the loss of each row of `logits` (N, C): minus the log-probability of its label.
 
-    The result has shape (N,), and is finite however large the logits are.
+    The result has shape (N,), and is right for huge logits too.
     """
     ### BEGIN SOLUTION
     log_probs = log_softmax(logits, 1)
