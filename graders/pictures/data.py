@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-__all__ = ["batches", "padding", "recordings", "training"]
+__all__ = ["batches", "evaluation", "padding", "recordings"]
 
 
 def recordings(title: str, named: Mapping[str, NDArray[np.floating]]) -> None:
@@ -60,18 +60,12 @@ def padding(padded: NDArray[np.floating], lengths: Sequence[int]) -> None:
     plt.show()
 
 
-def training(
-    losses: Sequence[float], accuracies: Sequence[float], confusion: NDArray[np.integer]
-) -> None:
-    """Draw the loss and the validation accuracy by epoch, and the test set's confusion matrix."""
-    _, (left, middle, right) = plt.subplots(1, 3, figsize=(10, 3.3), layout="constrained")
-    epochs = range(1, len(losses) + 1)
-    left.plot(epochs, losses)
-    left.set(title="Training loss", xlabel="epoch", ylabel="cross-entropy")
-    middle.plot(epochs, 100 * np.array(accuracies), color="C1")
-    middle.set(title="Validation accuracy", xlabel="epoch", ylabel="correct (%)")
-    for axes in (left, middle):
-        axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
+def evaluation(accuracies: Sequence[float], confusion: NDArray[np.integer]) -> None:
+    """Draw the validation accuracy by epoch, and the test set's confusion matrix."""
+    _, (left, right) = plt.subplots(1, 2, figsize=(8, 3.3), layout="constrained")
+    left.plot(range(1, len(accuracies) + 1), 100 * np.array(accuracies))
+    left.set(title="Validation accuracy", xlabel="epoch", ylabel="correct (%)")
+    left.xaxis.set_major_locator(MaxNLocator(5, integer=True))
     right.imshow(confusion > 0, cmap="Blues", vmin=0, vmax=4)
     for (row, column), count in np.ndenumerate(confusion):
         if count:

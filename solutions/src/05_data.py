@@ -30,7 +30,7 @@ import numpy as np
 
 import autograd_lib as torch
 import autograd_lib.nn.functional as F
-from autograd_lib import nn, optim
+from autograd_lib import nn, optim, viz
 from autograd_lib.nn.utils.rnn import pad_sequence
 from autograd_lib.utils.data import (
     BatchSampler,
@@ -128,7 +128,8 @@ print(len(digits), "samples; sample 42 has", pixels.shape, "and the label", labe
 # The layout is a very common one: one file for each sample, in one folder for each **class** (here,
 # each speaker). We unpack it into a temporary folder. Then we add some litter, because real folders
 # always have some: macOS leaves `.DS_Store` files, Jupyter leaves `.ipynb_checkpoints`, and people
-# leave notes.
+# leave notes. *Litter* is anything that is not data. Files and folders that programs leave behind
+# usually have names that start with a dot, and are called **hidden**.
 
 # %%
 scratch = tempfile.TemporaryDirectory()
@@ -141,8 +142,9 @@ root = datasets.unpack_vowels(scratch.name)
 
 print("in train:", [path.name for path in (root / "train").iterdir()])
 first_file = root / "train" / "speaker1" / "000.txt"
-print("\nthe first two frames of", first_file.name)
-print(*first_file.read_text(encoding="utf-8").splitlines()[:2], sep="\n")
+print(f"\n{first_file.name} has one line for each frame:")
+for line in first_file.read_text(encoding="utf-8").splitlines()[:2]:
+    print(*line.split()[:6], "...")
 
 # %% [markdown]
 # A network needs numbers as labels, so we need a **label map** from names to numbers, such as
@@ -168,16 +170,17 @@ for path in (
 #
 # `FolderDataset(root)` lists the files once, and reads a file only when its sample is needed. Its
 # `__init__` is supplied: it calls your two functions, and keeps their results as
-# `self.class_to_idx` and `self.samples`. Its `__len__` is the length of that list.
+# `self.class_to_idx` and `self.samples`. Its `__len__` is the length of that list. It also keeps
+# the class names as `self.classes`, and the label of each sample as `self.targets`.
 #
 # - `find_classes(root)` returns the label map, a dict. Each folder directly inside `root` is a
 #   class, unless it is hidden. Files are not classes. Labels count from 0, in the order that
 #   Python's `sorted` gives to the names.
 # - `find_samples(root, class_to_idx, extensions)` returns a list of `(path, label)` pairs, where
 #   `path` is a `Path` that starts with `root`. Take the classes and their labels from
-#   `class_to_idx`, in its order. Within a class, sort the paths. A sample is a **file**, at any
-#   depth inside the class's folder, that is not hidden, and whose suffix *in lower case* is in
-#   `extensions` (a tuple such as `(".txt", ".dat")`).
+#   `class_to_idx`, in its order. Within a class, sort the whole paths (`sorted` can do that).
+#   A sample is a **file**, at any depth inside the class's folder, that is not hidden, and whose
+#   suffix *in lower case* is in `extensions` (a tuple such as `(".txt", ".dat")`).
 # - `__getitem__` returns `(data, label)` for `self.samples[index]`. `self.loader(path)` reads the
 #   data; call it every time. Then apply the function `self.transform` to the data, and
 #   `self.target_transform` to the label. Either of them may be `None`, which means "no change".
@@ -191,13 +194,14 @@ for path in (
 # | `folder.rglob("*")` | the paths inside `folder`, at any depth |
 # | `path.is_dir()`, `path.is_file()` | whether it is a folder, or a file |
 # | `path.name`, `path.suffix` | `"007.txt"`, `".txt"` |
-# | `is_hidden(path, root)` | whether it is, or is inside, litter like `.git` or `__MACOSX` |
+# | `is_hidden(path, root)` | whether it is hidden, or in a hidden folder (`__MACOSX` counts) |
 
 # %% piece="data-folder-dataset"
 
 # %% [markdown]
-# Your dataset should find 270 recordings and none of the litter. The default loader,
-# `read_numbers`, gives a tensor with one row for each line of the file.
+# Your dataset should find 270 recordings and none of the litter. Unless you choose another
+# function, `self.loader` is `read_numbers`, which gives a tensor with one row for each line of the
+# file. (It reads one file. The *data loader* of exercise 8 is a different thing.)
 
 # %%
 recordings = FolderDataset(root / "train")
@@ -313,7 +317,7 @@ print("standard deviations before:", deviation.numpy().round(2))
 # %% [markdown]
 # A dataset takes one transform, and we have three. We need to join them into one, and their order
 # matters. Noise of size 0.3 is gentle *after* standardising. *Before* it, the same noise would
-# drown most of the coefficients above.
+# be larger than most of the standard deviations printed above, and would hide the signal.
 #
 # ### Exercise 4: one transform from many (6 points)
 #
@@ -359,7 +363,8 @@ pictures.recordings(
 # We do not move any data for that. A **sampler** only produces indices. It is an *iterable*: an
 # object that a `for` loop can go through. At the start of **each** loop, Python calls its
 # `__iter__` method. That method can return `iter(some_list)`, or it can use `yield`, which hands
-# out one value and pauses until the loop wants the next.
+# out one value and pauses until the loop wants the next. Choose one of the two: once a function
+# contains `yield`, a `return` only ends it, and hands nothing to the loop.
 
 
 # %%
@@ -391,10 +396,14 @@ print(list(countdown))
 
 # %% piece="data-random-sampler"
 
+# %% [markdown]
+# Each epoch should now have its own order. `islice(values, 20)` takes at most 20 values. We use it
+# from here on, so that a sampler with a mistake in it cannot keep a cell running for ever.
+
 # %%
 sampler = RandomSampler(Squares(10))
 for epoch in (1, 2, 3):
-    print(f"epoch {epoch}:", list(islice(sampler, 20)))  # islice takes at most 20 values
+    print(f"epoch {epoch}:", list(islice(sampler, 20)))
 
 # %% [markdown]
 # ## How many samples at a time?
@@ -456,8 +465,8 @@ pictures.batches(
 #
 # This step is called **collating**. The rule is that *a batch has the same structure as one
 # sample*. If a sample is a dict with the keys `"image"` and `"label"`, so is the batch. If a part
-# of the sample is itself a pair, the same rule applies to that part. So the function calls itself
-# on the parts: it is *recursive*.
+# of the sample is itself a pair, the same rule applies to that part. So collating is *recursive*:
+# to collate a sample, we collate each of its parts.
 #
 # The library's `default_collate` checks that the samples match, turns NumPy arrays into tensors,
 # and then calls `join_samples`, which you write.
@@ -476,6 +485,8 @@ pictures.batches(
 # | a `Mapping`, such as a dict | a dict; under each key, that key's values, collated |
 # | a tuple or a list | a list; at each position, that position's values, collated |
 # | anything else | raise `TypeError` |
+#
+# `isinstance(x, Mapping)` is true for a dict, and for every other object that is used like one.
 #
 # Collate the parts with `default_collate`, so that a NumPy array inside a sample works too. Tensors
 # keep their dtype and their gradients, and tensors of different shapes must raise `RuntimeError`,
@@ -576,14 +587,14 @@ except RuntimeError as error:
 #
 # Finish `pad_sequence`. It gets $B \ge 1$ tensors of shape `(length, ...)`. Only their lengths
 # differ, and `...` stands for any number of further dimensions, or none. Let $T$ be the largest
-# length.
+# length. A length can be 0.
 #
-# - Fill each sequence up to length $T$ with `padding_value`. The filler goes after the sequence if
-#   `padding_side` is `"right"`, and before it if it is `"left"`.
+# - Fill each sequence up to length $T$ with `padding_value`, which can even be `-math.inf`. The
+#   filler goes after the sequence if `padding_side` is `"right"`, and before it if it is `"left"`.
 # - Return one tensor of shape `(B, T, ...)` if `batch_first` is true. Otherwise its shape is
 #   `(T, B, ...)`, so that `result[t, b]` is step `t` of padded sequence `b`.
-# - Keep the order, dtype and device of the sequences, and do not change them. Gradients must flow
-#   back to them, so use tensor operations and not NumPy.
+# - Keep the order, dtype and device of the sequences, and change neither them nor the list that
+#   holds them. Gradients must flow back to them, so use tensor operations and not NumPy.
 #
 # `t.new_full(shape, value)` makes a tensor full of `value`, with the dtype and device of `t`. A
 # size of 0 is allowed in `shape`. You also have `torch.cat` and `torch.stack` from lesson 1.
@@ -733,7 +744,8 @@ def accuracy(counts):
 
 # %% [markdown]
 # This is the training loop that you will write, with small changes, for the rest of your career.
-# Every epoch reads the files again, with a new order and new noise.
+# Every epoch reads the files again, with a new order and new noise. The curve has one point for
+# each epoch: the mean loss of its samples.
 
 # %%
 torch.manual_seed(0)
@@ -741,8 +753,9 @@ model = SpeakerNet().to(device)
 optimizer = optim.AdamW(model.parameters(), lr=0.005)
 train_loader = DataLoader(train_set, batch_size=32, shuffle=True, collate_fn=pad_collate)
 
-losses, accuracies = [], []
-for epoch in range(1, 26):
+accuracies = []
+training = viz.Training(25, "epochs")
+for _ in training:
     model.train()
     total, seen = 0.0, 0
     for padded, lengths, labels in train_loader:
@@ -754,10 +767,10 @@ for epoch in range(1, 26):
         seen += len(labels)
         assert seen <= len(train_set), "the loader gives too many samples"
 
-    losses.append(total / seen)
+    training.record(total / seen)
     accuracies.append(accuracy(confusion_matrix(model, validation_set)))
-    if epoch == 1 or epoch % 5 == 0:
-        print(f"epoch {epoch:2}: loss {losses[-1]:.3f}, validation accuracy {accuracies[-1]:.1%}")
+
+print(f"validation accuracy: {accuracies[-1]:.1%}")
 
 # %% [markdown]
 # Only now do we open the test folder. We give it the training set's label map, so that each label
@@ -768,7 +781,7 @@ test_set = FolderDataset(root / "test", transform=standardise, class_to_idx=reco
 counts = confusion_matrix(model, test_set)
 
 print(f"test accuracy: {accuracy(counts):.1%} ({counts.trace()} of {counts.sum()} recordings)")
-pictures.training(losses, accuracies, counts)
+pictures.evaluation(accuracies, counts)
 assert counts.sum() == 370 and accuracy(counts) > 0.92
 
 # %% [markdown]
