@@ -82,6 +82,8 @@ CASES: dict[str, Sequence[Case]] = {
     "autograd-mul": (
         product("a product with a single number", normal(), normal(2, 3)),
         quotient("a divisor that is broadcast", normal(3, 3), away_from_zero(3)),
+        product("a product with two new dims", normal(2, 2, 2), normal(2)),
+        quotient("a quotient of a column and a row", normal(2, 1), away_from_zero(1, 3)),
         quotient("a small divisor", normal(3), np.array([0.05, -0.04, 0.06])),
         product("second derivatives of a broadcast product", normal(2, 3), normal(2, 1), order=2),
         quotient("second derivatives of a broadcast quotient", normal(2), positive(3, 1), order=2),
@@ -126,6 +128,8 @@ CASES: dict[str, Sequence[Case]] = {
         matmul("a column times a row", (3, 1), (1, 2)),
         matmul("batches of square matrices", (2, 2, 2), (2, 2, 2)),
         matmul("batch dims that are both stretched", (2, 1, 2, 3), (2, 3, 1), np.float32),
+        matmul("two batch dims on the left only", (2, 2, 1, 2), (2, 2)),
+        matmul("two batch dims on the right only", (2, 2), (2, 2, 2, 1)),
         matmul("a matrix of unequal sizes times a vector", (3, 2), (2,), np.float32),
         matmul("a vector of one entry", (1,), (1, 3)),
         matmul("second derivatives with a vector on the left", (2,), (2, 2, 2), order=2),

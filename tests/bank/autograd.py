@@ -445,6 +445,9 @@ POW = [
         edit("n * x ** (n - 1)", "n * x ** {3: 2, 2: 1, 1: 0, -2: -3, 0.5: -0.5}[n]"),
         "fitted to the visible exponents",
     ),
+    wrong("autograd-pow", "sign-lost", edit("x ** (", "x.abs() ** ("), "a positive base"),
+    wrong("autograd-pow", "zero-exponent", edit("grad * 0", "grad"), "the slope 1 for n = 0"),
+    wrong("autograd-pow", "input-changed", edit("grad * n *", "grad.mul_(n) *"), "in place"),
     wrong("autograd-pow", "graph-cut", edit("x ** (n - 1)", "x.data ** (n - 1)"), "raw input"),
     right(
         "autograd-pow",
@@ -503,6 +506,7 @@ ELEMENTWISE = [
         edit("cos(x)", "(1 - sin(x) ** 2) ** 0.5"),
         "the cosine as a root",
     ),
+    wrong("autograd-elementwise", "one-number", edit("cos(x)", "math.cos(x)"), "math's cosine"),
     wrong("autograd-elementwise", "input-changed", edit("grad * y", "grad.mul_(y)"), "in place"),
     right(
         "autograd-elementwise",
@@ -609,6 +613,15 @@ MATMUL = [
         edit("if needs_b", "if needs_b and not needs_a"),
         "one operand or the other",
     ),
+    wrong(
+        "autograd-matmul",
+        "not-summed",
+        edit(
+            "unbroadcast(left.mT @ grad, right.shape)",
+            "((left.mT @ grad).sum(0) if grad.dim() > right.dim() else left.mT @ grad)",
+        ),
+        "sums over one new batch dim only",
+    ),
     wrong("autograd-matmul", "transposed", edit("left.mT @ grad", "grad.mT @ left"), "transposed"),
     wrong("autograd-matmul", "graph-cut", edit("right.mT", "right.data.mT"), "a raw operand"),
     right(
@@ -675,6 +688,18 @@ CLAMP = [
         "compares grad",
     ),
     wrong("autograd-clamp", "input-passes", edit("grad, 0)", "x, 0)"), "passes x on"),
+    wrong(
+        "autograd-clamp",
+        "parentheses",
+        edit(MASKED, "grad * (x >= low & x <= high)"),
+        "comparisons with no parentheses",
+    ),
+    wrong(
+        "autograd-clamp",
+        "input-changed",
+        edit(MASKED, "grad.mul_(not_raised & not_lowered)"),
+        "masks in place",
+    ),
     wrong("autograd-clamp", "graph-cut", edit("grad, 0)", "grad.data, 0)"), "raw gradient"),
     right(
         "autograd-clamp",

@@ -132,6 +132,9 @@ FACTOR_INSIDE = Mistake(
 NEGATIVE_EXPONENT = Mistake(
     "negative-exponent", "A negative exponent gives a gradient of 0. Only `n = 0` is special."
 )
+ABSOLUTE = Mistake(
+    "sign-lost", "The sign of `x` is lost. An odd power of a negative number is negative."
+)
 ZERO_ENTRY = Mistake(
     "zero-entry",
     "The gradient is set to 0 wherever `x` is 0, but `x ** 1` has the slope 1 there. The special "
@@ -145,7 +148,7 @@ def power(kind: str, n: float, x: Any, order: int = 1) -> cases.Case:
         RAISED: lambda x: n * x ** (n + 1),
         NO_FACTOR: lambda x: x ** (n - 1),
         ONLY_SQUARES: lambda x: n * x,
-        ZERO_POWER: lambda x: n * x ** (n - 1),
+        ABSOLUTE: lambda x: n * np.abs(x) ** (n - 1),
         FACTOR_INSIDE: lambda x: (n * x) ** (n - 1),
         NEGATIVE_EXPONENT: lambda x: max(n, 0) * x ** (n - 1),
         ZERO_ENTRY: lambda x: n * x ** (n - 1) * (x != 0),
@@ -166,7 +169,7 @@ def zeroth_power(kind: str, values: np.ndarray) -> cases.Case:
         kind,
         "(x.requires_grad_() ** 0).backward(torch.ones_like(x))\nx.grad",
         np.zeros_like(values),
-        mistakes={ZERO_POWER: cases.when(lambda got, x: got is None or np.isnan(got).any())},
+        mistakes={ZERO_POWER: cases.when(lambda got, x: got is None or got.any())},
         x=values,
     )
 

@@ -40,6 +40,11 @@ POWER_RULE = Mistake(
     "The rule for powers is used on `exp`. That rule is for a fixed exponent, and here the "
     "exponent is the input.",
 )
+ONE_NUMBER = Mistake(
+    "one-number",
+    "A tensor is turned into one Python number, as `.item()` and the functions of `math` do. Use "
+    "the tensor's own methods, which work on every entry.",
+)
 # The function, its derivative, and the derivatives that mistakes would put in its place.
 _FUNCTIONS: dict[str, tuple[Any, Any, dict[Mistake, Any]]] = {
     "exp": (
@@ -67,6 +72,7 @@ def function(name: str, kind: str, x: Any, order: int = 1) -> cases.Case:
     mistakes[UPSIDE_DOWN] = cases.when(
         lambda got, x, upstream: np.allclose(got["x"], 1 / (upstream * slope(x)))
     )
+    mistakes[ONE_NUMBER] = cases.when(lambda got, **inputs: "only one element" in str(got))
     mistakes[AT_UPSTREAM] = cases.when(at_upstream)
     return rule(f"{name}: {kind}", f"x.{name}()", lambda x: forward(x), mistakes, order, x=x)
 

@@ -133,6 +133,7 @@ MATMUL = Piece(
         matmul("two batches", (2, 2, 3), (2, 3, 2)),
         matmul("a batch times one matrix", (2, 2, 3), (3, 2)),
         matmul("one matrix times a batch", (2, 3), (2, 3, 2)),
+        matmul("a batch of one matrix on the right", (2, 2, 3), (1, 3, 2)),
         matmul("a square matrix times a vector", (2, 2), (2,)),
         matmul("a vector times a matrix", (2,), (2, 3)),
         matmul("two vectors", (3,), (3,)),

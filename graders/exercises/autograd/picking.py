@@ -42,8 +42,12 @@ INPUT_PASSES = Mistake(
     "input-passes",
     "The mask is right, but it lets `x` through. A backward rule passes on the upstream gradient.",
 )
+JOINED_NUMBERS = Mistake(
+    "parentheses",
+    "`&` or `|` is used on numbers, not on masks. Python does both before it compares, and "
+    "after it multiplies. Put parentheses around each comparison, and around the joined mask.",
+)
 _CLAMP_SLIPS: dict[Mistake, Any] = {
-    BOUND_LEFT_OUT: lambda x, grad, low, high: grad * (low < x) * (x < high),
     NO_UPPER: lambda x, grad, low, high: grad * (low <= x),
     NO_LOWER: lambda x, grad, low, high: grad * (x <= high),
     NO_MASK: lambda x, grad, low, high: grad,
@@ -63,19 +67,24 @@ def clamp(kind: str, x: Any, order: int = 1, **bounds: float) -> cases.Case:
 
     mistakes = {mistake: predicted(slip) for mistake, slip in _CLAMP_SLIPS.items()}
     mistakes[AS_CONDITION] = AMBIGUOUS
+    mistakes[JOINED_NUMBERS] = cases.when(lambda got, **inputs: "need bools" in str(got))
     code = f"x.clamp({', '.join(f'{name}={bound}' for name, bound in bounds.items())})"
     return rule(kind, code, lambda x: np.clip(x, low, high), mistakes, order, x=x)
 
 
 def on_the_bounds(kind: str, low: float, high: float) -> cases.Case:
     """Finite differences cannot judge a corner, so the expected gradient is written out."""
+
+    def wrong_only_on_a_bound(got: np.ndarray, x: np.ndarray, upstream: np.ndarray) -> bool:
+        return np.allclose(got[::2], [0, upstream[2], 0]) and not got[1::2].all()
+
     return cases.value(
         kind,
         f"x.requires_grad_().clamp({low}, {high}).backward(upstream)\nx.grad",
-        lambda x, upstream: upstream * np.array([0, 1, 1, 0]),
-        mistakes={BOUND_LEFT_OUT: cases.when(lambda got, **inputs: not got[1:3].all())},
-        x=np.array([low - 1, low, high, high + 1], float),
-        upstream=cases.normal(4),
+        lambda x, upstream: upstream * np.array([0, 1, 1, 1, 0]),
+        mistakes={BOUND_LEFT_OUT: cases.when(wrong_only_on_a_bound)},
+        x=np.array([low - 1, low, (low + high) / 2, high, high + 1], float),
+        upstream=cases.normal(5),
     )
 
 
