@@ -181,7 +181,7 @@ for order in ("dbc", "dcb"):
     for name in order:
         for source, slope in local_derivatives[name].items():
             received[source] += received[name] * slope
-    print("order", " ".join(order), "gives a the gradient", received["a"])
+    print(f"in the order {', '.join(order)}, the gradient of a is", received["a"])
 
 # %% [markdown]
 # The first order gives a wrong answer, and no error. Node `b` ran before the share from `c` had
@@ -265,8 +265,10 @@ for parent, share in c.grad_fn.propagate(torch.tensor(1.0, device=device)):
 # %% [markdown]
 # `backward()` now runs your code. It puts the gradient of each leaf in that leaf's `.grad`. The
 # gradients of other tensors are thrown away to save memory, unless you call `retain_grad()` on them
-# first. So are the tensors that the ops saved. To go through the same graph a second time, keep
-# them with `backward(retain_graph=True)`.
+# first.
+#
+# The pass also frees what the ops saved in `ctx`. If you need the same graph a second time, call
+# `backward(retain_graph=True)`.
 
 # %%
 a = leaf(1.0)
@@ -908,8 +910,8 @@ print("Milestone reached: your engine and your rules have trained a network.")
 # 2. Start from a leaf `x`, and repeat `x = x + x` 30 times. About how many backward rules does your
 #    friend's engine run, and how many does yours? Why?
 # 3. Your friend repairs the speed like this: a node runs the first time that it is reached, and
-#    never again. In the graph of part 2, what gradient does the leaf get now, and
-#    what is the right one?
+#    never again. In the graph of part 2, what gradient does the leaf get now, and what is the right
+#    one?
 #
 # Answer in five to eight sentences.
 
@@ -939,8 +941,8 @@ print("Milestone reached: your engine and your rules have trained a network.")
 # %% [markdown]
 # ## What PyTorch does differently
 #
-# `requires_grad`, `backward`, `no_grad` and the other names that you used mean the same in PyTorch.
-# The differences are inside.
+# `requires_grad`, `backward`, `no_grad` and the tensor methods mean the same in PyTorch. The
+# differences are inside: `parents`, `propagate`, `unbroadcast` and `add_at` are our own names.
 #
 # - **The engine is written in C++.** It does not build the whole order first. It counts how many
 #   shares each node is waiting for, and puts a node in a queue when its count reaches 0. Each GPU
