@@ -30,6 +30,16 @@ def init(root: Path) -> None:
             convert(GenerateAssignment, root, lesson, config=settings(root))
 
 
+def here() -> Path:
+    """The course folder that the command was started in, or below."""
+    for folder in (Path.cwd(), *Path.cwd().parents):
+        if (folder / _CONFIG).is_file() and (folder / "source").is_dir():
+            return folder
+    raise CourseError(
+        "This is not a course folder. Go into one, or make one with `course init DIR`."
+    )
+
+
 def settings(root: Path) -> Config:
     """The course's configuration, as nbgrader's own commands would read it."""
     return PyFileConfigLoader(_CONFIG, path=str(root)).load_config()

@@ -1,15 +1,13 @@
-"""The `course` command. Each subcommand imports its work late, to keep `--help` quick."""
+"""The `course` command."""
 
-import json
 import sys
-from pathlib import Path
-from typing import Annotated
 
 import typer
 
+from course.commands import setting_up, student
 from course.environment import activate
 from course.errors import CourseError
-from course.terminal import complain, say
+from course.terminal import complain
 
 app = typer.Typer(
     help="Build your own PyTorch-like autograd library, one graded piece at a time.",
@@ -17,195 +15,8 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
-
-
-@app.command(rich_help_panel="For students")
-def lab(
-    jupyter_arguments: Annotated[
-        list[str] | None,
-        typer.Argument(metavar="[-- JUPYTER ARGS]", help="Such as: -- --no-browser --port=9000"),
-    ] = None,
-) -> None:
-    """Copy any missing lessons to your workspace, and open JupyterLab there.
-
-    The workspace is ~/autograd-course, or the folder that COURSE_WORKSPACE names.
-    """
-    from course.lab import copy_missing_lessons, launch, outdated_lessons
-    from graders import workspace
-
-    root = workspace.root().resolve()
-    for copy in copy_missing_lessons(root):
-        say(f"Added {copy.name}")
-    if outdated := outdated_lessons(root):
-        say(f"There is a newer {', '.join(outdated)}. `course update` moves your answers into it.")
-    say(f"Your work is in {root}. Press Ctrl+C twice to stop JupyterLab.", style="bold")
-    launch(root, jupyter_arguments or [])
-
-
-@app.command(rich_help_panel="For students")
-def check(
-    notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A lesson, by any name.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
-) -> None:
-    """Score a notebook's answers in a fresh kernel. Exits with 1 below full marks."""
-    from course.check import check as check_notebook
-    from course.check import show
-
-    scores = check_notebook(notebook)
-    if as_json:
-        typer.echo(json.dumps(scores.as_json(), indent=2))
-    else:
-        show(scores)
-    if scores.score < scores.max_score:
-        raise typer.Exit(1)
-
-
-@app.command(rich_help_panel="For students")
-def progress() -> None:
-    """Map the library, and show which of its pieces are yours."""
-    from graders import catalog
-    from graders.report.progress import as_text
-    from graders.standing import standings
-
-    for line in as_text(standings(catalog.all_pieces())).split("\n"):
-        colours = {"yours": "green", "reference": "yellow", "problem": "red", "to": "dim"}
-        say(line, style=colours.get(line.split()[0]) if line.startswith(" ") else "bold")
-
-
-@app.command(rich_help_panel="For students")
-def package(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-) -> None:
-    """Write your library, with your own lines in it, as a project that pip can install."""
-    from course.package.project import write
-    from graders.report.progress import count
-
-    found = write(folder)
-    for saved in found:
-        if saved.problem:
-            say(f"{saved.problem}, and is left out.", style="yellow")
-    say(f"Your library is in {folder.resolve()}: {count(found)} pieces are yours.", style="bold")
-    say("Its README.md says which, and how to install it in a new environment.")
-
-
-@app.command(rich_help_panel="For students")
-def reset(
-    name: Annotated[
-        str, typer.Argument(metavar="LESSON|EXERCISE", help="Such as 02_autograd or autograd-mul.")
-    ],
-) -> None:
-    """Get a fresh copy of a lesson, or of one exercise. Your old notebook is kept."""
-    from course import materials, renewal
-    from graders import catalog, workspace
-
-    if lesson := catalog.lesson_of(name):
-        kept = renewal.reset_exercise(workspace.root(), lesson, name)
-    elif "-" in name and not name.endswith(".ipynb"):
-        raise CourseError(f"There is no exercise {name!r}. `course progress` lists their ids.")
-    else:
-        lesson = materials.lesson_named(name)
-        kept = renewal.reset_lesson(workspace.root(), lesson)
-    say(f"{name} is fresh. {_after_renewal(kept)}")
-
-
-@app.command(rich_help_panel="For students")
-def update(
-    lessons: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="All, if none is named.")
-    ] = None,
-) -> None:
-    """Move your answers into the newest text of each lesson. Your old notebooks are kept."""
-    from course import materials, renewal
-    from graders import catalog, workspace
-
-    failed = False
-    for lesson in [materials.lesson_named(name) for name in lessons or catalog.LESSONS]:
-        try:
-            kept = renewal.update(workspace.root(), lesson)
-        except CourseError as error:
-            complain(str(error))
-            failed = True
-        else:
-            say(
-                f"{lesson} is updated. {_after_renewal(kept)}"
-                if kept
-                else f"{lesson} needs no update."
-            )
-    if failed:
-        raise typer.Exit(2)
-
-
-def _after_renewal(kept: Path | None) -> str:
-    reopen = "If it is open in JupyterLab, choose File > Reload Notebook from Disk."
-    return f"The old notebook is {kept}. {reopen}" if kept else ""
-
-
-@app.command(rich_help_panel="For students")
-def doctor() -> None:
-    """Say what is wrong with this installation, if anything."""
-    from course.doctor import examine
-
-    states = []
-    for finding in examine():
-        style = {"ok": None, "note": "yellow", "problem": "bold red"}[finding.state]
-        say(f"{finding.state:<8}{finding.subject:<11}{finding.detail}", style=style)
-        states.append(finding.state)
-    if "problem" in states:
-        raise typer.Exit(1)
-
-
-@app.command(rich_help_panel="For instructors")
-def init(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
-) -> None:
-    """Make an nbgrader course in which every lesson is ready to release."""
-    from course import classroom
-
-    classroom.init(folder)
-    say(f"The course is ready in {folder.resolve()}", style="bold")
-    say("In that folder, with this environment activated:")
-    say("  nbgrader release_assignment 01_tensors    hands out the first lesson")
-    say("  jupyter lab                               has Formgrader in its Nbgrader menu")
-    say(f"The environment is {sys.prefix}")
-
-
-@app.command(rich_help_panel="For instructors")
-def demo(
-    folder: Annotated[
-        Path | None,
-        typer.Argument(metavar="[DIR]", help="A new or empty folder; by default, course-demo."),
-    ] = None,
-) -> None:
-    """Grade a small sample class with nbgrader, and write its feedback."""
-    from course.demo import run_demo
-
-    run_demo(folder)
-
-
-@app.command(rich_help_panel="For authors")
-def build(
-    lessons: Annotated[
-        list[str] | None, typer.Argument(metavar="[LESSON]...", help="All, if none is named.")
-    ] = None,
-    check: Annotated[
-        bool, typer.Option("--check", help="Write nothing; exit with 1 if a notebook is stale.")
-    ] = False,
-) -> None:
-    """Regenerate solutions/ and lessons/ from solutions/src/ and the library."""
-    from course import materials
-    from course.authoring.build import build as build_lesson
-    from graders.catalog import LESSONS
-
-    names = [materials.lesson_named(name) for name in lessons or LESSONS]
-    stale = []
-    for name in names:
-        for path in build_lesson(materials.ROOT, name, write=not check):
-            say(f"{path} is out of date: run `course build {name}`." if check else f"Wrote {path}")
-            stale.append(path)
-    if not stale:
-        say("The notebooks are up to date.")
-    elif check:
-        raise typer.Exit(1)
+app.add_typer(student.app)
+app.add_typer(setting_up.app)
 
 
 def main() -> None:

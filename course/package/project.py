@@ -78,7 +78,7 @@ def _require_that_it_loads(folder: Path) -> None:
     )
     if run.returncode:
         lines = [line.strip() for line in run.stderr.splitlines()]
-        failing = [after for line, after in pairwise(lines) if line.startswith("File ")][-1:]
+        failing = [after for line, after in pairwise(lines) if line.endswith(" in <module>")][-1:]
         raise CourseError(
             f"An answer's line `{''.join(failing)}` runs before the library has loaded "
             f"({lines[-1]}). Move it inside its function, check the exercise, and try again."

@@ -1,0 +1,1 @@
+"""The subcommands. Each imports its work late, to keep `--help` quick."""
