@@ -12,6 +12,7 @@ dependencies:
   - jupytext>=1.16
   - rich>=13.8
   - typer>=0.16
+  - python-tzdata
   - hypothesis>=6.100
   - mypy=1.20
   - nbval>=0.11

@@ -10,6 +10,7 @@ from course import materials
 from course.converters import convert
 from course.errors import CourseError
 from course.folders import new_folder
+from course.marks import policy
 from graders import catalog
 
 _CONFIG = "nbgrader_config.py"
@@ -23,6 +24,7 @@ def init(root: Path) -> None:
         raise CourseError(f"nbgrader cannot work in {root.resolve()}: its path has a [, * or ?.")
     with new_folder(root):
         shutil.copyfile(Path(__file__).with_name("nbgrader_config.txt"), root / _CONFIG)
+        policy.write_template(root)
         (root / "exchange").mkdir()
         for lesson, solution in solutions.items():
             (root / "source" / lesson).mkdir(parents=True)
@@ -36,7 +38,7 @@ def here() -> Path:
         if (folder / _CONFIG).is_file() and (folder / "source").is_dir():
             return folder
     raise CourseError(
-        "This is not a course folder. Go into one, or make one with `course init DIR`."
+        "This is no course folder. Go into one, or make one: `course init DIR`."
     )
 
 

@@ -1,0 +1,145 @@
+"""Reads `late.toml`, and refuses whatever in it could be meant in two ways."""
+
+import shutil
+import tomllib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, date, datetime, time, timedelta
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+from zoneinfo import ZoneInfo, available_timezones
+
+from course.errors import CourseError
+
+FILE = "late.toml"
+FORMAT = 1
+_SETTINGS = ("format", "time_zone", "percent_per_day", "due", "extensions", "handed_in")
+_LONGEST_EXTENSION_DAYS = 1000
+
+
+@dataclass(frozen=True)
+class Policy:
+    """Times are UTC with no zone, as nbgrader stores them. Pairs are (student, lesson)."""
+
+    percent_per_day: float | None = None
+    due: dict[str, datetime] = field(default_factory=dict)
+    extensions: dict[tuple[str, str], datetime | timedelta] = field(default_factory=dict)
+    handed_in: dict[tuple[str, str], datetime] = field(default_factory=dict)
+
+
+def write_template(root: Path) -> None:
+    shutil.copyfile(Path(__file__).with_name("late.txt"), root / FILE)
+
+
+def read(root: Path, lessons: Collection[str], students: Collection[str]) -> Policy:
+    try:
+        settings = tomllib.loads((root / FILE).read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return Policy()
+    except UnicodeDecodeError:
+        raise refusal("it is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise refusal(
+            f"{error}. Give each setting once, with dates and names in straight quotes "
+            "and numbers bare."
+        ) from None
+    if settings.get("format", FORMAT) != FORMAT:
+        raise refusal(f"this version of the course reads only format = {FORMAT}.")
+    for name in settings:
+        _require_known(name, _SETTINGS, "setting")
+    percent, zone = settings.get("percent_per_day"), _zone(settings.get("time_zone"))
+    if percent is not None and not (_is_number(percent) and 0 <= percent <= 100):
+        raise refusal(f"percent_per_day must be a number from 0 to 100, not {percent!r}.")
+    policy = Policy(percent)
+    for lesson, value in _by_lesson(settings, "due", lessons):
+        policy.due[lesson] = _moment(value, zone, f"the due date of {lesson}")
+    for student, lesson, value in _by_student(settings, "extensions", lessons, students):
+        what = f"the extension of {student} for {lesson}"
+        policy.extensions[student, lesson] = (
+            _days(value, what) if _is_number(value) else _moment(value, zone, what)
+        )
+    for student, lesson, value in _by_student(settings, "handed_in", lessons, students):
+        what = f"the time at which {student} handed in {lesson}"
+        policy.handed_in[student, lesson] = _moment(value, zone, what, whole_day=False)
+    return policy
+
+
+def refusal(problem: str) -> CourseError:
+    return CourseError(f"{FILE}: {problem}")
+
+
+def _by_lesson(
+    settings: dict[str, Any], section: str, lessons: Collection[str]
+) -> Iterator[tuple[str, Any]]:
+    table = settings.get(section, {})
+    if not isinstance(table, dict):
+        raise refusal(f"{section} must be a heading, [{section}], with its lines below it.")
+    for lesson, value in table.items():
+        if lesson in _SETTINGS:
+            raise refusal(f"move {lesson} to the top of the file, above every [heading].")
+        _require_known(lesson, lessons, "lesson", f" under [{section}]")
+        yield lesson, value
+
+
+def _by_student(
+    settings: dict[str, Any], section: str, lessons: Collection[str], students: Collection[str]
+) -> Iterator[tuple[str, str, Any]]:
+    for lesson, table in _by_lesson(settings, section, lessons):
+        # An id with a dot and no quotes reads as a table.
+        if not isinstance(table, dict) or any(isinstance(each, dict) for each in table.values()):
+            raise refusal(f'under [{section}], write {lesson}."STUDENT" = ..., with the quotes.')
+        for student, value in table.items():
+            _require_known(student, students, "student", f" under [{section}]")
+            yield student, lesson, value
+
+
+def _require_known(name: str, known: Collection[str], kind: str, where: str = "") -> None:
+    if name not in known:
+        by_lower_case = {each.lower(): each for each in known}
+        close = get_close_matches(name.lower(), by_lower_case, n=1)
+        hint = f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
+        raise refusal(f"{name!r}{where} is not a known {kind}.{hint}")
+
+
+def _zone(name: object) -> ZoneInfo | None:
+    if name is None:
+        return None
+    try:
+        return ZoneInfo(str(name))
+    except (KeyError, ValueError, OSError):
+        _require_known(str(name), available_timezones(), "time zone")
+        raise
+
+
+def _is_number(value: object) -> bool:
+    return type(value) in (int, float)
+
+
+def _days(value: float, what: str) -> timedelta:
+    if not 0 <= value <= _LONGEST_EXTENSION_DAYS:
+        raise refusal(f"{what} must be from 0 to {_LONGEST_EXTENSION_DAYS} days, not {value}.")
+    return timedelta(days=value)
+
+
+def _moment(value: object, zone: ZoneInfo | None, what: str, whole_day: bool = True) -> datetime:
+    moment = value
+    if isinstance(value, str):
+        with suppress(ValueError):
+            moment = datetime.fromisoformat(value.strip())
+            moment = date.fromisoformat(value.strip())
+    if type(moment) is date and whole_day:
+        moment = datetime.combine(moment, time(23, 59, 59))
+    if not isinstance(moment, datetime) or not 2000 <= moment.year < 3000:
+        raise refusal(f'{what} must be written like "2030-02-28 17:00", not "{value}".')
+    if moment.tzinfo is None:
+        if zone is None:
+            raise refusal(f'{what} needs a zone. Set time_zone, as in time_zone = "Europe/Paris".')
+        moment = moment.replace(tzinfo=zone)
+        if moment.utcoffset() != moment.replace(fold=1).utcoffset():
+            raise refusal(
+                f"{what} falls in the hour when the clocks change. "
+                f'Add its offset from UTC, as in "{moment.isoformat(" ", "minutes")}".'
+            )
+    return moment.astimezone(UTC).replace(tzinfo=None)
