@@ -10,6 +10,8 @@ dependencies:
   - nbgrader>=0.9.5,<0.10
   - sqlalchemy<2.2
   - jupytext>=1.16
+  - latex2mathml>=3.77
+  - nh3>=0.3
   - rich>=13.8
   - typer>=0.16
   - python-tzdata

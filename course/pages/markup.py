@@ -1,0 +1,105 @@
+"""Turns what students and instructors wrote into HTML that runs nothing and fetches nothing."""
+
+import html
+import re
+from functools import lru_cache
+from typing import Any
+from xml.etree.ElementTree import tostring
+
+import nh3
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from pygments import highlight
+from pygments.formatters import HtmlFormatter
+from pygments.lexers import PythonLexer
+
+_LONGEST_TEXT = 20_000
+# A macro can expand without end.
+_LEFT_AS_TEX = re.compile(r"\\(def|(re)?new(command|environment))")
+# latex2mathml lays out rows only under the name `align`.
+_ALIGNED = re.compile(r"(?<=\{)(aligned|eqnarray\*?|gather(ed)?\*?)(?=\})")
+_EQUATION = re.compile(r"\\(begin|end)\{equation\*?\}")
+_UNSAFE_IN_MATHS = {"href", "src", "style", "class", "id"}
+
+_REPORT_TAGS = {"div", "b", "i", "code", "pre", "table", "tbody", "tr", "td"}
+_REPORT_STYLES = {
+    *("background", "border", "border-collapse", "border-left", "display", "font-weight"),
+    *("margin", "margin-top", "opacity", "padding", "text-align", "vertical-align"),
+}
+_PLAIN_STYLE = re.compile(r"(rgba?\([\d., ]+\)|[\w\s:;.-])*")
+
+
+def markdown(text: str) -> Markup:
+    """Markdown and maths as Jupyter shows them, but with HTML, links and pictures left as text."""
+    return Markup(_MARKDOWN.render(_cut(text)))
+
+
+def phrase(text: str) -> Markup:
+    """Text in which only `backticks` mean anything."""
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", html.escape(text)))
+
+
+@lru_cache(maxsize=64)
+def python(source: str) -> Markup:
+    """Code, with the line numbers that a check's report refers to."""
+    return Markup(highlight(_cut(source), _LEXER, _FORMATTER))
+
+
+def check_report(published: str) -> Markup:
+    """A check's HTML. It comes from a process that ran a student's code, so it may be anything."""
+    return Markup(
+        nh3.clean(
+            _cut(published, 5 * _LONGEST_TEXT),
+            tags=_REPORT_TAGS,
+            attributes={"*": {"style"}},
+            attribute_filter=lambda tag, name, value: (
+                value if name == "style" and _PLAIN_STYLE.fullmatch(value) else None
+            ),
+            filter_style_properties=_REPORT_STYLES,
+        )
+    )
+
+
+def _cut(text: str, longest: int = _LONGEST_TEXT) -> str:
+    return text if len(text) <= longest else f"{text[:longest]}\n\n(The rest is not shown.)"
+
+
+def _maths(tex: str, display: str) -> str:
+    as_typed = f"<code>{html.escape(tex)}</code>"
+    if _LEFT_AS_TEX.search(tex):
+        return as_typed
+    try:
+        tree = convert_to_element(_ALIGNED.sub("align*", _EQUATION.sub("", tex)), display=display)
+        # The library's own serialiser would turn `\text{<b>}` into a tag.
+        for element in tree.iter():
+            element.text = html.unescape(element.text or "")
+            element.attrib = {
+                name: value
+                for name, value in element.attrib.items()
+                if name not in _UNSAFE_IN_MATHS and name != "xmlns"
+            }
+        return tostring(tree, encoding="unicode")
+    except Exception:  # Its errors for bad TeX have no common base.
+        return as_typed
+
+
+def _rule(display: str) -> Any:
+    return lambda renderer, tokens, at, options, env: _maths(tokens[at].content, display)
+
+
+def _parser() -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False}).enable(["table", "strikethrough"])
+    parser.disable(["image", "link", "autolink", "reference"])
+    parser.use(dollarmath_plugin, allow_labels=False, double_inline=True).use(amsmath_plugin)
+    parser.add_render_rule("math_inline", _rule("inline"))
+    for name in ("math_inline_double", "math_block", "amsmath"):
+        parser.add_render_rule(name, _rule("block"))
+    return parser
+
+
+_MARKDOWN = _parser()
+_LEXER = PythonLexer(stripnl=False)
+_FORMATTER = HtmlFormatter(linenos="inline", cssclass="source")

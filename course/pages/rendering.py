@@ -1,0 +1,57 @@
+"""Fills the templates, and writes files whole or not at all."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from course.pages import markup
+
+
+def points(value: float) -> str:
+    return f"{round(value, 2) + 0:g}"
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"
+
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("course.pages"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {
+    "check_report": markup.check_report,
+    "counted": counted,
+    "markdown": markup.markdown,
+    "phrase": markup.phrase,
+    "points": points,
+    "python": markup.python,
+}
+
+
+def render(template: str, **values: object) -> bytes:
+    return _TEMPLATES.get_template(template).render(values).encode("utf-8", "replace")
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch file, which takes the place of `path` once it is complete."""
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def save(path: Path, content: bytes) -> None:
+    if not path.is_file() or path.read_bytes() != content:
+        with replacing(path) as scratch:
+            scratch.write_bytes(content)
