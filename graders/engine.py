@@ -10,7 +10,7 @@ from graders import catalog, limits, live
 from graders.answer import Answer
 from graders.cases.base import Attempt, Case, Mismatch
 from graders.cases.snippet import Snippet
-from graders.diagnosis import diagnose, errors, imitation
+from graders.diagnosis import KEEPS_STATE, diagnose, errors, imitation
 from graders.errors import Endless, Unanswered
 from graders.piece import Mistake, Piece
 from graders.results import Outcome, Result
@@ -53,7 +53,22 @@ def grade(
             else:
                 outcomes.append(Outcome(case, is_hidden))
         with limits.quiet():
-            return replace(_verdict(watch, source, outcomes), notes=answer.notes)
+            result = _verdict(watch, source, outcomes)
+            if result.outcomes and (first := _passes_when_run_first(watch, source, outcomes, seed)):
+                result = replace(result, diagnosis=KEEPS_STATE, seen_in=first)
+        return replace(result, notes=answer.notes)
+
+
+def _passes_when_run_first(
+    watch: Watch, source: str, outcomes: list[Outcome], seed: int
+) -> Outcome | None:
+    """The first failure, if a newly compiled answer does not repeat it."""
+    first = next((outcome for outcome in outcomes if outcome.failure), outcomes[0])
+    if first is outcomes[0] or isinstance(first.failure, Endless):
+        return None
+    with limits.seeded(seed):
+        live.install_source(watch.piece, source)
+    return first if _try(first.case, first.hidden, watch, seed).passed else None
 
 
 def _try(case: Case, hidden: bool, watch: Watch, seed: int) -> Outcome:
@@ -74,9 +89,7 @@ def _try(case: Case, hidden: bool, watch: Watch, seed: int) -> Outcome:
             failure = attempt.error = error
         finally:
             attempt.snippet.close()
-    return Outcome(
-        case, hidden, attempt, failure, printed.getvalue(), watch.ran, watch.returned_none
-    )
+    return Outcome(case, hidden, attempt, failure, printed.getvalue(), watch.ran, watch.odd_return)
 
 
 def _verdict(watch: Watch, source: str, outcomes: list[Outcome]) -> Result:

@@ -18,7 +18,7 @@ class Outcome:
     failure: BaseException | None = None
     printed: str = ""
     ran_piece: bool = False
-    returned_none: str | None = None
+    odd_return: Mistake | None = None
 
     @property
     def passed(self) -> bool:

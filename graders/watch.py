@@ -14,21 +14,21 @@ from typing import Any
 from graders.answer import Answer, filename
 from graders.errors import Forbidden
 from graders.patching import redirected, replaced
-from graders.piece import Piece
+from graders.piece import Mistake, Piece
 from graders.source import returns_value
 
 
 @dataclass
 class Watch:
-    """`ran` and `returned_none` are about the current case; `forbidden` stays once set."""
+    """`ran` and `odd_return` are about the current case; `forbidden` stays once set."""
 
     piece: Piece
     ran: bool = False
-    returned_none: str | None = None
+    odd_return: Mistake | None = None
     forbidden: str | None = None
 
     def next_case(self) -> None:
-        self.ran, self.returned_none = False, None
+        self.ran, self.odd_return = False, None
 
     def observed(self, answer: Answer) -> Answer:
         spies = {
@@ -45,7 +45,11 @@ class Watch:
             self.ran = True
             result = function(*args, **kwargs)
             if result is None and must_return:
-                self.returned_none = target
+                text = f"`{target}` returned None. Does every path end in a `return`?"
+                self.odd_return = Mistake("returns-none", text)
+            elif isinstance(result, Exception):
+                text = f"`{target}` returns an error, where it should `raise` it."
+                self.odd_return = Mistake("returns-error", text)
             return result
 
         return spy

@@ -40,7 +40,13 @@ def flowchart(
     ids |= {node: f"leaf{number}" for number, node in enumerate(leaves)}
     folded = [node for node in folded if node not in ids]
 
-    lines, edges, depth = [], [], dict.fromkeys(ids, 1)
+    depth = dict.fromkeys(ids, 1)
+    for node in ids:
+        for parent in node.parents:
+            depth[parent] = max(depth.get(parent, 1), depth[node] + 1)
+    direction, back = ("LR", "\u2190") if max(depth.values()) <= _WIDEST_ROW else ("TD", "\u2191")
+
+    lines, edges = [], []
     for node, name in ids.items():
         box = boxes[node]
         style = "now" if node is current else "op" if box.op else "leaf"
@@ -51,17 +57,15 @@ def flowchart(
             lines.append(f'{name}c{number}["constant<br>{text}"]:::rest')
             edges.append(f"{name}c{number} --> {name}")
         for parent in node.parents:
-            depth[parent] = max(depth.get(parent, 1), depth[node] + 1)
             if not (node is current and sent and parent in sent):
                 edges.append(f"{ids.get(parent, 'fold')} --> {name}")
         for parent, label in (sent or {}).items() if node is current else ():
-            text = "<br>".join(map(escape, label))
+            text = "<br>".join(map(escape, [f"{back} gradient", *label]))
             edges.append(f'{ids.get(parent, "fold")} ===|"{text}"| {name}')
     if folded:
         lines.append(f'fold["{_fold_label([boxes[node] for node in folded])}"]:::rest')
         reached = {parent for node in folded for parent in node.parents}
         edges += [f"{name} --> fold" for node, name in ids.items() if node in reached]
-    direction = "LR" if max(depth.values()) <= _WIDEST_ROW else "TD"
     styles = [f"classDef {name} {style}" for name, style in _STYLES.items()]
     header = [f"%%{{init: {json.dumps(_SETTINGS)}}}%%", f"flowchart {direction}"]
     return "\n".join([*header, *lines, *edges, *styles])

@@ -64,7 +64,13 @@ class Steps:
             f"{fenced(picture.mermaid)}\n\n</details>"
             for number, picture in enumerate(self._listed())
         ]
-        return "\n\n".join(["*Click a step to open it.*", *parts, self._ending()])
+        return "\n\n".join(
+            [
+                "*Click a step to open it. The gradient flows back from the orange box.*",
+                *parts,
+                self._ending(),
+            ]
+        )
 
     def _listed(self) -> list[Picture]:
         return [self[number] for number in range(min(len(self), _LISTED_STEPS))]
@@ -86,10 +92,8 @@ class Steps:
         if all(isinstance(x, Tensor) and x.numel() == 1 for x in (step.grad, share)):
             upstream, product = step.grad.item(), share.item()
             if upstream:
-                return [
-                    rule,
-                    f"= {upstream:.4g} \u00d7 {product / upstream + 0:.4g} = {product:.4g}",
-                ]
+                factors = f"{_factor(upstream)} \u00d7 {_factor(product / upstream)}"
+                return [rule, f"= {factors} = {product + 0:.4g}"]
         return [rule, f"= {_text(share)}"]
 
 
@@ -122,6 +126,10 @@ def backward_steps(
 def _add_up(totals: dict[Node, Any], shares: dict[Node, Any]) -> None:
     for node, share in shares.items():
         totals[node] = totals[node] + share if node in totals else share
+
+
+def _factor(number: float) -> str:
+    return f"({number:.4g})" if number < 0 else f"{number + 0:.4g}"
 
 
 def _array(grad: Any) -> Any:

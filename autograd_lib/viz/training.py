@@ -82,11 +82,13 @@ def _curve(losses: list[float]) -> str:
         for number, loss in points
     )
     bottom = _HEIGHT + 8
-    caption = f"loss{' (log scale)' * logarithmic}, from the first step to the latest"
+    caption = (
+        f"loss{' (log scale)' * logarithmic}, at {len(losses)} points from the start until now"
+    )
     # An image, since JupyterLab strips inline SVG from a notebook that it does not trust.
     drawing = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_MARGIN + _WIDTH + 4}" '
-        f'height="{bottom + 20}" font-family="sans-serif" font-size="11" fill="#888">'
+        f'height="{bottom + 20}" font-family="sans-serif" font-size="12" fill="#808080">'
         f'<path d="M{_MARGIN} 8V{bottom}H{_MARGIN + _WIDTH}" fill="none" stroke="#888"/>'
         f'<polyline points="{line}" fill="none" stroke="#3884e6" stroke-width="1.5"/>'
         f'<text x="{_MARGIN - 5}" y="12" text-anchor="end">{high:.3g}</text>'

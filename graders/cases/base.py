@@ -35,6 +35,7 @@ class Attempt:
     right_gradients: Callable[[np.ndarray], dict[str, np.ndarray]] | None = None
     output: np.ndarray | None = None
     approximates: bool = False
+    numbers_right: bool = False  # then a prediction that matches them is no sign of its mistake
     _objects: dict[str, Any] = field(default_factory=dict)
 
     def provide(self, name: str, given: Input, requires_grad: bool = False) -> None:
@@ -102,7 +103,9 @@ class Case:
                 predicted = Exception  # a model of the mistake fails, so the mistake would too
         if isinstance(predicted, type) and issubclass(predicted, BaseException):
             return isinstance(attempt.error, predicted)
-        return attempt.error is None and self.matches(attempt, predicted)
+        if attempt.error is not None or not self.matches(attempt, predicted):
+            return False
+        return None if attempt.numbers_right else True
 
     def matches(self, attempt: Attempt, predicted: Any) -> bool:
         return attempt.got is not NOTHING and same_numbers(attempt.got, predicted)

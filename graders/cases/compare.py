@@ -132,9 +132,8 @@ def _container_difference(
         return Difference(what, "type", got, type(expected))
     if set(got) != set(expected) if keyed else len(got) != len(expected):
         return Difference(what, "length", plain(got), plain(expected))
-    stem = "result" if what == "the result" else what.strip("`")
     for key in expected if keyed else range(len(expected)):
-        if found := difference(got[key], expected[key], f"`{stem}[{key!r}]`", tolerance):
+        if found := difference(got[key], expected[key], f"item `[{key!r}]` of {what}", tolerance):
             if found.problem == "values" and _is_flat(got) and _is_flat(expected):
                 return Difference(what, "values", plain(got), plain(expected))  # a shape, say
             return found

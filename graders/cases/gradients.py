@@ -54,8 +54,10 @@ class GradientCase(Case):
         if self.order == 1:
             attempt.snippet.run("result.backward(upstream)")
             attempt.got = _read(attempt.snippet, {name: f"{name}.grad" for name in point})
+            wanted = right_gradients(upstream)
+            attempt.numbers_right = self.matches(attempt, wanted)
             attempt.require_unchanged(but=self.changes)
-            self._compare(attempt, right_gradients(upstream), order=1)
+            self._compare(attempt, wanted, order=1)
             attempt.approximates = self._is_noisy(attempt, drawn)
             return
 
@@ -66,6 +68,7 @@ class GradientCase(Case):
         first = attempt.snippet.variables["first"]
         attempt.got = dict(zip(point, plain(first), strict=True))
         self._compare(attempt, right_gradients(upstream), order=1)
+        attempt.numbers_right = True
         for name, slope in zip(point, first, strict=True):
             if not slope.requires_grad:
                 attempt.snippet.run("[gradient.requires_grad for gradient in first]")

@@ -1,14 +1,41 @@
 """Names the likely cause of a failed check, from what the answer computed."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from graders.diagnosis import errors, numbers
 from graders.piece import Mistake, Piece
 from graders.results import Outcome
 
+KEEPS_STATE = Mistake(
+    "keeps-state",
+    "This case passes when it runs first, and fails after other calls. So something is kept from "
+    "one call to the next: look for a global, a class attribute, or a list or dict as a default.",
+)
+_FITTED = Mistake(
+    "fitted",
+    "Every visible case passes, but most other inputs fail. The answer must follow the rule "
+    "in the exercise's text, not only the examples.",
+)
 # Nothing that the numbers suggest matters while one of these stands in the way.
-_OBSTACLES = ("unanswered", "blocked", "undefined-name", "returns-none")
+_OBSTACLES = ("unanswered", "blocked", "undefined-name", "returns-none", "returns-error")
+# Many causes end in one of these, so a piece's own mistake says more.
+_VAGUE = (
+    "shape",
+    "gradient-shape",
+    "not-finite",
+    "missing-key",
+    "past-the-end",
+    "type",
+    "input-changed",
+    "tensor-as-condition",
+)
+# A pattern in one result is often chance, so every wrong result must have it.
+_PATTERNS = ("factor", "offset", "reversed")
+# These are mere side effects, unless the answer is right on all good input.
+_ABOUT_BAD_INPUT = ("no-error", "wrong-error")
+
+Finding = tuple[Mistake, list[Outcome]]
 
 
 def diagnose(piece: Piece, outcomes: Sequence[Outcome]) -> tuple[Mistake | None, Outcome | None]:
@@ -16,26 +43,30 @@ def diagnose(piece: Piece, outcomes: Sequence[Outcome]) -> tuple[Mistake | None,
     failed = [outcome for outcome in outcomes if outcome.failure]
     if not failed:
         return None, None
-    clues = [(clue, outcome) for outcome in failed if (clue := _general_clue(piece, outcome))]
-    if clues and clues[0][1] is failed[0] and clues[0][0].cause.id in _OBSTACLES:
-        return clues[0][0].cause, failed[0]
-    if predicted := _predicted_mistake(outcomes):
-        return predicted
-    symptoms = {outcome.mismatch.symptom for outcome in failed if outcome.mismatch}
-    for clue, outcome in clues:
-        if "gradient" in symptoms and _is_second_order(outcome):
-            continue  # a second derivative runs the first-order rules, and one of those is wrong
-        if clue.sure or sum(other.cause == clue.cause for other, _ in clues) > 1:
-            return clue.cause, outcome
-    return None, None
+    general = list(_general_causes(piece, failed))
+    for cause, shown_by in general:
+        attempt = shown_by[0].attempt
+        only_fault = cause.id == "input-changed" and attempt and attempt.numbers_right
+        if shown_by[0] is failed[0] and (only_fault or cause.id in _OBSTACLES):
+            return cause, failed[0]
+    predicted = _predicted_mistakes(outcomes)
+    most = len(predicted[0][1]) if predicted else 0
+    fitted = failed[0].hidden and len(failed) > max(1, sum(each.hidden for each in outcomes) / 2)
+    # The report is about the first failure, so a cause that explains that one comes first.
+    direct = [each for each in general if each[1][0] is failed[0]]
+    ranked = [
+        *(each for each in predicted if each[1][0] is failed[0]),
+        *(each for each in direct if each[0].id not in _VAGUE and len(each[1]) > most),
+        *predicted,
+        *([(_FITTED, failed)] if fitted else []),
+        *direct,
+        *(each for each in general if 2 * len(each[1]) >= len(failed)),
+    ]
+    return (ranked[0][0], ranked[0][1][0]) if ranked else (None, None)
 
 
-def _is_second_order(outcome: Outcome) -> bool:
-    return outcome.mismatch is not None and outcome.mismatch.symptom == "second-order"
-
-
-def _predicted_mistake(outcomes: Sequence[Outcome]) -> tuple[Mistake, Outcome] | None:
-    """The piece's own mistake that explains the most failures, and that no case speaks against."""
+def _predicted_mistakes(outcomes: Sequence[Outcome]) -> list[Finding]:
+    """The piece's own mistakes that no case speaks against, by how many failures they explain."""
     explains: dict[Mistake, list[Outcome]] = defaultdict(list)
     refuted = set()
     for outcome in outcomes:
@@ -47,18 +78,37 @@ def _predicted_mistake(outcomes: Sequence[Outcome]) -> tuple[Mistake, Outcome] |
                 refuted.add(mistake)
             elif shown and outcome.failure:
                 explains[mistake].append(outcome)
-    standing = [mistake for mistake in explains if mistake not in refuted]
-    if not standing:
-        return None
-    best = max(standing, key=lambda mistake: len(explains[mistake]))
-    return best, explains[best][0]
+    standing = [finding for finding in explains.items() if finding[0] not in refuted]
+    return sorted(standing, key=lambda finding: -len(finding[1]))
 
 
-def _general_clue(piece: Piece, outcome: Outcome) -> numbers.Clue | None:
+def _general_causes(piece: Piece, failed: list[Outcome]) -> Iterator[Finding]:
+    if any(_symptom(outcome) == "gradient" for outcome in failed):
+        # A second derivative runs the first-order rules, and one of those is wrong.
+        failed = [outcome for outcome in failed if _symptom(outcome) != "second-order"]
+    clues = [(clue, outcome) for outcome in failed if (clue := _clue(piece, outcome))]
+    for name in dict.fromkeys(clue.cause.id for clue, _ in clues):
+        alike = [(clue, outcome) for clue, outcome in clues if clue.cause.id == name]
+        first, shown_by = alike[0][0], [outcome for _, outcome in alike]
+        agreeing = sum(clue.cause == first.cause for clue, _ in alike)
+        if not any(clue.sure for clue, _ in alike) and agreeing < 2:
+            continue
+        if name in _ABOUT_BAD_INPUT and any(_symptom(o) not in _ABOUT_BAD_INPUT for o in failed):
+            continue
+        wrong_values = sum(_symptom(outcome) == "value" for outcome in failed)
+        if name in _PATTERNS and _symptom(shown_by[0]) == "value" and len(alike) < wrong_values:
+            continue
+        yield first.cause, shown_by
+
+
+def _symptom(outcome: Outcome) -> str | None:
+    return outcome.mismatch.symptom if outcome.mismatch else None
+
+
+def _clue(piece: Piece, outcome: Outcome) -> numbers.Clue | None:
     assert outcome.attempt and outcome.failure
-    if outcome.returned_none:
-        text = f"`{outcome.returned_none}` returned None. Does every path end in a `return`?"
-        return numbers.Clue(Mistake("returns-none", text))
+    if outcome.odd_return:
+        return numbers.Clue(outcome.odd_return)
     if outcome.mismatch:
         return numbers.explain(outcome.mismatch, outcome.attempt)
     cause = errors.explain(outcome.failure, piece)

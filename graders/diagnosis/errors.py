@@ -3,6 +3,7 @@
 import numpy as np
 
 from autograd_lib.autograd.errors import InvalidGradient
+from graders.diagnosis import slips
 from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
 from graders.errors import Endless, Forbidden, Unanswered
 from graders.piece import Mistake, Piece
@@ -52,7 +53,7 @@ def explain(error: BaseException, piece: Piece) -> Mistake | None:
         )
     if isinstance(error, InvalidGradient):
         return _invalid_gradient(error)
-    return None
+    return slips.explain(error)
 
 
 def _invalid_gradient(error: InvalidGradient) -> Mistake:

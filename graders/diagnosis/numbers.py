@@ -36,7 +36,7 @@ _BY_SYMPTOM = {
 _NOT_FINITE = Mistake(
     "not-finite",
     "The result has inf or NaN where the true value is finite. A step on the way overflows, "
-    "divides by zero, or takes the logarithm of a number that is not positive.",
+    "divides by zero, or takes the logarithm or the root of a negative number.",
 )
 
 
@@ -69,7 +69,7 @@ def explain(mismatch: Mismatch, attempt: Attempt) -> Clue | None:
     got, expected = _as_floats(found.got), _as_floats(found.expected)
     if got is None or expected is None:
         return None
-    if not np.isfinite(got[np.isfinite(expected)]).all():
+    if not np.isfinite(got[np.isfinite(expected)]).all() or np.isnan(got[np.isinf(expected)]).any():
         return Clue(_NOT_FINITE)
     subject = found.what[0].upper() + found.what[1:]
     candidates = list(_rearrangements(subject, got, expected))
@@ -77,8 +77,10 @@ def explain(mismatch: Mismatch, attempt: Attempt) -> Clue | None:
         candidates = [*_chain_rule_slips(found, attempt), *candidates]
     for cause, predicted in candidates:
         if np.shape(predicted) == got.shape and np.allclose(got, predicted, 1e-4, 1e-7):
-            # One number can be any multiple of another, so it takes several to show a pattern.
-            return Clue(cause, sure=np.unique(expected[expected != 0].round(9)).size > 1)
+            # A few small numbers are related in many ways by chance.
+            whole = np.array_equal(expected, expected.round()) and not is_gradient
+            distinct = np.unique(expected[expected != 0].round(9)).size
+            return Clue(cause, sure=distinct > (2 if whole else 1))
     return None
 
 

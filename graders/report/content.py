@@ -1,6 +1,7 @@
 """What a report says, as blocks that the HTML and the text form both draw."""
 
 import linecache
+import re
 import traceback
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -83,6 +84,9 @@ def short(value: Any) -> str:
     try:
         with np.printoptions(precision=6, threshold=64, edgeitems=3, legacy="1.25"):
             text = str(value) if isinstance(value, np.ndarray) else repr(value)
+        text = re.sub(
+            r"\d\.\d{13,}(e-?\d+)?", lambda long: repr(float(f"{float(long[0]):.12g}")), text
+        )
     except Exception:
         text = f"<{type(value).__name__}>"
     return _cut(text)
@@ -99,7 +103,8 @@ def _title(outcome: Outcome) -> str:
 
 def _cause(result: Result, shown: Outcome) -> Paragraph:
     if result.diagnosis is None:
-        advice = "" if shown.hidden else " Run the lines below, and print your steps."
+        advice = " The cases before it pass: what is new here?" * (shown is not result.outcomes[0])
+        advice += "" if shown.hidden else " Run the lines below, and print your steps."
         hint = f' For a hint, run `graders.hint("{result.piece.id}")`.' * bool(result.piece.hints)
         return Paragraph("Cause", f"The check cannot tell from these results.{advice}{hint}")
     text = result.diagnosis.text

@@ -441,7 +441,7 @@ POW = [
     ),
     wrong(
         "autograd-pow",
-        "undiagnosed",
+        "fitted",
         edit("n * x ** (n - 1)", "n * x ** {3: 2, 2: 1, 1: 0, -2: -3, 0.5: -0.5}[n]"),
         "fitted to the visible exponents",
     ),

@@ -184,7 +184,7 @@ INIT = [
             edit("fan_in, _ = fans(weight.shape)", "fan_in = weight.shape[1]"),
             "its own fan-in",
         ),
-        ("error-returned", edit("raise ValueError", "return ValueError"), "returns the error"),
+        ("returns-error", edit("raise ValueError", "return ValueError"), "returns the error"),
         (
             "weight-skipped",
             edit("fan_in, _ =", "if bias is None:\n        return\n    fan_in, _ ="),

@@ -162,7 +162,7 @@ ANSWERS = [
     ),
     wrong(
         "tensors-broadcast-shape",
-        "error-returned",
+        "returns-error",
         slip(
             BROADCAST_SHAPE,
             'raise RuntimeError(f"{x} against {y}")',
@@ -293,7 +293,7 @@ ANSWERS = [
     ),
     wrong(
         "tensors-view-shape",
-        "tuple-changed",
+        "changes-tuple",
         slip(
             VIEW_SHAPE,
             "    return tuple(numel // known if n == -1 else n for n in shape)\n",
@@ -589,8 +589,8 @@ ANSWERS = [
         ),
         "0 / 0, from above twice",
     ),
-    wrong("tensors-strides", "undiagnosed", FITTED, "fitted to the visible cases"),
-    wrong("tensors-squeeze", "joins-non-tuple", slip(SQUEEZE, "(1,)", "(1)"), "no comma"),
+    wrong("tensors-strides", "fitted", FITTED, "fitted to the visible cases"),
+    wrong("tensors-squeeze", "joins-unlike", slip(SQUEEZE, "(1,)", "(1)"), "no comma"),
     wrong(
         "tensors-broadcast-shape",
         "scalar-mishandled",

@@ -193,3 +193,32 @@ def test_no_report_shows_a_line_of_the_reference(piece):
     assert [
         line for line in lines if len(line) > 30 and line in text and line not in answer.source
     ] == []
+
+
+def test_state_kept_between_calls_is_named():
+    source = "calls = []\n" + starting_with("calls.append(1); grad = grad * len(calls)")
+    assert grade(MUL, source).cause == "keeps-state"
+
+
+@pytest.mark.parametrize(
+    ("line", "cause"),
+    [
+        ("grad = grad * ctx.saved_tensors.shape", "not-unpacked"),
+        ("if grad: pass", "tensor-as-condition"),
+        ("grad.reshap(-1)", "no-such-attribute"),
+        ("grad = grad.sum * 2", "not-called"),
+        ("return ValueError()", "returns-error"),
+    ],
+)
+def test_slips_of_python_are_explained(line, cause):
+    assert grade(MUL, starting_with(line)).cause == cause
+
+
+def test_a_changed_upstream_gradient_is_not_blamed_on_the_formula():
+    piece = catalog.piece("autograd-matmul")
+    source = reference_answer(piece) + (
+        "\n\n    rule = backward\n\n    @staticmethod\n    def backward(ctx, grad):\n"
+        "        shares = [share.clone() for share in ctx.rule(ctx, grad) if share is not None]\n"
+        "        grad.zero_()\n        return shares"
+    )
+    assert grade(piece, source).cause == "input-changed"

@@ -56,7 +56,7 @@ def test_steps_show_the_chain_rule_and_change_nothing(device):
     assert len(steps) == 6
     assert "= 1 \u00d7 4 = 4" in repr(steps)
     assert "x is a leaf, and keeps its gradient: -2" in repr(steps)
-    assert "= -3 \u00d7 1 = -3" in "".join(step.mermaid for step in steps)
+    assert "= (-3) \u00d7 1 = -3" in "".join(step.mermaid for step in steps)
     assert x.grad is None
     g.backward()
     assert x.grad.item() == -2

@@ -29,7 +29,6 @@ BY_FAN_OUT = Mistake(
 BOUND_NO_KERNEL = Mistake(
     "bound-ignores-kernel", "The bound leaves out the kernel. It comes from the whole fan-in."
 )
-ERROR_RETURNED = Mistake("error-returned", "You `return` the error. It must be raised.")
 WEIGHT_SKIPPED = Mistake(
     "weight-skipped", "When `bias` is None, the weight is not filled. It must always be."
 )
@@ -141,7 +140,6 @@ INIT = Piece(
             "a shape with one dimension",
             "fans((4,))",
             ValueError,
-            mistakes={ERROR_RETURNED: cases.when(lambda got: isinstance(got, ValueError))},
         ),
         fill_case("a weight and a bias", (1000, 4), with_bias=True),
         fill_case("no bias", (40, 100), with_bias=False),

@@ -29,20 +29,6 @@ _FLOAT_SIZE = Mistake(
     "The result holds a float, such as 4.0, where an int belongs. `/` always gives a float, and so "
     "does `np.prod` of nothing. `//` and `math.prod` keep ints.",
 )
-_TUPLE_CHANGED = Mistake(
-    "tuple-changed",
-    "A shape is a tuple, and a tuple cannot be changed. Make a list with `list(shape)`, change "
-    "that, and turn it back with `tuple(...)`.",
-)
-_BAD_JOIN = Mistake(
-    "joins-non-tuple",
-    "`+` joins a tuple only to another tuple, not to a list or a number. A tuple with one item "
-    "needs a comma: `(1,)`. Without it, `(1)` is just the number 1.",
-)
-_ERROR_RETURNED = Mistake(
-    "error-returned",
-    "The error is returned, as if it were a result. Only `raise` stops the caller.",
-)
 
 
 def error_says(*phrases: str) -> cases.when:
@@ -55,10 +41,6 @@ def error_says(*phrases: str) -> cases.when:
 _SELF_EXPLAINING = (Endless, Forbidden, RecursionError, NameError)
 ANY_FAILURE = cases.when(lambda got, **_: not isinstance(got, _SELF_EXPLAINING))
 REFUSED = cases.when(lambda got, **_: type(got) is RuntimeError)
-_TUPLE_SLIPS = {
-    _TUPLE_CHANGED: error_says("'tuple' object does", "'tuple' object has no attribute"),
-    _BAD_JOIN: error_says("can only concatenate", "+: 'int' and 'tuple'"),
-}
 _HAS_FLOAT = cases.when(lambda got, **_: any(isinstance(size, float) for size in got))
 _NO_ERROR = cases.when(lambda got, **_: not isinstance(got, BaseException))
 
@@ -79,7 +61,7 @@ class Rule:
     def gives(
         self, kind: str, *arguments: Any, to: Shape, mistakes: Mapping[Mistake, Any] | None = None
     ) -> cases.Case:
-        known = {**self.models, _FLOAT_SIZE: _HAS_FLOAT, **_TUPLE_SLIPS, **(mistakes or {})}
+        known = {**self.models, _FLOAT_SIZE: _HAS_FLOAT, **(mistakes or {})}
         known |= self._spots(arguments, elsewhere=to)
         return cases.value(kind, self._call, to, mistakes=known, **self._inputs(arguments))
 
@@ -100,9 +82,7 @@ class Rule:
         if_allowed: Mistake | None = None,
         mistakes: Mapping[Mistake, Any] | None = None,
     ) -> cases.Case:
-        # The right error can fail this case in one way only: it was returned, not raised.
-        returned = cases.when(lambda got, **_: type(got) in (error, str))
-        known = {_ERROR_RETURNED: returned, **self.models, **(mistakes or {})}
+        known = {**self.models, **(mistakes or {})}
         if if_allowed:
             known[if_allowed] = _NO_ERROR
         known |= self._spots(arguments, elsewhere=error)

@@ -1,0 +1,84 @@
+"""Slips of Python and of tensors that any exercise can meet, known by the error that they raise."""
+
+import re
+from difflib import get_close_matches
+
+from graders.piece import Mistake
+
+_BY_MESSAGE = {
+    r"truth value of an array|Boolean value of Tensor": Mistake(
+        "tensor-as-condition",
+        "A whole tensor is used as one condition, in `if`, `and`, `or`, `min` or `max`. To "
+        "ask whether it exists, write `is None`. To work entry by entry, use `&`, `|` or `where`.",
+    ),
+    r"'(tuple|Size)' object (does|has no attribute '(append|insert|pop|remove))": (
+        Mistake("changes-tuple", "A tuple cannot be changed. Make a list of it, or a new tuple.")
+    ),
+    r"can only concatenate (tuple|list)|\+: 'int' and 'tuple'": Mistake(
+        "joins-unlike",
+        "`+` joins only a tuple to a tuple, or a list to a list. A tuple of one needs its comma: "
+        "`(1,)`, since `(1)` is just a number.",
+    ),
+    r"'tuple' object has no attribute|operand type.*'tuple'|got tuple|between.*'tuple'": Mistake(
+        "not-unpacked",
+        "A tuple is used where one of its items is meant. Unpack it first. That needs a comma even "
+        "for one item: `(x,) = ...`.",
+    ),
+    r"(too many|not enough) values to unpack": Mistake(
+        "unpack-count", "There are not as many names left of `=` as there are values on its right."
+    ),
+    r"'NoneType'|got NoneType": Mistake(
+        "uses-none",
+        "Something that is None is used as a value. An optional argument, a missing gradient, or "
+        "the result of a method that works in place may need a case of its own.",
+    ),
+    r"'(builtin_function_or_)?method'|got method": Mistake(
+        "not-called", "A method is used without calling it. Its `()` is missing."
+    ),
+    r"object is not callable": Mistake(
+        "not-callable",
+        "Something that is not a function is called. It may be an attribute such as `.shape`, or "
+        "a variable that has taken a function's name.",
+    ),
+    r"'float' object cannot be interpreted as an integer|indices must be integers.*not float": (
+        Mistake(
+            "float-for-int", "A whole number is needed. `/` always gives a float; `//` does not."
+        )
+    ),
+    r"modified by an inplace operation|leaf Variable that requires grad": Mistake(
+        "input-changed",
+        "A tensor that autograd still needs is changed in place. Look for `+=`, `*=`, `x[...] = ` "
+        "or a method that ends in `_`.",
+    ),
+    r"iter\(\) returned non-iterator": Mistake(
+        "not-an-iterator", "`__iter__` must give an iterator: use `yield`, or return `iter(...)`."
+    ),
+    r"unexpected keyword argument|required positional argument|positional arguments? but": Mistake(
+        "wrong-arguments", "A call's arguments do not fit the function. Read its `def` line again."
+    ),
+    r"(list|tuple) index out of range|pop from (an )?empty": Mistake(
+        "past-the-end",
+        "An index goes past the end. Check the last round of each loop, and the shortest input.",
+    ),
+}
+
+
+def explain(error: BaseException) -> Mistake | None:
+    for pattern, mistake in _BY_MESSAGE.items():
+        if re.search(pattern, str(error)):
+            return mistake
+    if isinstance(error, KeyError):
+        text = "A dict is read with a key that nothing has stored yet. What happens the first time?"
+        return Mistake("missing-key", text)
+    if isinstance(error, ZeroDivisionError):
+        return Mistake(
+            "divides-by-zero", "A divisor is 0. Check a count that starts at 0, or a size."
+        )
+    if isinstance(error, AttributeError) and error.name:
+        close = get_close_matches(
+            error.name, [each for each in dir(error.obj) if each[0] != "_"], 1
+        )
+        guess = f" Did you mean `{close[0]}`?" if close else ""
+        owner = getattr(error.obj, "__name__", type(error.obj).__name__)
+        return Mistake("no-such-attribute", f"`{owner}` has nothing called `{error.name}`.{guess}")
+    return None
