@@ -4,6 +4,7 @@ import shutil
 from pathlib import Path
 
 from nbgrader.converters import GenerateAssignment
+from nbgrader.coursedir import CourseDirectory
 from traitlets.config import Config, PyFileConfigLoader
 
 from course import materials
@@ -37,11 +38,14 @@ def here() -> Path:
     for folder in (Path.cwd(), *Path.cwd().parents):
         if (folder / _CONFIG).is_file() and (folder / "source").is_dir():
             return folder
-    raise CourseError(
-        "This is no course folder. Go into one, or make one: `course init DIR`."
-    )
+    raise CourseError("This is no course folder. Go into one, or make one: `course init DIR`.")
 
 
 def settings(root: Path) -> Config:
     """The course's configuration, as nbgrader's own commands would read it."""
     return PyFileConfigLoader(_CONFIG, path=str(root)).load_config()
+
+
+def directory(root: Path) -> CourseDirectory:
+    """Where nbgrader keeps this course's folders and its gradebook."""
+    return CourseDirectory(root=str(root.resolve()), config=settings(root))

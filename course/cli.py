@@ -1,13 +1,17 @@
 """The `course` command."""
 
 import sys
+from pathlib import Path
 
 import typer
 
-from course.commands import setting_up, student
+from course.commands import intake, marks, setting_up, student
 from course.environment import activate
 from course.errors import CourseError
 from course.terminal import complain
+
+# Looked for as a file: importing `graders` would slow every command's `--help`.
+_HIDDEN_CASES = Path(__file__).parents[1] / "graders" / "hidden" / "__init__.py"
 
 app = typer.Typer(
     help="Build your own PyTorch-like autograd library, one graded piece at a time.",
@@ -17,6 +21,18 @@ app = typer.Typer(
 )
 app.add_typer(student.app)
 app.add_typer(setting_up.app)
+app.add_typer(intake.app)
+app.add_typer(marks.app)
+
+
+@app.callback()
+def _refuse_in_a_handout(context: typer.Context) -> None:
+    name = context.invoked_subcommand
+    if name not in typer.main.get_group(student.app).commands and not _HIDDEN_CASES.is_file():
+        raise CourseError(
+            f"`course {name}` needs the full course. This is a student's handout, "
+            "with no solutions or hidden cases."
+        )
 
 
 def main() -> None:

@@ -29,6 +29,8 @@ def copy_missing_lessons(workspace: Path) -> list[Path]:
         if not os.path.lexists(copy):
             write_atomically(copy, materials.notebook("lessons", lesson).read_text("utf-8"))
             copies.append(copy)
+    if copies:
+        start_page.add_lessons(workspace / start_page.NAME, [copy.stem for copy in copies])
     return copies
 
 

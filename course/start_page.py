@@ -1,12 +1,19 @@
 """The page that a student comes back to: the lessons, their progress, and how to hand work in."""
 
+import re
+from contextlib import suppress
+from pathlib import Path
+
 import nbformat
 from nbformat import v4
 
 from course import cells, materials
 from graders import catalog
+from graders.workspace import write_atomically
 
 NAME = "00_start_here.ipynb"
+
+_LIST = re.compile(r"(?:\n- \[.*\]\(.*\.ipynb\))+")
 
 _WELCOME = """\
 # Build your own autograd library
@@ -34,11 +41,11 @@ Grading runs the checks that you see, and some hidden cases on the same rules.
 
 | You want to | Do this |
 |---|---|
-| get a hint | run `graders.hint("autograd-mul")` in a new cell |
-| go on without an exercise, for no points | run `graders.use_reference("autograd-mul")` |
-| go back to your own code | run `graders.use_mine("autograd-mul")` |
-| start an exercise again | in a terminal: `course reset autograd-mul` |
-| start a lesson again | in a terminal: `course reset 02_autograd` |
+| get a hint | run `graders.hint("tensors-stack")` in a new cell |
+| go on without an exercise, for no points | run `graders.use_reference("tensors-stack")` |
+| go back to your own code | run `graders.use_mine("tensors-stack")` |
+| start an exercise again | in a terminal: `course reset tensors-stack` |
+| start a lesson again | in a terminal: `course reset 01_tensors` |
 | take an updated lesson, with your answers | in a terminal: `course update` |
 | find out what is wrong with your installation | in a terminal: `course doctor` |
 
@@ -47,14 +54,28 @@ old notebook is kept in the folder `earlier`."""
 
 
 def text() -> str:
-    links = []
-    for lesson in catalog.LESSONS:
-        path = materials.notebook("lessons", lesson)
-        title = nbformat.read(path, as_version=4).cells[0].source.partition("\n")[0].lstrip("# ")
-        links.append(f"- [{title}]({path.relative_to(materials.ROOT / 'lessons').as_posix()})")
+    links = map(_link, catalog.LESSONS)
     page = [
         v4.new_markdown_cell(_WELCOME.format(lessons="\n".join(links))),
         v4.new_code_cell("import graders\n\ngraders.progress()"),
         v4.new_markdown_cell(_HELP),
     ]
     return nbformat.writes(v4.new_notebook(cells=page, metadata={"kernelspec": cells.KERNELSPEC}))
+
+
+def add_lessons(page: Path, lessons: list[str]) -> None:
+    """Add new lessons to the page's list, and keep all that the student has written on it."""
+    # A page that is damaged, or has lost its list, is left as it is.
+    with suppress(StopIteration, ValueError, AttributeError, TypeError, OSError):
+        notebook = v4.reads(page.read_text(encoding="utf-8"))
+        cell = next(each for each in notebook.cells if _LIST.search(each.source))
+        links = [_link(lesson) for lesson in lessons if f"{lesson}.ipynb)" not in cell.source]
+        if links:
+            cell.source = _LIST.sub(lambda old: "\n".join([old[0], *links]), cell.source, count=1)
+            write_atomically(page, v4.writes(notebook))
+
+
+def _link(lesson: str) -> str:
+    path = materials.notebook("lessons", lesson)
+    title = nbformat.read(path, as_version=4).cells[0].source.partition("\n")[0].lstrip("# ")
+    return f"- [{title}]({path.relative_to(materials.ROOT / 'lessons').as_posix()})"

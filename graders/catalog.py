@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 from graders.cases.base import Case
 from graders.errors import CourseError
 from graders.piece import Piece
-
-LESSONS = ("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
 
 _registered: dict[str, Piece] = {}
 _registered_hidden: dict[str, Sequence[Case]] = {}
@@ -16,6 +15,14 @@ _registered_hidden: dict[str, Sequence[Case]] = {}
 
 def topic(lesson: str) -> str:
     return lesson.partition("_")[2]
+
+
+# A handout has the exercises of the lessons so far, and knows of no other lesson.
+LESSONS = tuple(
+    lesson
+    for lesson in ("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
+    if Path(__file__).with_name("exercises").joinpath(topic(lesson), "__init__.py").is_file()
+)
 
 
 def lesson_pieces(lesson: str) -> tuple[Piece, ...]:

@@ -5,6 +5,7 @@ import math
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 from pathlib import Path
+from typing import Literal
 
 from nbgrader.api import Assignment, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from nbgrader.coursedir import CourseDirectory
@@ -16,6 +17,7 @@ from course.marks import policy as late_settings
 from course.marks.overrides import Overrides
 from course.marks.policy import FILE, Policy, refusal
 
+NO_TIME = "Counted as on time: when it was handed in is not known."
 _DAY = timedelta(days=1)
 
 
@@ -28,6 +30,7 @@ class Lateness:
     penalty: float = 0
     has_due_date: bool = False
     unexplained_mark: bool = False  # The LMS says late, and our own dates do not say why.
+    assumed_on_time: bool = False  # Lateness would cost, and nothing tells either way.
 
     @property
     def undecided(self) -> bool:
@@ -37,9 +40,7 @@ class Lateness:
 
 def apply(root: Path, lesson: str | None = None) -> dict[tuple[str, str], Lateness]:
     """Returns how late each submission in the gradebook is, by (student id, lesson)."""
-    directory = CourseDirectory(config=classroom.settings(root))
-    directory.root = str(root.resolve())
-    return apply_in(directory, lesson)
+    return apply_in(classroom.directory(root), lesson)
 
 
 def note(late: Lateness | None) -> str:
@@ -63,9 +64,7 @@ def note(late: Lateness | None) -> str:
         return f"{days}: {cost}." if late.penalty else f"{days}, with no penalty."
     if late.penalty:
         return f"Late: {cost}."
-    if late.days is None and late.has_due_date and late.percent_per_day:
-        return "Counted as on time: it has no time and no late mark."
-    return ""
+    return NO_TIME if late.assumed_on_time else ""
 
 
 def penalty(score: float, days: int, percent_per_day: float) -> float:
@@ -133,9 +132,9 @@ def _settle(
     for submission, notebooks in _submissions(gradebook, assignment, only_student).items():
         student = submission.student_id
         folder = Path(directory.root, directory.submitted_directory, student, lesson)
-        mark, given_time = _lms_mark(folder), policy.handed_in.get((student, lesson))
+        origin, given_time = _origin(folder), policy.handed_in.get((student, lesson))
         # nbgrader keeps the time of an earlier submission when the new one has none.
-        is_timeless = mark is not None and not (folder / "timestamp.txt").exists()
+        is_timeless = origin is not None and not (folder / "timestamp.txt").exists()
         submission.timestamp = overrides.settle(
             f"{lesson}/{student}/time", None if is_timeless else submission.timestamp, given_time
         )
@@ -154,7 +153,10 @@ def _settle(
             policy.percent_per_day,
             sum(notebook.late_submission_penalty or 0 for notebook in notebooks),
             has_due_date=due is not None,
-            unexplained_mark=bool(mark) and not explained,
+            unexplained_mark=origin == "marked late" and not explained,
+            assumed_on_time=bool(due and policy.percent_per_day)
+            and days is None
+            and origin in (None, "not judged"),
         )
     return found
 
@@ -193,12 +195,15 @@ def _submissions(
     return found
 
 
-def _lms_mark(folder: Path) -> bool | None:
-    """Whether the LMS called this work late. None if it did not come from an LMS's zip."""
-    path = folder / "course_submission.json"
+def _origin(folder: Path) -> Literal["marked late", "on time", "not judged"] | None:
+    """What the LMS's zip said of this work, or None if it did not come in one."""
     try:
-        return bool(json.loads(path.read_bytes())["late"])
+        record = json.loads((folder / "course_submission.json").read_bytes())
+        if record["late"]:
+            return "marked late"
+        # Only Canvas marks every late file, so only there does no mark mean on time.
+        return "on time" if str(record.get("sender")).startswith("canvas:") else "not judged"
     except (FileNotFoundError, NotADirectoryError):
         return None
     except (OSError, ValueError, KeyError, TypeError, RecursionError):
-        return True  # A mark that cannot be read is for a person, and must not stop the class.
+        return "marked late"  # A record that cannot be read is for a person to look at.

@@ -23,7 +23,12 @@ _TEMPLATES = {
     "README.md": "readme.txt",
     "pyproject.toml": "pyproject.txt",
     "tests/test_library.py": "tests.txt",
+    "tests/conftest.py": "conftest.txt",
 }
+_GAPS = """
+It was packaged from a handout. A piece that is missing below, or belongs to a later lesson, raises
+`NotImplementedError`, and the tests that need it are skipped.
+"""
 
 
 def write(folder: Path) -> list[Standing]:
@@ -37,6 +42,7 @@ def write(folder: Path) -> list[Standing]:
         shutil.copytree(original, library, ignore=shutil.ignore_patterns("__pycache__"))
         _splice_all(folder, found)
         facts = {"count": progress.count(found), "table": "\n".join(map(_row, found))}
+        facts["gaps"] = "" if catalog.hidden_installed() else _GAPS
         (folder / "tests").mkdir()
         for name, template in _TEMPLATES.items():
             text = Template(_read(Path(__file__).with_name(template))).substitute(facts)

@@ -37,7 +37,8 @@ def remarks(found: Sequence[Standing]) -> list[str]:
         piece = waiting[0]
         lines.append(f"Next: `{piece.id}` in {catalog.lesson_of(piece.id)}. {piece.title}.")
     else:
-        lines.append("Every piece is yours. `course package DIR` makes a project of them.")
+        every = "Every piece" if catalog.hidden_installed() else "Every piece in this handout"
+        lines.append(f"{every} is yours. `course package DIR` makes a project of them.")
     return lines
 
 
@@ -62,7 +63,8 @@ def _tile(saved: Standing) -> str:
     word = state(saved)
     colour, opacity = _COLOURS[word], 0.08 if word == "to do" else 0.25
     style = (
-        f"display:inline-block;vertical-align:top;width:150px;margin:2px;padding:3px 6px;"
+        "display:inline-block;vertical-align:top;box-sizing:border-box;width:19%;min-width:120px;"
+        "margin:2px;padding:3px 6px;"
         f"border:1px solid rgb({colour});background:rgba({colour},{opacity});"
         "font-size:12px;line-height:1.35;overflow-wrap:anywhere"
     )
