@@ -12,6 +12,9 @@ dependencies:
   - jupytext>=1.16
   - latex2mathml>=3.77
   - nh3>=0.3
+  - chardet>=7.4.3
+  - openpyxl>=3.1
+  - python-dateutil>=2.9
   - rich>=13.8
   - typer>=0.16
   - python-tzdata

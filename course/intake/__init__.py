@@ -1,0 +1,1 @@
+"""Students and their work come in: `course roster` and `course collect`."""

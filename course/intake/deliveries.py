@@ -1,0 +1,92 @@
+"""What each sender handed in, told from the names that Canvas and Moodle give to files."""
+
+import re
+from dataclasses import dataclass, field
+from pathlib import PurePosixPath
+
+from course.intake.files import File
+
+# name_LATE_user_file_original, and name_user_text.html for an answer typed into Canvas.
+_CANVAS = re.compile(
+    r"(?P<prefix>(?P<name>\w*?)(?P<late>_LATE|_late)?_(?P<user>\d+|anon_[A-Za-z0-9]{5})"
+    r"_(?:(?P<upload>\d+)(?=_)|(?=(?:text|link)\.html$)))_?(?P<original>.+)"
+)
+# A folder for each student, or the same words before each file's name.
+_MOODLE = re.compile(
+    r"(?:^|/)(?P<prefix>(?P<name>[^/]*)_(?P<user>\d+)_assignsubmission_[a-z]+)_?/?(?P<original>.+)"
+)
+_SUFFIXES = r"\.ipynb(\.json|\.txt)?$"
+
+
+@dataclass(frozen=True)
+class Upload:
+    file: File
+    original: str
+    """The name that the student gave the file."""
+    prefix: str = ""
+    late: bool = False
+    number: int | None = None
+    """Canvas's id of the file, which is higher for a later upload."""
+
+    @property
+    def is_notebook(self) -> bool:
+        return bool(re.search(_SUFFIXES, self.original, re.IGNORECASE))
+
+    @property
+    def stem(self) -> str:
+        return re.sub(_SUFFIXES, "", PurePosixPath(self.original).name, flags=re.IGNORECASE)
+
+
+@dataclass
+class Delivery:
+    system: str
+    """canvas, moodle, exchange, or file for a zip that somebody made by hand."""
+    user: str
+    """The sender's number or name in that system."""
+    label: str
+    """What the instructor is shown, and types after --assign."""
+    name: str = ""
+    uploads: list[Upload] = field(default_factory=list)
+    timestamp: str | None = None
+    late: bool | None = None
+    secret: bytes | None = None
+    """What nbgrader's exchange needs in order to return feedback."""
+    warning: str | None = None
+
+    @property
+    def sender(self) -> str:
+        return f"{self.system}:{self.user}"
+
+
+def sort_out(files: list[File], lesson: str, handles: set[str]) -> list[Delivery]:
+    """Group the files by sender. `handles` are the ids and addresses on the roster."""
+    deliveries: dict[str, Delivery] = {}
+    for file in files:
+        delivery, upload = _from_lms(file) or _by_hand(file, lesson, handles)
+        deliveries.setdefault(delivery.sender, delivery).uploads.append(upload)
+    return list(deliveries.values())
+
+
+def _from_lms(file: File) -> tuple[Delivery, Upload] | None:
+    if found := _MOODLE.search(file.name):
+        system, upload = "moodle", Upload(file, found["original"], found["prefix"])
+    elif found := _CANVAS.fullmatch(PurePosixPath(file.name).name):
+        number = int(found["upload"]) if found["upload"] else None
+        system = "canvas"
+        upload = Upload(file, found["original"], found["prefix"], bool(found["late"]), number)
+    else:
+        return None
+    name, user = found["name"], found["user"]
+    return Delivery(system, user, f"{name}_{user}", name), upload
+
+
+def _by_hand(file: File, lesson: str, handles: set[str]) -> tuple[Delivery, Upload]:
+    """student01/any.ipynb, student01.ipynb, or student01_LESSON.ipynb."""
+    upload = Upload(file, file.name)
+    folders = list(PurePosixPath(file.name).parts[:-1])
+    stem = re.sub(rf"[-_ ]*{lesson}[-_ ]*|\.zip$", "", upload.stem, flags=re.IGNORECASE)
+    known = {part for part in (*folders, stem) if part.casefold() in handles}
+    if len(known) == 1:
+        return Delivery("file", min(known), min(known), min(known)), upload
+    name = "" if known else stem or (folders[-1] if folders else "")
+    return Delivery("file", f"/{file.name}", file.name, name), upload

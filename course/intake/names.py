@@ -1,0 +1,40 @@
+"""Comparing names and ids that people and programs have spelled in different ways."""
+
+import re
+import unicodedata
+
+_RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+
+
+def squeeze(text: str) -> str:
+    """Only the letters and digits, without case or accents."""
+    plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
+    return "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
+
+
+def spellings(first_name: str | None, last_name: str | None) -> set[str]:
+    """The squeezed name, with the family name first or last, wherever that name begins."""
+    words = [squeeze(word) for word in f"{first_name or ''} {last_name or ''}".split()]
+    return {"".join(words[start:] + words[:start]) for start in range(len(words))} - {""}
+
+
+def split_name(name: str) -> tuple[str, str]:
+    """The first and last name, from "Last, First" or "First Last"."""
+    if "," in name:
+        last, _, first = name.partition(",")
+    else:
+        first, _, last = name.rpartition(" ")
+    return first.strip(), last.strip()
+
+
+def id_fault(student_id: str) -> str | None:
+    """Why this cannot be a student's id, which names a folder and goes into nbgrader's globs."""
+    if odd := re.search(r'[/\\:*?"<>|\[\]{},;\x00-\x1f\x7f]', student_id):
+        return f"has {odd[0]!r} in it"
+    if student_id.startswith(".") or student_id.endswith("."):
+        return "begins or ends with a full stop"
+    if _RESERVED.fullmatch(student_id):
+        return "is a name that Windows does not allow for a folder"
+    if len(student_id.encode(errors="replace")) > 128:
+        return "is too long"
+    return None if squeeze(student_id) else "has no letter or digit"
