@@ -24,7 +24,7 @@ class dtype:
         self.is_signed = self.numpy.kind in "if"
 
     def __repr__(self) -> str:
-        return f"autograd_lib.{self.name}"
+        return f"torch.{self.name}"
 
     def __reduce__(self) -> tuple[Any, ...]:
         return from_numpy_dtype, (self.numpy,)
@@ -55,7 +55,7 @@ def promote_types(a: dtype, b: dtype) -> dtype:
     since neither can hold all the values of the other.
 
     >>> promote_types(int64, float32)
-    autograd_lib.float32
+    torch.float32
     """
     ### BEGIN SOLUTION
     if {a, b} == {uint8, int8}:

@@ -24,7 +24,7 @@ class Size(tuple[int, ...]):
         return Size(item) if type(index) is slice else item
 
     def __repr__(self) -> str:
-        return f"autograd_lib.Size({list(self)})"
+        return f"torch.Size({list(self)})"
 
 
 def as_ints(arguments: Sequence[Any]) -> Shape:

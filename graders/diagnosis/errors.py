@@ -16,8 +16,8 @@ ENDLESS = Mistake(
 )
 _RECURSION = Mistake(
     "recursion",
-    "The calls went too deep. Either the function calls itself without end (the library's function "
-    "of the same name is now yours), or it needs a loop in place of recursion.",
+    "The calls went too deep. If the function calls itself, does each call get a smaller input? "
+    "(The library's function of the same name is now yours.) If the input is deep, use a loop.",
 )
 
 

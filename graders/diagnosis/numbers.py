@@ -17,7 +17,7 @@ GRAPH_CUT = Mistake(
     "follow it. Use tensor operations all the way.",
 )
 TRANSPOSED = Mistake(
-    "transposed", "The result is transposed: its rows are where its columns belong."
+    "transposed", "Yours is transposed: its rows are where its columns belong."
 )
 _BY_SYMPTOM = {
     "graph-cut": GRAPH_CUT,

@@ -19,6 +19,7 @@ def drop_repeats(pairs):
 PARAMETERS = [
     wrong("nn-parameters", cause, change, note)
     for cause, change, note in [
+        ("empty-skipped", edit("child is not None", "child"), "tests the child's truth"),
         ("children-skipped", edit("module._modules.items()", "[]"), "only its own"),
         (
             "one-level",

@@ -139,7 +139,7 @@ def test_a_bad_checkpoint_gets_pytorchs_message():
     for torch in (autograd_lib, pytorch):
         with pytest.raises(RuntimeError) as caught:
             torch.nn.Linear(2, 3).load_state_dict({"weight": torch.ones(2, 3), "x": torch.ones(1)})
-        messages.append(str(caught.value).replace("autograd_lib.", "torch."))
+        messages.append(str(caught.value))
     assert messages[0] == messages[1]
 
 

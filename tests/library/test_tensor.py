@@ -35,7 +35,7 @@ PRINTED = [
 @pytest.mark.parametrize("code", PRINTED)
 def test_prints_as_pytorch_does(code):
     expected = repr(eval(code, {"torch": pytest.importorskip("torch")}))
-    assert repr(eval(code)).replace("autograd_lib.", "torch.") == expected
+    assert repr(eval(code)) == expected
 
 
 @pytest.mark.parametrize("op", [operator.add, operator.truediv, operator.matmul, operator.lt])

@@ -52,7 +52,14 @@ BY_VALUE = Mistake(
     "You compare values. `==` does that, and so does `in` on a list. A repeat is the same object.",
 )
 BY_NAME = Mistake(
-    "repeats-kept", "A repeat is still there. Its name differs: look at the item itself."
+    "repeats-kept",
+    "A repeat is still there. Names differ, so remember each item's identity, and look for the "
+    "same thing that you stored.",
+)
+EMPTY_SKIPPED = Mistake(
+    "empty-skipped",
+    "A container with no children counts as false in an `if`, but it is not None, and it can have "
+    "parameters of its own.",
 )
 LAST_KEPT = Mistake("last-kept", "You keep the last name of a repeated item. Keep the first.")
 
@@ -143,6 +150,17 @@ PARAMETERS = Piece(
         ),
         names_case(
             "entries that are None", {"bias": NO_PARAMETER, "w": PARAMETER, "head": NO_CHILD}
+        ),
+        cases.value(
+            "an empty container with a parameter of its own",
+            """
+            net = nn.Module()
+            net.row = nn.Sequential()
+            net.row.scale = nn.Parameter(torch.ones(2))
+            [name for name, _ in find_parameters(net)]
+            """,
+            ["row.scale"],
+            mistakes={EMPTY_SKIPPED: []},
         ),
         cases.value(
             "a shared parameter is listed, itself, for each path",

@@ -54,6 +54,11 @@ SGD = in_parts(
             _formula("step-formula", "`descend` moves the parameter to the wrong place."),
             {
                 Mistake(
+                    "not-moved",
+                    "`descend` leaves the parameter where it was. Does your line change it in "
+                    "place, and is it indented so that it runs without momentum too?",
+                ): _W,
+                Mistake(
                     "decay-twice", "`descend` adds weight decay. Its `grad` already has it."
                 ): _W - 0.1 * (_G + 0.4 * _W),
                 Mistake(
