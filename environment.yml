@@ -5,6 +5,7 @@ dependencies:
   - python=3.12
   - numpy>=2.0
   - cloudpickle>=3
+  - filelock>=3.13
   - matplotlib-base>=3.9
   - jupyterlab>=4.2,<5
   - nbgrader>=0.9.5,<0.10

@@ -4,13 +4,14 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode, v4
+from nbformat import NotebookNode
 from rich.table import Table
 
-from course import cells, kernel, submission
+from course import submission
 from course.errors import CourseError
+from course.grading import jobs
 from course.terminal import out, say
-from graders import Piece, catalog
+from graders import catalog
 from graders.report import RESULT_MIME
 
 
@@ -41,17 +42,20 @@ class Scores:
 
 
 def check(path: Path) -> Scores:
-    work = submission.read(path)
-    pieces = catalog.lesson_pieces(work.lesson)
-    found = {
-        piece.id: _zero(piece, f"No code cell begins with `%%piece {piece.id}`.")
-        for piece in pieces
-        if piece.id not in work.answers
-    }
-    # An answer that takes the kernel down scores 0, and the others start again without it.
-    while remaining := [piece for piece in pieces if piece.id not in found]:
-        found |= _score(work, remaining)
-    return Scores(work.lesson, [found[piece.id] for piece in pieces])
+    work, hidden = submission.read(path), catalog.hidden_installed()
+    tasks = tuple(
+        jobs.Task(piece.id, work.answers.get(piece.id), float(piece.points), hidden)
+        for piece in catalog.lesson_pieces(work.lesson)
+    )
+    try:
+        verdicts = jobs.run(jobs.Job(work.lesson, tasks, jobs.Limits())).verdicts
+    except jobs.Fault as fault:
+        raise CourseError(f"The checks could not run: {fault}. Try `course doctor`.") from fault
+    exercises = [
+        Exercise(task.piece, verdicts[task.piece].score, task.points, verdicts[task.piece].message)
+        for task in tasks
+    ]
+    return Scores(work.lesson, exercises)
 
 
 def published_result(check_cell: NotebookNode) -> dict[str, Any] | None:
@@ -75,37 +79,3 @@ def show(scores: Scores) -> None:
     say("The written answer is marked by a person, and is not counted here.")
     if not catalog.hidden_installed():
         say("Grading adds hidden cases, which this installation does not have.")
-
-
-def _score(work: submission.Submission, pieces: list[Piece]) -> dict[str, Exercise]:
-    """Score all of the pieces, or only the one that the kernel did not survive."""
-    hidden = catalog.hidden_installed()
-    setup = cells.setup_cell(work.lesson)
-    pairs = [
-        (
-            v4.new_code_cell(work.answers[piece.id]),
-            cells.check_cell(piece.id, piece.points, hidden_installed=hidden),
-        )
-        for piece in pieces
-    ]
-    try:
-        kernel.run([setup, *(cell for pair in pairs for cell in pair)])
-    except kernel.KernelLost as lost:
-        for piece, pair in zip(pieces, pairs, strict=True):
-            if any(cell is lost.cell for cell in pair):
-                return {piece.id: _zero(piece, f"This answer {lost}.")}
-        raise CourseError(f"Starting the lesson {lost}. Try `course doctor`.") from lost
-    if error := kernel.error_in(setup):
-        raise CourseError(f"The lesson did not start ({error}). Try `course doctor`.")
-    return {piece.id: _read(piece, pair[1]) for piece, pair in zip(pieces, pairs, strict=True)}
-
-
-def _read(piece: Piece, check_cell: NotebookNode) -> Exercise:
-    result = published_result(check_cell)
-    if result is None:
-        return _zero(piece, f"The check gave no result. {kernel.error_in(check_cell) or ''}")
-    return Exercise(piece.id, result["score"], result["max_score"], result["message"])
-
-
-def _zero(piece: Piece, message: str) -> Exercise:
-    return Exercise(piece.id, 0, piece.points, message)

@@ -1,16 +1,41 @@
 """Reads the answers out of a student's notebook, trusting neither its name nor its metadata."""
 
+import ast
 import json
 import re
+import warnings
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 
 from course.cells import answered_piece
 from course.errors import CourseError
 from graders import catalog
 
+NOTEBOOK_BYTES = 256 * 2**20
+CELL_CHARACTERS = 100_000
+CELLS = 5000
+
 _START = re.compile(r"""^graders\.start\(["'](\w+)["']\)""", re.MULTILINE)
+_DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
+_MERGED_CHECK = re.compile(r"""^graders\.(check|hint)\(["'][\w-]+["']\)[ \t]*$""", re.MULTILINE)
+
+
+@dataclass(frozen=True, eq=False)
+class Cell:
+    """What is used of a cell. Its outputs never are."""
+
+    kind: str
+    source: str
+    id: str = ""
+    grade_id: str = ""
+    tags: tuple[str, ...] = ()
+    attachments: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def name(self) -> str:
+        return self.grade_id or self.id
 
 
 @dataclass(frozen=True)
@@ -18,26 +43,117 @@ class Submission:
     lesson: str
     answers: dict[str, str]
     """The text of each answer cell, by piece id. Of two cells for one piece, the last counts."""
+    cells: list[Cell]
+    parts: dict[str, list[Cell]]
+    """The cells that each answer was put together from: more than one, if it was split."""
 
 
-def read(path: Path) -> Submission:
-    sources = _code_cells(path)
-    answers = {piece_id: text for text in sources if (piece_id := answered_piece(text))}
-    votes = Counter(name for text in sources for name in _START.findall(text))
-    votes.update(filter(None, map(catalog.lesson_of, answers)))
+def read(path: Path, called: str | None = None) -> Submission:
+    """`called` is what error messages call the file."""
+    called = called or str(path)
+    cells = cells_of(path, called)
+    found = _answers(cells)
+    votes = Counter(
+        name for cell in cells if cell.kind == "code" for name in _START.findall(cell.source)
+    )
+    votes.update(filter(None, map(catalog.lesson_of, found)))
     lesson = max(catalog.LESSONS, key=lambda name: votes[name])
     if not votes[lesson]:
         known = ", ".join(catalog.LESSONS)
-        raise CourseError(f"{path} is a notebook, but none of this course's lessons ({known}).")
-    return Submission(lesson, answers)
+        raise CourseError(f"{called} is a notebook, but none of this course's lessons ({known}).")
+    answers = {name: _MERGED_CHECK.sub("", text) for name, (text, _) in found.items()}
+    return Submission(lesson, answers, cells, {name: parts for name, (_, parts) in found.items()})
 
 
-def _code_cells(path: Path) -> list[str]:
+def parse(code: str) -> ast.Module | None:
+    """The syntax tree of a cell without its magics and shell commands, if it has one."""
+    if len(code) > CELL_CHARACTERS:
+        return None
+    for text in (re.sub(r"(?m)^[%!].*", "", code), re.sub(r"(?m)^([ \t]*)[%!].*", r"\1pass", code)):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return ast.parse(text)
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+    return None
+
+
+def _answers(cells: list[Cell]) -> dict[str, tuple[str, list[Cell]]]:
+    found: dict[str, tuple[str, list[Cell]]] = {}
+    declared = {answered_piece(cell.source) for cell in cells if cell.kind == "code"}
+    current = None
+    for cell in cells:
+        piece_id = answered_piece(cell.source)
+        if piece_id and cell.kind == "code":
+            current = piece_id
+            found[current] = cell.source, [cell]
+        elif current and cell.kind == "code" and _continues(cell, current, found[current][0]):
+            text, parts = found[current]
+            found[current] = _joined(text, cell.source), [*parts, cell]
+        elif cell.name not in declared and cell.source.strip() and catalog.lesson_of(cell.name):
+            # The only answer has lost its first line, or was turned into markdown.
+            current = piece_id or cell.name
+            found[current] = f"%%piece {current}\n" * (not piece_id) + cell.source, [cell]
+            declared.add(current)
+        elif cell.kind == "code" and cell.source.strip() and cell.grade_id != current:
+            current = None
+    return found
+
+
+def _continues(cell: Cell, piece_id: str, so_far: str) -> bool:
+    """Whether this is the rest of a split answer, and not an experiment below it."""
+    if not catalog.lesson_of(piece_id) or not cell.source.strip():
+        return False
+    if cell.grade_id not in ("", piece_id) or _MERGED_CHECK.fullmatch(cell.source.strip()):
+        return False
+    copied, defined = cell.grade_id == piece_id, set(_DEFINED.findall(cell.source))
+    wanted = {target.partition(".")[0] for target in catalog.piece(piece_id).targets}
+    if (copied and defined) or defined & (wanted - set(_DEFINED.findall(so_far))):
+        return True
+    if parse(so_far) and parse(cell.source):
+        return False
+    return parse(_joined(so_far, cell.source)) is not None or (copied and not parse(so_far))
+
+
+def _joined(first: str, second: str) -> str:
+    """A cell may be split between two lines, or inside one."""
+    ways = [f"{first}\n{second}", first + second]
+    if first.endswith((" ", "\n")):
+        ways.reverse()
+    return next(filter(parse, ways), f"{first}\n{second}")
+
+
+def cells_of(path: Path, called: str | None = None) -> list[Cell]:
+    called = called or str(path)
     if not path.is_file():
         problem = "is a folder, not a notebook" if path.is_dir() else "does not exist"
-        raise CourseError(f"{path} {problem}.")
+        raise CourseError(f"{called} {problem}.")
+    size = path.stat().st_size
+    if size > NOTEBOOK_BYTES:
+        raise CourseError(f"{called} is larger than {NOTEBOOK_BYTES >> 20} MB.")
     try:
         cells = json.loads(path.read_bytes())["cells"]
-        return ["".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"]
+        if len(cells) > CELLS:
+            raise CourseError(f"{called} has more than {CELLS} cells.")
+        return [_cell(cell) for cell in cells]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        raise CourseError(f"{path} is not a Jupyter notebook, or it is damaged.") from error
+        problem = "or it is damaged" if size else "but an empty file"
+        raise CourseError(f"{called} is not a Jupyter notebook, {problem}.") from error
+
+
+def _cell(stored: dict[str, Any]) -> Cell:
+    # JSON can hold half of a character, which nothing else can.
+    source = "".join(stored["source"]).encode(errors="replace").decode()
+    metadata = _member(stored, "metadata", dict)
+    return Cell(
+        str(stored["cell_type"]),
+        source.replace("\r\n", "\n"),
+        _member(stored, "id", str),
+        _member(_member(metadata, "nbgrader", dict), "grade_id", str),
+        tuple(map(str, _member(metadata, "tags", list))),
+        _member(stored, "attachments", dict),
+    )
+
+
+def _member(stored: dict[str, Any], key: str, kind: type) -> Any:
+    return stored[key] if isinstance(stored.get(key), kind) else kind()

@@ -1,0 +1,1 @@
+"""`course grade`: repairs each submission, runs its answers apart, and records the result."""

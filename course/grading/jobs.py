@@ -1,0 +1,219 @@
+"""A job: one student's answers in, their results out. It needs no file of the course folder.
+
+What a worker sends back was made in the process that ran the student's code, so it is checked here.
+"""
+
+import hashlib
+import json
+import math
+import re
+import subprocess
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from html import escape
+from importlib.util import find_spec
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from course.errors import CourseError
+from course.grading import sandbox
+from graders import catalog
+
+# Apple's numerical libraries do not survive a fork, and Windows has none.
+CAN_FORK = sys.platform == "linux"
+REPORT_CHARACTERS = 50_000
+_START_SECONDS = 120
+_ENDINGS = {-9: "killed", -24: "cpu"}  # SIGKILL and SIGXCPU, which Windows has no names for.
+_STYLE = r"""(?:[\w\s:;,.#%-]|rgba?\([\d\s,.]*\))*"""
+_TAG = re.compile(rf"""<(/?)(div|span|b|i|code|pre|table|tr|td)(?: style="{_STYLE}")?>""")
+
+
+class Fault(Exception):
+    """The machine could not run a job. That is never the student's loss."""
+
+
+@dataclass(frozen=True)
+class Limits:
+    """For one exercise."""
+
+    cpu_seconds: int = 20
+    wait_seconds: int = 60
+    memory_mb: int = 2048
+
+    @classmethod
+    def from_settings(cls, settings: Mapping[str, Any]) -> "Limits":
+        known = [each.name for each in fields(cls)]
+        for name, value in settings.items():
+            if name not in known:
+                raise CourseError(f"c.CourseGrade has no {name}. It has {', '.join(known)}.")
+            least = 512 if name == "memory_mb" else 1
+            if type(value) is not int or not least <= value <= 10**6:
+                raise CourseError(f"c.CourseGrade.{name} must be a whole number from {least} up.")
+        return cls(**settings)
+
+
+@dataclass(frozen=True)
+class Task:
+    piece: str
+    answer: str | None
+    points: float
+    hidden: bool
+
+
+@dataclass(frozen=True)
+class Job:
+    lesson: str
+    tasks: tuple[Task, ...]
+    limits: Limits
+    sandboxed: bool = False
+    private: tuple[str, ...] = ()
+    """Folders to hide, even if they lie inside Python's own."""
+    code: str = ""
+    """The `code_digest` that the machine must have, if it is another one."""
+
+
+@dataclass(frozen=True)
+class Verdict:
+    score: float
+    message: str
+    html: str
+    cause: str | None
+    findings: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdicts: dict[str, Verdict]
+    unprotected: str | None
+    """Why the job ran outside the sandbox that it asked for."""
+
+
+def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
+    if job.code and job.code != code_digest(job.lesson):
+        raise Fault("a worker has another version of the course installed")
+    unprotected = sandbox.problem() if job.sandboxed else None
+    job = replace(job, sandboxed=job.sandboxed and not unprotected)
+    verdicts: dict[str, Verdict] = {}
+    retried = False
+    while waiting := [task for task in job.tasks if task.piece not in verdicts]:
+        passed = [
+            task
+            for task in job.tasks
+            if task.piece in verdicts and verdicts[task.piece].score == task.points
+        ]
+        try:
+            _launch(job, waiting if fork else waiting[:1], passed, fork, verdicts)
+        except Fault:
+            if retried:
+                raise
+            retried = True
+    return Outcome(verdicts, unprotected)
+
+
+def code_digest(lesson: str) -> str:
+    """Stands for the library, the checks of this lesson, and the code that runs them."""
+    others = {catalog.topic(each) for each in catalog.LESSONS if each != lesson}
+    paths = {f"grading/{path.name}": path for path in Path(__file__).parent.glob("*.py")}
+    for package in ("autograd_lib", "graders"):
+        top = Path(str(getattr(find_spec(package), "origin", ""))).parent
+        for path in top.rglob("*.py"):
+            parts = path.relative_to(top).with_suffix("").parts
+            if parts[0] not in ("exercises", "hidden") or parts[1] not in others:
+                paths["/".join([package, *parts])] = path
+    total = hashlib.sha256()
+    for name, path in sorted(paths.items()):
+        total.update(f"\0{name}\0{path.read_text(encoding='utf-8')}".encode())
+    return total.hexdigest()
+
+
+def _launch(
+    job: Job, tasks: list[Task], passed: list[Task], fork: bool, verdicts: dict[str, Verdict]
+) -> None:
+    """Start one worker, and add to `verdicts` whatever it finishes."""
+    request = {
+        "lesson": job.lesson,
+        "tasks": [asdict(task) for task in tasks],
+        "passed": {task.piece: task.answer for task in passed},
+        "limits": asdict(job.limits),
+        "fork": fork,
+        "sandboxed": job.sandboxed,
+    }
+    allowed = job.limits.wait_seconds * (2 * len(tasks) if fork else 1)
+    with TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch:
+        command = [sys.executable, "-s", "-P", "-m", "course.grading.worker"]
+        try:
+            done = subprocess.run(
+                sandbox.around(command, job.private) if job.sandboxed else command,
+                input=json.dumps(request).encode(),
+                capture_output=True,
+                cwd=scratch,
+                env=sandbox.environment(sandbox.SCRATCH if job.sandboxed else scratch),
+                timeout=allowed + (_START_SECONDS if fork else 5),
+            )
+            output, ending = done.stdout, _ENDINGS.get(done.returncode, "crash")
+            errors = done.stderr.decode(errors="replace").strip() or f"status {done.returncode}"
+        except subprocess.TimeoutExpired as late:
+            output, ending, errors = late.stdout or b"", "wait", "it did not answer in time"
+        except OSError as error:
+            raise Fault(f"Python did not start ({error})") from error
+    # A worker sends a line when it is ready, and then one for each task.
+    ready, *lines = output.split(b"\n")
+    if ready == b"ready" and not fork and len(lines) < 2 and ending != "killed":
+        lines = [json.dumps({"lost": ending}).encode(), b""]
+    for task, line in zip(tasks, lines[:-1] if ready == b"ready" else [], strict=False):
+        verdicts[task.piece] = _verdict(task, line, job.limits)
+    if tasks[-1].piece not in verdicts:
+        raise Fault(f"the grading process stopped ({errors.splitlines()[-1][:200]})")
+
+
+def _verdict(task: Task, line: bytes, limits: Limits) -> Verdict:
+    try:
+        reply = json.loads(line)
+        findings = tuple(_text(each, 200) for each in reply.get("findings", [])[:5])
+        if "lost" in reply:
+            cause, what = {
+                "crash": ("crash", "made Python exit or crash"),
+                "cpu": ("endless", f"was stopped after {limits.cpu_seconds} seconds of work"),
+                "wait": ("endless", f"was stopped after {limits.wait_seconds} seconds"),
+                "tampered": ("forbidden", "changed the checks while they ran"),
+            }[reply["lost"]]
+            return _lost(task, cause, what, findings)
+        score, cause = float(reply["score"]), reply["cause"]
+        if not (math.isfinite(score) and 0 <= score <= task.points):
+            raise ValueError(score)
+        if cause is not None and not re.fullmatch(r"[\w.-]{1,80}", cause):
+            raise ValueError(cause)
+        message, html = _text(reply["message"], REPORT_CHARACTERS), reply["html"]
+        if len(html) > REPORT_CHARACTERS or not _is_plain_markup(html):
+            html = _as_html(message)
+        return Verdict(score, message, _text(html, len(html)), cause, findings)
+    except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
+        what = "sent a result that no check gives"
+        return _lost(task, "forbidden", what, (what,))
+
+
+def _lost(task: Task, cause: str, what: str, findings: tuple[str, ...]) -> Verdict:
+    message = f"{task.piece}: 0 of {task.points:g} points. This answer {what}."
+    return Verdict(0.0, message, _as_html(message), cause, findings)
+
+
+def _text(text: str, longest: int) -> str:
+    cut = text[:longest] + " ... (cut short)" * (len(text) > longest)
+    return re.sub(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\ud800-\udfff]", "?", cut)
+
+
+def _is_plain_markup(html: str) -> bool:
+    """Whether it has only the few tags that a report has, each of them closed."""
+    opened: list[str] = []
+    for tag in _TAG.finditer(html):
+        if not tag[1]:
+            opened.append(tag[2])
+        if "position" in tag[0].lower() or (tag[1] and (not opened or opened.pop() != tag[2])):
+            return False
+    return not opened and "<" not in _TAG.sub("", html)
+
+
+def _as_html(message: str) -> str:
+    return f'<pre style="white-space:pre-wrap">{escape(message)}</pre>'

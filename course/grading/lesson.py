@@ -1,0 +1,88 @@
+"""The instructor's notebook of a lesson, as the frame that each student's answers are put into."""
+
+import ast
+import logging
+from dataclasses import dataclass
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+from nbgrader import preprocessors, utils
+from nbgrader.api import Gradebook, MissingEntry
+
+from course import cells, submission
+from course.errors import CourseError
+from course.grading.folder import Folder
+from course.grading.jobs import Task
+from graders import catalog
+from graders.source import is_blank
+
+QUIET = logging.Logger("nbgrader", logging.CRITICAL)
+
+
+@dataclass(frozen=True)
+class Lesson:
+    name: str
+    notebook: NotebookNode
+    """As it was released, with no answer in it, but with the hidden lines of its checks."""
+    tasks: tuple[Task, ...]
+
+
+def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
+    if not catalog.hidden_installed() or any(map(is_blank, catalog.all_pieces())):
+        raise CourseError("A handout is installed here. Grading needs the full autograd-course.")
+    path = folder.source(name)
+    stale = (
+        f"The gradebook does not match {path}. Run `nbgrader generate_assignment {name} --force`."
+    )
+    try:
+        notebook = nbformat.read(path, as_version=4)
+        known = {cell.name for cell in gradebook.find_notebook(name, name).source_cells}
+    except ValueError as error:
+        raise CourseError(f"{path} is damaged.") from error
+    except MissingEntry as error:
+        raise CourseError(stale) from error
+    graded = {cell.name for cell in gradebook.find_notebook(name, name).grade_cells}
+    if not graded <= {grade_id(cell) for cell in notebook.cells} - {None} <= known:
+        raise CourseError(stale)
+    for step in ("ClearSolutions", "ClearOutput", "ClearMarkScheme", "OverwriteCells"):
+        worker = getattr(preprocessors, step)(config=folder.config, log=QUIET)
+        if step == "OverwriteCells":
+            before = {
+                grade_id(cell): cell.source for cell in notebook.cells if utils.is_grade(cell)
+            }
+        worker.preprocess(notebook, resources(folder, name))
+    if any(before.get(grade_id(cell), cell.source) != cell.source for cell in notebook.cells):
+        raise CourseError(stale)
+    tasks = [_task(cell, name) for cell in notebook.cells if is_test(cell)]
+    return Lesson(name, notebook, tuple(filter(None, tasks)))
+
+
+def resources(folder: Folder, lesson: str, student: str = "") -> dict[str, Any]:
+    """What nbgrader's converters tell its preprocessors."""
+    names = {"assignment": lesson, "notebook": lesson, "student": student}
+    return {"nbgrader": names | {"db_url": folder.directory.db_url}}
+
+
+def grade_id(cell: NotebookNode) -> str | None:
+    return cell.metadata.get("nbgrader", {}).get("grade_id")
+
+
+def is_test(cell: NotebookNode) -> bool:
+    return cell.cell_type == "code" and utils.is_grade(cell) and not utils.is_solution(cell)
+
+
+def _task(cell: NotebookNode, lesson: str) -> Task | None:
+    """A test cell that is not run would get full marks from nbgrader, so each must be known."""
+    name, points = str(grade_id(cell)), float(cell.metadata.nbgrader.points)
+    piece_id = name.removesuffix("-check")
+    if name == "setup" and not points:
+        return None
+    for hidden in (True, False) if catalog.lesson_of(piece_id) == lesson else ():
+        usual = cells.check_cell(piece_id, points, hidden_installed=hidden).source
+        if (tree := submission.parse(cell.source)) and ast.dump(tree) == ast.dump(ast.parse(usual)):
+            return Task(piece_id, None, points, hidden)
+    raise CourseError(
+        f"The test cell {name} of {lesson} has code of your own, and `course grade` runs only the "
+        f"course's checks. Use `nbgrader autograde {lesson}`."
+    )

@@ -1,0 +1,122 @@
+"""Runs Python in bubblewrap, where only the system's libraries and Python's own files exist."""
+
+import os
+import shutil
+import subprocess
+import sys
+import sysconfig
+from collections.abc import Iterable
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from course import materials
+
+SCRATCH = "/tmp"
+SCRATCH_BYTES = 64 * 2**20
+_PACKAGES = ("autograd_lib", "graders", "course")
+_SYSTEM = (
+    *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/bin", "/lib", "/lib64"),
+    *("/etc/ld.so.cache", "/etc/alternatives"),
+)
+_INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PATH")
+
+
+@cache
+def problem() -> str | None:
+    """Why there is no sandbox on this machine, or None if there is one."""
+    if sys.platform != "linux":
+        return "bubblewrap needs Linux"
+    if not _program():
+        return "bubblewrap is not installed (conda install -c conda-forge bubblewrap)"
+    trial = subprocess.run(
+        around([sys.executable, "-S", "-c", "pass"]),
+        env=environment(SCRATCH),
+        stdin=subprocess.DEVNULL,
+        capture_output=True,
+    )
+    if trial.returncode:
+        reason = " ".join(trial.stderr.decode(errors="replace").split())
+        return f"bubblewrap does not work here ({reason})"
+    return None
+
+
+def around(command: list[str], private: Iterable[str] = ()) -> list[str]:
+    hidden = [*map(Path, private), Path.home(), materials.ROOT]
+    hidden.append(Path(sysconfig.get_path("purelib"), "course", "_materials"))
+    return [
+        str(_program()),
+        *("--unshare-all", "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"),
+        *("--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH),
+        *mounts(_needed(), hidden),
+        *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", SCRATCH, "--"),
+        *command,
+    ]
+
+
+def environment(scratch: str) -> dict[str, str]:
+    """None of the instructor's variables, which may hold tokens."""
+    found = {name: os.environ[name] for name in _INHERITED if name in os.environ}
+    folders = dict.fromkeys(str(_folder_of(name).parent) for name in (*_PACKAGES, "numpy"))
+    folders.pop(sysconfig.get_path("purelib"), None)
+    threads = ("OMP", "OPENBLAS", "MKL")
+    homes = ("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP", "COURSE_WORKSPACE", "PIP_TARGET")
+    return (
+        found
+        | {f"{library}_NUM_THREADS": "1" for library in threads}
+        | dict.fromkeys(homes, scratch)
+        | dict.fromkeys(["PIP_NO_INDEX", "PYTHONUTF8", "PYTHONDONTWRITEBYTECODE"], "1")
+        | {"PYTHONHASHSEED": "0", "PYTHONPATH": os.pathsep.join(folders)}
+    )
+
+
+def mounts(shown: Iterable[Path], hidden: Iterable[Path]) -> list[str]:
+    """Arguments that show and cover these paths. Of two that hold a file, the deeper decides."""
+    sources = {
+        place: path.resolve() for path in shown if path.exists() for place in (path, path.resolve())
+    }
+    secrets = {path.resolve() for path in hidden if path.is_dir()}
+    covers = {
+        place / secret.relative_to(source)
+        for place, source in sources.items()
+        for secret in secrets
+        if source in secret.parents
+    }
+    arguments: list[str] = []
+    made: set[Path] = set()
+    for place in sorted({*sources, *covers}, key=lambda path: (len(path.parts), path)):
+        nearest = next((parent for parent in place.parents if parent in made), None)
+        if place in covers:
+            arguments += ["--tmpfs", str(place)]
+        elif nearest is None or nearest in covers:
+            arguments += ["--ro-bind", str(sources[place]), str(place)]
+        else:
+            continue
+        made.add(place)
+    return [
+        *arguments,
+        *(word for place in sorted(covers) for word in ("--remount-ro", str(place))),
+    ]
+
+
+def _needed() -> list[Path]:
+    """Never a whole prefix or checkout: either may hold the course folder, or be it."""
+    paths = [*map(Path, _SYSTEM), *map(_folder_of, (*_PACKAGES, "numpy"))]
+    paths.append(_folder_of("numpy").with_name("numpy.libs"))
+    for prefix in {sys.prefix, sys.base_prefix}:
+        paths += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+    paths += [
+        Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if "lib" in each
+    ]
+    paths.append(Path(sys.executable))
+    while paths[-1].is_symlink():
+        paths.append(Path(os.path.normpath(paths[-1].parent / paths[-1].readlink())))
+    return [path for path in paths if path.is_absolute()]
+
+
+def _folder_of(package: str) -> Path:
+    return Path(str(getattr(find_spec(package), "origin", ""))).parent
+
+
+def _program() -> str | None:
+    return shutil.which("bwrap", path=sysconfig.get_path("scripts")) or shutil.which("bwrap")

@@ -1,0 +1,174 @@
+"""The process that runs a student's answers. It reads a request, and writes a line for each task.
+
+Where it may fork, it runs none of their code itself: each exercise has a child of its own.
+"""
+
+import ctypes
+import json
+import os
+import select
+import signal
+import sys
+import tempfile
+import time
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+from course.grading.guard import Guard
+from graders import catalog, engine, live, report
+from graders.notebook import MAGIC_LINE
+from graders.source import is_blank
+
+_REPLY_BYTES = 2**20
+_FILE_BYTES = 16 * 2**20
+_PROCESSES = 64
+_PR_SET_DUMPABLE = 4
+
+
+def main() -> None:
+    request = json.load(sys.stdin)
+    replies = os.dup(1)
+    for task in request["tasks"]:
+        piece = catalog.piece(task["piece"])
+        is_blank(piece)  # Parses its module, once for all the children.
+        if task["hidden"]:
+            catalog.hidden_cases(piece)
+    guard = Guard()
+    if not request["fork"]:
+        _confine(request)
+        _send(replies, b"ready")
+        _answer(request, request["tasks"][0], guard, replies)
+    # No child may reach into this process, whose lines are believed.
+    ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
+    _send(replies, b"ready")
+    for task in request["tasks"]:
+        line, status = _in_child(request, task, guard, replies)
+        if line is None and status == -signal.SIGKILL:
+            # The answer has no usual way to die like this, but a machine short of memory has.
+            sys.exit(f"the system killed the check of {task['piece']}")
+        lost = {-signal.SIGXCPU: "cpu", -signal.SIGALRM: "wait"}.get(status, "crash")
+        _send(replies, line or json.dumps({"lost": lost}).encode())
+        with suppress(ValueError, KeyError, TypeError, RecursionError):
+            if json.loads(line or b"")["score"] == task["points"]:
+                request["passed"][task["piece"]] = task["answer"]
+    os._exit(0)
+
+
+def _in_child(
+    request: dict[str, Any], task: dict[str, Any], guard: Guard, replies: int
+) -> tuple[bytes | None, int]:
+    """The child's reply, if it gave one, and how it ended."""
+    seconds = request["limits"]["wait_seconds"]
+    with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        ours, theirs = os.pipe()
+        child = os.fork()
+        if not child:
+            try:
+                os.close(replies)
+                os.close(ours)
+                os.setpgid(0, 0)
+                os.chdir(scratch)
+                tempfile.tempdir = scratch
+                signal.alarm(seconds)  # Ends it even if this process is killed first.
+                _confine(request)
+                _send(theirs, b"ready")
+                _answer(request, task, guard, theirs)
+            finally:
+                os._exit(1)
+        os.close(theirs)
+        received, status = _await(child, ours, time.monotonic() + seconds + 1)
+    ready, *lines = received.split(b"\n")
+    if ready != b"ready":
+        sys.exit(f"the check of {task['piece']} could not start")
+    return (lines[0] if len(lines) > 1 else None), status
+
+
+def _await(child: int, pipe: int, deadline: float) -> tuple[bytes, int]:
+    received, is_open, status = b"", True, None
+    while status is None:
+        ended = os.waitid(os.P_PID, child, os.WEXITED | os.WNOHANG | os.WNOWAIT)
+        chunk = b""
+        if select.select([pipe] * is_open, [], [], 0 if ended else 0.05 if is_open else 0.001)[0]:
+            chunk = os.read(pipe, _REPLY_BYTES)
+            received, is_open = received + chunk, bool(chunk)
+        if received.count(b"\n") > 1 or len(received) > _REPLY_BYTES:
+            status = 0
+        elif ended and not chunk:
+            status = ended.si_status if ended.si_code == os.CLD_EXITED else -ended.si_status
+        elif time.monotonic() > deadline:
+            status = -signal.SIGALRM
+    for kill in (os.killpg, os.kill):
+        with suppress(ProcessLookupError):
+            kill(child, signal.SIGKILL)
+    os.waitpid(child, 0)
+    os.close(pipe)
+    return received, status
+
+
+def _confine(request: dict[str, Any]) -> None:
+    """Send all output nowhere, and set the limits that this system has."""
+    nowhere = os.open(os.devnull, os.O_RDWR)
+    for stream in (0, 1, 2):
+        os.dup2(nowhere, stream)
+    if sys.platform == "win32":
+        return
+    import resource
+
+    seconds, memory = request["limits"]["cpu_seconds"], request["limits"]["memory_mb"] * 2**20
+    limits = {
+        resource.RLIMIT_CPU: (seconds, seconds + 2),
+        resource.RLIMIT_AS: (memory, memory),
+        resource.RLIMIT_FSIZE: (_FILE_BYTES, _FILE_BYTES),
+        resource.RLIMIT_CORE: (0, 0),
+    }
+    # Older kernels count the user's processes outside the sandbox too.
+    if request["sandboxed"] and _kernel() >= (5, 14):
+        limits[resource.RLIMIT_NPROC] = (_PROCESSES, _PROCESSES)
+    for kind, limit in limits.items():
+        with suppress(ValueError, OSError):  # macOS has no limit on memory.
+            resource.setrlimit(kind, limit)
+
+
+def _kernel() -> tuple[int, ...]:
+    return tuple(int(part) for part in os.uname().release.split(".")[:2] if part.isdigit())
+
+
+def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: int) -> NoReturn:
+    """Do what the answer cell and its check cell do, and end the process."""
+    piece, own_process = catalog.piece(task["piece"]), os.getpid()
+    object.__setattr__(piece, "points", task["points"])
+    stand_ins = [
+        live.install_source(catalog.piece(name), _body(answer))
+        for name, answer in request["passed"].items()
+        if is_blank(catalog.piece(name))
+    ]
+    guard.watch(Path.cwd())
+    source = task["answer"] and _body(task["answer"])
+    result = engine.grade(piece, source, task["hidden"], stand_ins=stand_ins)
+    if os.getpid() == own_process:
+        if guard.disturbed():
+            reply = {"lost": "tampered"}
+        else:
+            bundle = report.as_bundle(result)
+            reply = bundle[report.RESULT_MIME]
+            reply |= {"message": reply["message"][:60_000], "html": bundle["text/html"][:60_000]}
+        _send(pipe, json.dumps(reply | {"findings": list(guard.findings)}).encode())
+    os._exit(0)
+
+
+def _body(cell: str) -> str:
+    """The cell as `%%piece` receives it, with a blank first line in the magic's place."""
+    lines = cell.split("\n")
+    at = next(number for number, line in enumerate(lines) if MAGIC_LINE.match(line))
+    above = [line for line in lines[:at] if not line.startswith("%%")]
+    return "\n".join(["", *above, *lines[at + 1 :], ""])
+
+
+def _send(pipe: int, line: bytes) -> None:
+    with open(pipe, "wb", closefd=False) as stream:
+        stream.write(line + b"\n")
+
+
+if __name__ == "__main__":
+    main()
