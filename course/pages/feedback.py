@@ -4,26 +4,21 @@ A page is put together from a list of what is safe to show, not by taking secret
 notebook. Nothing is read from `source/`, where the model answers are.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from nbgrader import api
-from nbgrader.coursedir import CourseDirectory
 
-from course import cells, classroom
+from course import cells
+from course.grading.folder import Folder
+from course.grading.records import Record
 from course.pages import notebooks
 from course.pages.notebooks import Cell
 from course.pages.rendering import render, save
 from graders import catalog
-
-if TYPE_CHECKING:
-    from course.grading.records import Record
 
 # `nbgrader release_feedback` needs these beside the page, to address it.
 EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
@@ -46,6 +41,7 @@ class Marks:
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
     penalty: float = 0
+    flagged: bool = False
 
 
 @dataclass(frozen=True)
@@ -65,6 +61,11 @@ def page_of(root: Path, student_id: str, lesson: str) -> Path:
     return root / "feedback" / student_id / lesson / f"{lesson}.html"
 
 
+def awaits_grading(record: Record) -> bool:
+    """The work, or its checks, are newer than any grade that it has."""
+    return f"`course grade {record.lesson}`" in record.note
+
+
 def write(root: Path, lesson: str, records: Iterable[Record]) -> None:
     """Bring these students' pages into line with the gradebook."""
     marks = _marks(root, lesson)
@@ -81,7 +82,7 @@ def write(root: Path, lesson: str, records: Iterable[Record]) -> None:
             work = notebooks.read(notebooks.path_of(root, "autograded", record.student_id, lesson))
             parts = list(_parts(released or work, work, own))
         page.parent.mkdir(parents=True, exist_ok=True)
-        save(page, render("feedback.html", record=record, parts=parts, penalty=own.penalty))
+        save(page, render("feedback.html", record=record, parts=parts, marks=own))
         for name in EXCHANGE_FILES:
             original = root / "submitted" / record.student_id / lesson / name
             if original.is_file():
@@ -126,18 +127,18 @@ def _question(cell: Cell | None) -> tuple[str, str]:
 def _marks(root: Path, lesson: str) -> dict[str, Marks]:
     """Three queries for the whole class: nbgrader's objects would make dozens for each student."""
     found: dict[str, Marks] = defaultdict(Marks)
-    directory = CourseDirectory(root=str(root.resolve()), config=classroom.settings(root))
-    with api.Gradebook(directory.db_url) as gradebook:
+    with Folder(root).gradebook() as gradebook:
         handed_in = (
             gradebook.db.query(api.SubmittedAssignment.student_id)
             .join(api.SubmittedAssignment.assignment)
             .join(api.SubmittedAssignment.notebooks)
             .filter(api.Assignment.name == lesson)
         )
-        for student, penalty in handed_in.add_columns(
-            api.SubmittedNotebook.late_submission_penalty
+        for student, penalty, flagged in handed_in.add_columns(
+            api.SubmittedNotebook.late_submission_penalty, api.SubmittedNotebook.flagged
         ):
             found[student].penalty += penalty or 0
+            found[student].flagged |= flagged
         grades = handed_in.join(api.SubmittedNotebook.grades).join(api.Grade.cell)
         for student, name, *numbers in grades.add_columns(
             api.BaseCell.name,

@@ -1,0 +1,149 @@
+"""`course return`: gives the feedback back, through nbgrader's exchange or as a zip."""
+
+import json
+import logging
+import re
+import shutil
+import tempfile
+import zipfile
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from nbgrader.coursedir import CourseDirectory
+from nbgrader.exchange import ExchangeError, ExchangeFactory
+
+from course import classroom
+from course.errors import CourseError
+from course.grading import records
+from course.grading.records import Record
+from course.intake import exchange
+from course.pages import feedback
+from course.pages.rendering import replacing
+
+# Moodle's download names each student's folder, or prefixes their file, like this. Its feedback
+# upload finds the student by the same words.
+_MOODLE = re.compile(r"(?:^|/)([^/\\]*_\d+)_assignsubmission_file(?:_|/)")
+
+
+@dataclass
+class Delivery:
+    """`left_out` has the ids of the students who got nothing, by the reason."""
+
+    sent: list[Record] = field(default_factory=list)
+    left_out: dict[str, list[str]] = field(default_factory=dict)
+    for_moodle: int = 0
+
+    def leave_out(self, record: Record, reason: str) -> None:
+        self.left_out.setdefault(reason, []).append(record.student_id)
+
+
+def through_exchange(root: Path, lesson: str) -> Delivery:
+    delivery = Delivery()
+    config, renamed = classroom.settings(root), _names_in_exchange(root, lesson)
+    with tempfile.TemporaryDirectory() as scratch:
+        # nbgrader stops at the first page that it cannot address, so it is shown only the others.
+        staged = CourseDirectory(root=scratch, assignment_id=lesson, config=config)
+        for record in _refreshed(root, lesson, delivery):
+            page = feedback.page_of(root, record.student_id, lesson)
+            if record.student_id in staged.student_id_exclude.split(","):
+                delivery.leave_out(record, "nbgrader's student_id_exclude names them")
+            elif not (secret := _secret_beside(page)):
+                reason = "their work did not come through the exchange, so it cannot reach them"
+                delivery.leave_out(record, f"{reason}. Use `course return {lesson} feedback.zip`")
+            else:
+                folder = staged.format_path(staged.feedback_directory, record.student_id, lesson)
+                # `nbgrader fetch_feedback` asks by the name that the student gave the notebook.
+                submitted = root / "submitted" / record.student_id / lesson
+                names = {lesson, *(path.stem for path in submitted.glob("*.ipynb"))}
+                _stage(page, Path(folder), names | renamed.get(secret, set()))
+                delivery.sent.append(record)
+        if delivery.sent:
+            quiet = logging.Logger("nbgrader", logging.CRITICAL + 1)
+            try:
+                ExchangeFactory(config=config).ReleaseFeedback(coursedir=staged, log=quiet).start()
+            except ExchangeError as error:
+                advice = f"`course return {lesson} feedback.zip` needs no exchange."
+                raise CourseError(f"The exchange did not take it ({error}). {advice}") from error
+    return delivery
+
+
+def as_zip(root: Path, lesson: str, target: Path) -> Delivery:
+    label = f"autograd-course feedback, format 1: {lesson}".encode()
+    if target.suffix.lower() != ".zip":
+        raise CourseError(f"{target} does not end in .zip. Name the zip file to write.")
+    if not target.parent.is_dir():
+        raise CourseError(f"There is no folder {target.parent}.")
+    if target.exists() and _label_of(target) != label:
+        raise CourseError(f"{target} exists, and is not this lesson's feedback. Use another name.")
+    delivery = Delivery()
+    delivery.sent = _refreshed(root, lesson, delivery)
+    if not delivery.sent:
+        return delivery
+    with replacing(target) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as out:
+        out.comment = label
+        for record in delivery.sent:
+            folder = record.student_id
+            if moodle := _MOODLE.search(_original_name(root, record)):
+                folder = f"{moodle[1]}_assignsubmission_file_"
+                delivery.for_moodle += 1
+            out.write(feedback.page_of(root, record.student_id, lesson), f"{folder}/{lesson}.html")
+    return delivery
+
+
+def _refreshed(root: Path, lesson: str, delivery: Delivery) -> list[Record]:
+    """The students whose page is ready, with the marks and comments of this moment."""
+    handed_in = [each for each in records.read(root, lesson) if each.status != "missing"]
+    if not handed_in:
+        raise CourseError(f"Nobody has handed in {lesson}, so there is no feedback to return.")
+    ready = []
+    for record in handed_in:
+        if feedback.awaits_grading(record):
+            delivery.leave_out(record, f"their work waits for `course grade {lesson}`")
+        else:
+            ready.append(record)
+    feedback.write(root, lesson, ready)
+    return ready
+
+
+def _secret_beside(page: Path) -> bytes | None:
+    """None unless nbgrader can address the page, for which it needs the time too."""
+    time, secret = (page.with_name(name) for name in feedback.EXCHANGE_FILES)
+    if all(file.is_file() and file.read_bytes().isascii() for file in (time, secret)):
+        return secret.read_bytes()
+    return None
+
+
+def _stage(page: Path, folder: Path, names: set[str]) -> None:
+    folder.mkdir(parents=True)
+    for name in feedback.EXCHANGE_FILES:
+        shutil.copyfile(page.with_name(name), folder / name)
+    for name in names:
+        # The copy keeps this mode in the exchange, where the student must be able to read it.
+        shutil.copyfile(page, folder / f"{name}.html").chmod(0o644)
+
+
+def _names_in_exchange(root: Path, lesson: str) -> dict[bytes | None, set[str]]:
+    """What each submission's notebooks were called before `course collect`, by its secret."""
+    try:
+        deliveries, _ = exchange.inbound(root, lesson)
+    except CourseError:
+        return {}  # If the exchange is at fault, releasing says so.
+    return {
+        each.secret: {upload.stem for upload in each.uploads if upload.is_notebook}
+        for each in deliveries
+    }
+
+
+def _original_name(root: Path, record: Record) -> str:
+    path = root / "submitted" / record.student_id / record.lesson / "course_submission.json"
+    try:
+        return str(json.loads(path.read_bytes())["original_name"])
+    except (FileNotFoundError, ValueError, KeyError, TypeError):
+        return ""
+
+
+def _label_of(path: Path) -> bytes | None:
+    if not zipfile.is_zipfile(path):
+        return None
+    with zipfile.ZipFile(path) as archive:
+        return archive.comment

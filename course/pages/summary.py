@@ -1,0 +1,148 @@
+"""What the class report says of one lesson."""
+
+import re
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from course import cells
+from course.grading.records import Record
+from course.pages import notebooks
+from course.pages.feedback import awaits_grading
+from graders import catalog
+
+BANDS = 10
+_LISTED_MISTAKES = 8
+_REPORTS_READ = 5
+_LIKELY_CAUSE = re.compile(r"^Likely cause: (.*?)(?: \(Seen in the case: .*)?$", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Difficulty:
+    id: str
+    title: str
+    share: float
+    """The class's mean share of the exercise's points."""
+    full_marks: int
+    unanswered: int
+
+
+@dataclass(frozen=True)
+class CommonMistake:
+    exercise: str
+    words: str
+    students: list[Record]
+
+
+@dataclass(frozen=True)
+class Summary:
+    lesson: str
+    records: Sequence[Record]
+    scored: list[Record]
+    difficulties: list[Difficulty]
+    mistakes: list[CommonMistake]
+
+    def having(self, status: str) -> list[Record]:
+        return [record for record in self.records if record.status == status]
+
+    @property
+    def handed_in(self) -> int:
+        return len(self.records) - len(self.having("missing"))
+
+    @property
+    def scores(self) -> list[float]:
+        return [record.score for record in self.scored if record.score is not None]
+
+    @property
+    def median(self) -> float:
+        return statistics.median(self.scores)
+
+    @property
+    def mean(self) -> float:
+        return statistics.fmean(self.scores)
+
+    @property
+    def histogram(self) -> list[int]:
+        """The number of scores in each tenth of the range. The last takes full marks and more."""
+        top = self.scored[0].max_score or 1
+        bands = Counter(min(max(int(score * BANDS / top), 0), BANDS - 1) for score in self.scores)
+        return [bands[band] for band in range(BANDS)]
+
+    @property
+    def unmarked(self) -> list[Record]:
+        return [record for record in self.records if record.unmarked]
+
+    @property
+    def to_mark_again(self) -> list[Record]:
+        return [record for record in self.records if "given to an earlier answer" in record.note]
+
+    @property
+    def waiting(self) -> list[Record]:
+        return [record for record in self.records if awaits_grading(record)]
+
+    @property
+    def failed(self) -> list[Record]:
+        return [record for record in self.having("failed") if not awaits_grading(record)]
+
+    @property
+    def struggling(self) -> list[Record]:
+        """By the exercises alone: a late penalty or an unmarked answer says nothing of skill."""
+        return sorted((each for each in self.scored if _share(each) < 0.5), key=_share)
+
+
+def summarise(root: Path, lesson: str, records: Sequence[Record]) -> Summary:
+    # A score under review may be forged, so it is kept out of the class's figures.
+    scored = [each for each in records if each.status == "graded" and each.score is not None]
+    return Summary(lesson, records, scored, _difficulties(scored), _mistakes(root, scored))
+
+
+def _share(record: Record) -> float:
+    possible = sum(exercise.max_score for exercise in record.exercises)
+    return sum(exercise.score for exercise in record.exercises) / possible if possible else 1
+
+
+def _difficulties(scored: list[Record]) -> list[Difficulty]:
+    attempts = defaultdict(list)
+    for record in scored:
+        for exercise in record.exercises:
+            if exercise.max_score:
+                attempts[exercise.id].append(exercise)
+    found = [
+        Difficulty(
+            name,
+            catalog.piece(name).title if catalog.lesson_of(name) else "",
+            share=statistics.fmean(each.score / each.max_score for each in tries),
+            full_marks=sum(each.score >= each.max_score for each in tries),
+            unanswered=sum(each.cause == "unanswered" for each in tries),
+        )
+        for name, tries in attempts.items()
+    ]
+    return sorted(found, key=lambda each: each.share)
+
+
+def _mistakes(root: Path, scored: list[Record]) -> list[CommonMistake]:
+    made_by = defaultdict(list)
+    for record in scored:
+        for exercise in record.exercises:
+            if exercise.cause not in (None, "unanswered"):
+                made_by[exercise.id, str(exercise.cause)].append(record)
+    commonest = sorted(made_by.items(), key=lambda item: -len(item[1]))[:_LISTED_MISTAKES]
+    return [
+        CommonMistake(exercise, _words(root, exercise, students) or cause, students)
+        for (exercise, cause), students in commonest
+    ]
+
+
+def _words(root: Path, exercise: str, students: list[Record]) -> str:
+    """What the check told them. It can name a student's own variable, so take the usual wording."""
+    told: Counter[str] = Counter()
+    for record in students[:_REPORTS_READ]:
+        path = notebooks.path_of(root, "autograded", record.student_id, record.lesson)
+        for cell in notebooks.read(path):
+            if cell.id == cells.check_id(exercise) and cell.report_text:
+                # The report of an answer that was turned down whole ends with the cause.
+                likely = _LIKELY_CAUSE.search(cell.report_text)
+                told[likely[1] if likely else cell.report_text.splitlines()[-1]] += 1
+    return max(told, key=told.__getitem__, default="")
