@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,7 +15,6 @@ from course.errors import CourseError
 from course.grading import records as grading_records
 from course.grading.records import Record
 from course.intake import register
-from course.marks import lateness
 
 Row = Sequence[str | float | None]
 
@@ -30,6 +30,7 @@ _COLUMNS = (
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _NAMED_AT_MOST = 10
+_DAYS_LATE = re.compile(r"\d+ days? late")  # A settled penalty is in the score already.
 
 
 @dataclass(frozen=True)
@@ -152,28 +153,22 @@ def _moodle(
 
 
 def _unshown(records: Sequence[Record], exported: Sequence[str]) -> Iterator[str]:
-    """What an LMS's one number a student cannot say."""
-    for lesson in sorted({each.lesson for each in records}):
-        own = [each for each in records if each.lesson == lesson]
-        for each in own:
-            if each.status in ("review", "failed"):
-                cell = "no score" if each.score is None else f"exported as {_cell(each.score)}"
-                yield f"{lesson}, {each.student_id}: {each.status}, {cell}. {each.note}".strip()
-        if lesson not in exported:
-            continue
-        scored = [each for each in own if each.score is not None]
-        groups = {
-            "missing, so left empty": [each for each in own if each.status == "missing"],
-            "the written answer is not marked, and counts as 0": [
-                each for each in scored if each.unmarked
-            ],
-            "counted as on time, with no time known": [
-                each for each in scored if lateness.NO_TIME in each.note
-            ],
-        }
-        for problem, members in groups.items():
-            if members:
-                yield f"{lesson}: {problem}: {_some([each.student_id for each in members])}."
+    """What an LMS's one number a student cannot say. Students in the same case share a line."""
+    cases: dict[tuple[str, str], list[str]] = {}
+    for each in records:
+        if each.status == "missing":
+            problems = ["Missing, so left empty."] if each.lesson in exported else []
+        elif each.status == "failed":
+            problems = [f"Failed, so it has no score. {each.note}"]
+        elif each.status == "review":
+            problems = [f"For review, but exported with its score. {each.note}"]
+        else:
+            sentences = re.split(r"(?<=\.) (?=[A-Z\d])", each.note)
+            problems = [text for text in sentences if text and not _DAYS_LATE.match(text)]
+        for problem in problems:
+            cases.setdefault((each.lesson, problem), []).append(each.student_id)
+    for (lesson, problem), students in sorted(cases.items()):
+        yield f"{lesson} ({_some(students)}): {problem}"
 
 
 def _some(ids: Sequence[str]) -> str:

@@ -79,7 +79,8 @@ def days_late(delay: timedelta) -> int:
 def apply_in(
     directory: CourseDirectory, lesson: str | None = None, student: str | None = None
 ) -> dict[tuple[str, str], Lateness]:
-    root, found = Path(directory.root), {}
+    root = Path(directory.root)
+    found: dict[tuple[str, str], Lateness] = {}
     with Gradebook(directory.db_url, directory.course_id or "default_course") as gradebook:
         assignments = gradebook.db.scalars(
             select(Assignment).options(load_only(Assignment.name, Assignment.duedate))

@@ -20,3 +20,13 @@ def foreign_kernel(tmp_path, monkeypatch):
     spec = '{"argv": ["no-such-python"], "display_name": "Other", "language": "python"}'
     (folder / "kernel.json").write_text(spec, encoding="utf-8")
     monkeypatch.setenv("JUPYTER_PREFER_ENV_PATH", "0")
+
+
+@pytest.fixture(scope="session")
+def new_course(tmp_path_factory):
+    """A folder as `course init` leaves it. Copy it before changing it."""
+    from course import classroom
+
+    root = tmp_path_factory.mktemp("new course") / "class"
+    classroom.init(root)
+    return root
