@@ -68,20 +68,18 @@ def collect(
         Path | None,
         typer.Option(metavar="FILE", help="Moodle's grading worksheet, for times and late marks."),
     ] = None,
-    timezone: Annotated[
+    time_zone: Annotated[
         str | None,
-        typer.Option(metavar="ZONE", help="Of the worksheet's times; by default, this computer's."),
+        typer.Option(metavar="ZONE", help="Of the worksheet's times; by default, the course's."),
     ] = None,
 ) -> None:
     """Bring in the students' notebooks, and list whatever could not be matched."""
-    from dateutil import tz
-
     from course import classroom, materials
     from course.intake.collect import collect as collect_work
+    from course.intake.worksheet import zone_named
 
     root, lesson = classroom.here(), materials.lesson_named(lesson)
-    if (zone := tz.gettz(timezone)) is None:
-        raise CourseError(f"There is no time zone {timezone!r}. Use a name like Europe/Berlin.")
+    zone = zone_named(time_zone) if time_zone else None
     assignments = dict(_pair(text, "--assign NAME=STUDENT") for text in assign or [])
     outcome = collect_work(root, lesson, download, assignments, worksheet, zone)
 

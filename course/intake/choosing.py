@@ -12,8 +12,8 @@ from course.intake import files
 from course.intake.deliveries import Upload
 from course.intake.limits import NOTEBOOKS_FROM_ONE_STUDENT
 
-# What Canvas, a browser or Jupyter adds to a name that is taken: -1, (1), -Copy1.
-_COPY_MARK = re.compile(r"(?:-|[ _+]?\(|-copy)(\d{1,3})\)?$", re.IGNORECASE)
+# What Canvas or a browser adds to a name that is taken: -1 or (1).
+_COPY_MARK = re.compile(r"(?:-|[ _+]?\()(\d{1,3})\)?$")
 
 
 def choose(uploads: list[Upload], lesson: str) -> tuple[Upload, int]:
@@ -28,9 +28,9 @@ def choose(uploads: list[Upload], lesson: str) -> tuple[Upload, int]:
     lessons = {each: _lesson_in(each) for each in notebooks}
     # A damaged notebook stays in the running: an older one must not be graded in its place.
     possible = [each for each in notebooks if lessons[each] in (lesson, None)] or notebooks
-    names = {_base(each)[0] for each in possible if lessons[each] == lesson}
-    fitting = [each for each in possible if _base(each)[0] in {*names, lesson}] or possible
-    if len({_base(each)[0] for each in fitting}) == 1:
+    names = {_base(each)[0] for each in possible if lessons[each] == lesson or lesson in each.stem}
+    fitting = [each for each in possible if _base(each)[0] in names] or possible
+    if len({_base(each)[0] for each in fitting}) == 1 or all(each.number for each in fitting):
         newest = max(map(_age, fitting))
         fitting = [each for each in fitting if _age(each) == newest]
     if any(each.file.read() != fitting[0].file.read() for each in fitting[1:]):

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
-from dateutil import tz
-
 from course.errors import CourseError
 from course.intake import files, register
 from course.intake.choosing import choose
@@ -17,7 +15,7 @@ from course.intake.exchange import inbound
 from course.intake.matching import Match, match
 from course.intake.names import id_fault
 from course.intake.shelf import Shelf
-from course.intake.worksheet import annotate
+from course.intake.worksheet import annotate, course_zone
 
 
 @dataclass
@@ -57,13 +55,18 @@ def collect(
                     [each for each in listed if not each.refusal], lesson, handles
                 )
             if worksheet is not None:
-                outcome.notes += annotate(deliveries, worksheet, known, zone or tz.tzlocal())
+                outcome.notes += annotate(deliveries, worksheet, known, zone or course_zone(root))
             matches = match(deliveries, known, assignments or {})
             for each in matches:
                 _remember(each, known)
             students = sorted(known.students)
 
-        owners = {each.delivery.sender: each.student for each in matches if each.student}
+        # An LMS's number is one person for good; a file's name is not.
+        owners = {
+            each.delivery.sender: each.student
+            for each in matches
+            if each.student and each.delivery.system != "file"
+        }
         for student in students:
             if (owner := owners.get(shelf.sender(student) or "", student)) != student:
                 shelf.retire(student)
@@ -108,6 +111,7 @@ def _store(found: Match, student: str, lesson: str, shelf: Shelf, outcome: Outco
     try:
         if fault := id_fault(student):
             raise CourseError(f"the id {fault}.")
+        shelf.repeat_choice(student, delivery)
         upload, among = choose(delivery.uploads, lesson)
         change = shelf.put(student, delivery, upload, force=found.assigned)
     except CourseError as error:

@@ -8,8 +8,9 @@ from course.intake.files import File
 
 # name_LATE_user_file_original, and name_user_text.html for an answer typed into Canvas.
 _CANVAS = re.compile(
-    r"(?P<prefix>(?P<name>\w*?)(?P<late>_LATE|_late)?_(?P<user>\d+|anon_[A-Za-z0-9]{5})"
-    r"_(?:(?P<upload>\d+)(?=_)|(?=(?:text|link)\.html$)))_?(?P<original>.+)"
+    r"(?P<prefix>(?P<name>[^\s.]*?)(?:(?:^|_)(?P<late>LATE|(?<=_)late))?"
+    r"(?:_|^(?=anon_))(?P<user>[1-9]\d*|anon_[A-Za-z0-9]{5})"
+    r"_(?:(?P<upload>[1-9]\d{0,19})(?=_)|(?=(?:text|link)\.html$)))_?(?P<original>.+)"
 )
 # A folder for each student, or the same words before each file's name.
 _MOODLE = re.compile(
@@ -52,24 +53,37 @@ class Delivery:
     secret: bytes | None = None
     """What nbgrader's exchange needs in order to return feedback."""
     warning: str | None = None
+    chosen_from: list[str] | None = None
+    """The names of all its files, if the instructor chose one of them."""
 
     @property
     def sender(self) -> str:
         return f"{self.system}:{self.user}"
+
+    @property
+    def file_names(self) -> list[str]:
+        return sorted(upload.file.name for upload in self.uploads)
+
+    def keep_only(self, file_name: str) -> None:
+        if file_name in self.file_names:
+            self.chosen_from = self.file_names
+            self.uploads = [each for each in self.uploads if each.file.name == file_name]
 
 
 def sort_out(files: list[File], lesson: str, handles: set[str]) -> list[Delivery]:
     """Group the files by sender. `handles` are the ids and addresses on the roster."""
     deliveries: dict[str, Delivery] = {}
     for file in files:
-        delivery, upload = _from_lms(file) or _by_hand(file, lesson, handles)
+        delivery, upload = _from_lms(file, handles) or _by_hand(file, lesson, handles)
         deliveries.setdefault(delivery.sender, delivery).uploads.append(upload)
     return list(deliveries.values())
 
 
-def _from_lms(file: File) -> tuple[Delivery, Upload] | None:
+def _from_lms(file: File, handles: set[str]) -> tuple[Delivery, Upload] | None:
     if found := _MOODLE.search(file.name):
         system, upload = "moodle", Upload(file, found["original"], found["prefix"])
+    elif handles.intersection(file.name.casefold().split("/")[:-1]):
+        return None
     elif found := _CANVAS.fullmatch(PurePosixPath(file.name).name):
         number = int(found["upload"]) if found["upload"] else None
         system = "canvas"
@@ -77,7 +91,7 @@ def _from_lms(file: File) -> tuple[Delivery, Upload] | None:
     else:
         return None
     name, user = found["name"], found["user"]
-    return Delivery(system, user, f"{name}_{user}", name), upload
+    return Delivery(system, user, f"{name}_{user}".lstrip("_"), name), upload
 
 
 def _by_hand(file: File, lesson: str, handles: set[str]) -> tuple[Delivery, Upload]:

@@ -13,7 +13,6 @@ from course import classroom
 from course.errors import CourseError
 from course.intake import files
 from course.intake.deliveries import Delivery, Upload
-from course.intake.register import directory
 
 
 class _Collector(ExchangeCollect):
@@ -30,7 +29,7 @@ def inbound(root: Path, lesson: str) -> tuple[list[Delivery], list[str]]:
     """The deliveries, and a line for each folder that is refused."""
     if sys.platform == "win32":
         raise CourseError("nbgrader's exchange does not work on Windows. Name a zip instead.")
-    config, course = classroom.settings(root), directory(root)
+    config, course = classroom.settings(root), classroom.directory(root)
     if ExchangeFactory(config=config).collect is not ExchangeCollect:
         raise CourseError(f"This course has an exchange plug-in: use `nbgrader collect {lesson}`.")
     course.assignment_id = lesson
@@ -63,6 +62,9 @@ def inbound(root: Path, lesson: str) -> tuple[list[Delivery], list[str]]:
         except (CourseError, OSError) as error:
             refused.append(f"{login}: {error}")
         else:
+            # As in nbgrader, the notebook that still has its name is the one that counts.
+            released = [each for each in delivery.uploads if each.original == f"{lesson}.ipynb"]
+            delivery.uploads = released or delivery.uploads
             deliveries.append(delivery)
     return deliveries, refused
 

@@ -77,7 +77,7 @@ def listing(path: Path) -> Iterator[list[File]]:
     if path.is_dir():
         yield in_folder(path)
     elif path.suffix.lower() == ".ipynb":
-        yield [File(path.name, path.stat().st_size, partial(path.open, "rb"))]
+        yield [File(path.name, path.stat().st_size, partial(_open, path))]
     else:
         with path.open("rb") as stream:
             yield _in_zip(stream, str(path))
@@ -96,10 +96,14 @@ def in_folder(folder: Path) -> list[File]:
             if not stat.S_ISDIR(status.st_mode):
                 refusal = None if stat.S_ISREG(status.st_mode) else "is a link or a special file"
                 name = _readable(os.fsencode(path.relative_to(folder).as_posix()))
-                files.append(File(name, status.st_size, partial(path.open, "rb"), refusal))
+                files.append(File(name, status.st_size, partial(_open, path), refusal))
         if len(files) > ZIP_ENTRIES:
             raise _too_many(str(folder))
     return _without_clutter(sorted(files, key=lambda file: file.name))
+
+
+def _open(path: Path) -> IO[bytes]:
+    return path.open("rb")
 
 
 def _in_zip(stream: IO[bytes], label: str, prefix: str = "") -> list[File]:

@@ -54,7 +54,7 @@ class _Index:
         self.by_name: dict[str, set[str]] = defaultdict(set)
         self.by_canvas_id: dict[str, set[str]] = defaultdict(set)
         for student_id, student in register.students.items():
-            self.by_canvas_id[student.lms_user_id].add(student_id)
+            self.by_canvas_id[student.lms_user_id or ""].add(student_id)
             for handle in register.handles(student_id):
                 self.by_handle[handle].add(student_id)
             for name in register.names(student_id):
@@ -63,6 +63,12 @@ class _Index:
     def called(self, text: str) -> set[str]:
         return {text} if text in self.register.students else self.by_handle[text.casefold()]
 
+    def _resembles(self, student_id: str, name: str) -> bool:
+        """Whether the student's first or last name, if they have one, is part of this name."""
+        student = self.register.students[student_id]
+        parts = [squeeze(part) for part in (student.first_name, student.last_name) if part]
+        return not parts or any(part in squeeze(name) for part in parts)
+
     def match(self, delivery: Delivery) -> Match:
         told = self.register.senders.get(delivery.sender)
         if told in self.register.students:
@@ -70,11 +76,12 @@ class _Index:
         named = self.by_name[squeeze(delivery.name)]
         if delivery.system == "canvas":
             # Somebody with another Canvas id is somebody else, whatever their name.
-            free = self.by_canvas_id[None] | self.by_canvas_id[""]  # type: ignore[index]
-            numbered = self.called(delivery.user) & free
-            nameless = {each for each in numbered if not self.register.names(each)}
-            certain = self.by_canvas_id[delivery.user] or numbered & named or nameless
-            named = named & free
+            free = self.by_canvas_id[""]
+            numbered, named = self.called(delivery.user) & free, named & free
+            alike = {
+                each for each in numbered if not named and self._resembles(each, delivery.name)
+            }
+            certain = self.by_canvas_id[delivery.user] or numbered & named or alike
             if numbered and not certain:
                 doubt = f"the number fits {' and '.join(sorted(numbered))}, but the name does not"
                 return Match(delivery, None, doubt)
@@ -98,15 +105,10 @@ def _assign(
     for label, student in assignments.items():
         if len(students := index.called(student)) != 1:
             raise CourseError(f"--assign: no one student on the roster has the id {student!r}.")
-        found = [
-            each
-            for each in deliveries
-            if label in (each.label, each.user, *(upload.file.name for upload in each.uploads))
-        ]
+        found = [each for each in deliveries if label in (each.label, each.user, *each.file_names)]
         if len(found) != 1:
             raise CourseError(f"--assign: no one sender or file is called {label!r}.")
         (delivery,) = found
-        chosen = [upload for upload in delivery.uploads if upload.file.name == label]
-        delivery.uploads = chosen or delivery.uploads
+        delivery.keep_only(label)
         assigned[delivery.sender] = min(students)
     return assigned

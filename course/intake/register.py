@@ -8,7 +8,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from nbgrader.api import Gradebook, Student
-from nbgrader.coursedir import CourseDirectory
 from sqlalchemy.exc import DatabaseError
 
 from course import classroom
@@ -28,10 +27,6 @@ class Changes:
     absent: list[str] = field(default_factory=list)
     kept_ids: dict[str, str] = field(default_factory=dict)
     """The ids in the list that stand for a student who is here under another."""
-
-
-def directory(root: Path) -> CourseDirectory:
-    return CourseDirectory(root=str(root.resolve()), config=classroom.settings(root))
 
 
 def details(root: Path) -> dict[str, dict[str, str]]:
@@ -125,8 +120,14 @@ class Register:
             found = set(index[f"canvas:{row.get('canvas_id', '')}"])
             for key in row.keys() & {"id", "login", "number", "email"}:
                 for student_id in index[row[key].casefold().lstrip("0")]:
-                    known = self.names(student_id)
-                    if key == "email" or names & known or not (names and known):
+                    known, handle = self.names(student_id), row[key].casefold()
+                    # 7 is 007 only under the same name, and an address may be a shared one.
+                    is_exact = handle in self.handles(student_id)
+                    is_own_address = "@" in handle and handle in (
+                        student_id.casefold(),
+                        row["id"].casefold(),
+                    )
+                    if names & known or is_own_address or (is_exact and not (names and known)):
                         found.add(student_id)
             if len(found) > 1:
                 raise CourseError(
@@ -157,7 +158,7 @@ class Register:
 @contextmanager
 def opened(root: Path) -> Iterator[Register]:
     """The register, saved in one transaction if the block ends without an error."""
-    stored, course = _load(root), directory(root)
+    stored, course = _load(root), classroom.directory(root)
     draft = root / f".{_FILE}.new"
     try:
         with Gradebook(course.db_url, course.course_id) as gradebook:

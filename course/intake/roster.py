@@ -13,6 +13,7 @@ _ID_FROM = ("id", "login", "number", "canvas_id", "email")
 _NOTHING = {"-", "n/a", "#n/a", "\u2013", "\u2014"}
 _SUMS = {"total", "totals", "grandtotal", "subtotal", "sum", "count", "average", "pointspossible"}
 _PARTICIPANT = re.compile(r"(?:Participant[e]?|Teilnehmer/in|Deelnemer) ?(\d+)", re.IGNORECASE)
+_PROSE = re.compile(r"^#|: |^\d+ (students|rows|records)$|\w \w.* \d+[-/.]\d+[-/.]\d+")
 _FAULTS_SHOWN = 10
 
 
@@ -77,12 +78,12 @@ def _is_heading(row: list[str], values: dict[str, str], sheet: Sheet) -> bool:
 
 
 def _is_remark(row: list[str], values: dict[str, str], sheet: Sheet) -> bool:
-    """A total, a line of prose in the id column, or the student of Canvas's Student View."""
+    """A total, a comment or dated footer, or the student of Canvas's Student View."""
     first, *rest = filter(None, row)
     if squeeze(re.sub(r"\d", "", first)) in _SUMS and not any(map(str.isalpha, "".join(rest))):
         return True
-    if not rest and (first.startswith("#") or (" " in first and re.search(r"[:\d]", first))):
-        return not re.fullmatch(r"\w{0,3}[\d ]+", first)
+    if not rest and _PROSE.search(first):
+        return True
     name = values.get("name") or values.get("last_name", "") + values.get("first_name", "")
     is_test = squeeze(name) in ("studenttest", "teststudent")
     return is_test and "canvas_id" in values and "number" not in values
@@ -124,6 +125,8 @@ def _student(values: dict[str, str], sheet: Sheet) -> dict[str, str]:
         raise _RowError("it has no id" if needs_own_id else "it has no id, username or email")
     if fault := id_fault(student_id):
         raise _RowError(f"the id {student_id!r} {fault}")
+    if " " in student_id and len(values) == 1 and len(sheet.columns) > 1:
+        raise _RowError(f"{student_id!r} does not look like a student")
     _fill_names(student, sheet)
     return student | {"id": student_id}
 

@@ -10,9 +10,9 @@ from tempfile import TemporaryDirectory
 
 from nbgrader.utils import parse_utc
 
+from course import classroom
 from course.errors import CourseError
 from course.intake.deliveries import Delivery, Upload
-from course.intake.register import directory
 
 _RECORD = "course_submission.json"
 _TIMESTAMP = "timestamp.txt"
@@ -20,7 +20,7 @@ _TIMESTAMP = "timestamp.txt"
 
 class Shelf:
     def __init__(self, root: Path, lesson: str) -> None:
-        self._root, self._lesson, self._course = root, lesson, directory(root)
+        self._root, self._lesson, self._course = root, lesson, classroom.directory(root)
 
     def folder(self, student: str) -> Path:
         course = self._course
@@ -30,6 +30,12 @@ class Shelf:
         """Who, in the LMS, sent the work that the student has here."""
         return _record(self.folder(student)).get("sender")
 
+    def repeat_choice(self, student: str, delivery: Delivery) -> None:
+        """The file that the instructor chose stays chosen until the student's files change."""
+        old = _record(self.folder(student))
+        if old.get("chosen_from") == delivery.file_names:
+            delivery.keep_only(old["original_name"])
+
     def put(self, student: str, delivery: Delivery, upload: Upload, *, force: bool) -> str:
         """Store the notebook, and say whether it is new, updated or unchanged."""
         folder, data = self.folder(student), upload.file.read()
@@ -38,14 +44,13 @@ class Shelf:
         new_time = parse_utc(delivery.timestamp)
         digest = hashlib.sha256(data).hexdigest()
         same = notebook.is_file() and (old.get("sha256") == digest or notebook.read_bytes() == data)
-        if not force:
-            earlier_upload = (upload.number or 0) < (old.get("upload") or 0) and upload.number
-            if earlier_upload or (old_time and new_time and new_time < old_time):
-                if same:
-                    return "unchanged"
+        if not force and delivery.system == "exchange" and old_time == new_time:
+            return "unchanged"  # Even if the instructor has repaired the notebook since.
+        if not force and self._is_older(student, delivery, upload, None if same else digest):
+            if not same:
                 raise CourseError("it is older than the work already collected, which stays.")
-            if delivery.system == "exchange" and old_time == new_time:
-                return "unchanged"  # Even if the instructor has repaired the notebook since.
+            if delivery.system != "moodle":  # A worksheet may be correcting its time zone.
+                return "unchanged"
 
         beside: dict[str, bytes] = {}
         if delivery.timestamp:
@@ -63,6 +68,8 @@ class Shelf:
                 "prefix": upload.prefix,
                 "upload": upload.number,
             }
+            if delivery.chosen_from:
+                record["chosen_from"] = delivery.chosen_from
             beside[_RECORD] = json.dumps(record, indent=1).encode()
             if same and old:
                 unchanged = record["late"] == old.get("late") and new_time in (None, old_time)
@@ -74,10 +81,31 @@ class Shelf:
 
     def retire(self, student: str) -> None:
         """Move the student's work to the next free folder under `replaced`."""
-        kept = self._root / "replaced" / student / self._lesson
+        kept = self._replaced(student)
         kept.mkdir(parents=True, exist_ok=True)
         places = (kept / str(number) for number in itertools.count(1))
         shutil.move(self.folder(student), next(place for place in places if not place.exists()))
+
+    def _replaced(self, student: str) -> Path:
+        return self._root / "replaced" / student / self._lesson
+
+    def _is_older(
+        self, student: str, delivery: Delivery, upload: Upload, digest: str | None
+    ) -> bool:
+        """By Canvas's file ids, by the time, or because this very work was replaced before."""
+        folder, time = self.folder(student), parse_utc(delivery.timestamp)
+        if not folder.exists():
+            return False
+        if upload.number and (number := _record(folder).get("upload")):
+            return upload.number < number
+        if time and (old_time := _time(folder)):
+            return time < old_time
+        for kept in self._replaced(student).glob("*"):
+            record = _record(kept)
+            is_same_file = (record.get("sha256"), record.get("upload")) == (digest, upload.number)
+            if digest and (_time(kept) == time if time else is_same_file):
+                return True
+        return False
 
     def _replace(self, student: str, contents: dict[str, bytes]) -> str:
         folder = self.folder(student)

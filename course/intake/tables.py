@@ -21,7 +21,7 @@ _ENCODINGS = [
     *("cp1250", "cp1251", "cp1252", "cp1253", "cp1254", "cp1255", "cp1256"),
     *("cp874", "cp932", "cp949", "gb18030", "big5"),
 ]
-_INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\u200e\u200f\u202a\u202b\u202c\u2060\u00ad"))
+_INVISIBLE = re.compile(r"[\x00-\x08\x0e-\x1f\x7f\xad\u200b\u200e\u200f\u202a-\u202e\u2060\ufeff]")
 _MOST_COLUMNS = 1000
 
 
@@ -41,7 +41,8 @@ def readings(path: Path, encoding: str | None = None) -> list[Table]:
         raise CourseError(f"{path} {'is a folder' if path.is_dir() else 'does not exist'}.")
     if path.stat().st_size > ROSTER_BYTES:
         raise CourseError(f"{path} is over {ROSTER_BYTES // MB} MB, too large for a class list.")
-    data = path.read_bytes()
+    if not (data := path.read_bytes()):
+        raise CourseError(f"{path} is empty.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         return _sheets(path, data)
     found = (
@@ -114,6 +115,6 @@ def _shown(value: object, number_format: str | None) -> str:
 
 def _tidy(cell: str) -> str:
     """Drop stray space, and the wrappers that keep a value as text: ="007" and '007."""
-    text = unicodedata.normalize("NFC", cell.translate(_INVISIBLE)).strip()
+    text = unicodedata.normalize("NFC", _INVISIBLE.sub("", cell)).strip()
     text = re.sub(r'^="(.*)"$', r"\1", text)
     return re.sub(r"[^\S\r\n]+", " ", re.sub(r"^'(?=[\d=+@-])", "", text))

@@ -1,15 +1,33 @@
 """Moodle's grading worksheet, which says who each participant is and when they handed in."""
 
 import re
-from datetime import UTC, tzinfo
+import tomllib
+from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 
-from dateutil import parser
+from dateutil import parser, tz
 
 from course.errors import CourseError
 from course.intake import roster
 from course.intake.deliveries import Delivery
 from course.intake.register import Register
+from course.marks import policy
+
+
+def course_zone(root: Path) -> tzinfo:
+    """The time zone of the course's due dates, or else of this computer."""
+    path = root / policy.FILE
+    try:
+        settings = tomllib.loads(path.read_text(encoding="utf-8-sig")) if path.exists() else {}
+    except ValueError as error:
+        raise policy.refusal(str(error)) from error
+    return zone_named(str(settings["time_zone"])) if "time_zone" in settings else tz.tzlocal()
+
+
+def zone_named(name: str) -> tzinfo:
+    if (zone := tz.gettz(name)) is None:
+        raise CourseError(f"There is no time zone {name!r}. Use a name like Europe/Berlin.")
+    return zone
 
 
 def annotate(deliveries: list[Delivery], path: Path, register: Register, zone: tzinfo) -> list[str]:
@@ -18,7 +36,8 @@ def annotate(deliveries: list[Delivery], path: Path, register: Register, zone: t
     by_sender = {f"moodle:{row['participant']}": row for row in rows}
     if not any(each.sender in by_sender for each in deliveries):
         raise CourseError(f"{path} is not the grading worksheet of the assignment in this zip.")
-    owners, notes = register.recognise(rows), []
+    owners = register.recognise(rows)
+    notes = [f"The worksheet's times were read in the time zone {datetime.now(zone):%Z}."]
     for delivery in deliveries:
         if not (row := by_sender.get(delivery.sender)):
             notes.append(f"{delivery.label} is not in the worksheet, so has no hand-in time.")
