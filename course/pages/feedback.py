@@ -13,15 +13,13 @@ from pathlib import Path
 from nbgrader import api
 
 from course import cells
-from course.grading.folder import Folder
+from course.grading.folder import EXCHANGE_FILES, Folder
 from course.grading.records import Record
 from course.pages import notebooks
 from course.pages.notebooks import Cell
 from course.pages.rendering import render, save
 from graders import catalog
 
-# `nbgrader release_feedback` needs these beside the page, to address it.
-EXCHANGE_FILES = ("timestamp.txt", "submission_secret.txt")
 _LAST_SECTION = re.compile(r".*^##+ ([^\n]*)\n(.*)", re.DOTALL | re.MULTILINE)
 
 
@@ -57,8 +55,9 @@ class Part:
     report: str = ""
 
 
-def page_of(root: Path, student_id: str, lesson: str) -> Path:
-    return root / "feedback" / student_id / lesson / f"{lesson}.html"
+def page_of(folder: Folder, record: Record) -> Path:
+    pages = folder.root / folder.directory.feedback_directory
+    return pages / record.student_id / record.lesson / f"{record.lesson}.html"
 
 
 def awaits_grading(record: Record) -> bool:
@@ -68,24 +67,27 @@ def awaits_grading(record: Record) -> bool:
 
 def write(root: Path, lesson: str, records: Iterable[Record]) -> None:
     """Bring these students' pages into line with the gradebook."""
-    marks = _marks(root, lesson)
-    released = notebooks.read(root / "release" / lesson / f"{lesson}.ipynb")
+    folder = Folder(root)
+    marks = _marks(folder, lesson)
+    release = folder.root / folder.directory.release_directory
+    released = notebooks.read(release / lesson / f"{lesson}.ipynb")
     for record in records:
         if record.lesson != lesson:
             continue
-        page = page_of(root, record.student_id, lesson)
+        page = page_of(folder, record)
         if record.status == "missing":
             page.unlink(missing_ok=True)
             continue
         own, parts = marks[record.student_id], []
         if record.score is not None:
-            work = notebooks.read(notebooks.path_of(root, "autograded", record.student_id, lesson))
+            work = notebooks.read(folder.autograded(record.student_id, lesson))
             parts = list(_parts(released or work, work, own))
         page.parent.mkdir(parents=True, exist_ok=True)
         save(page, render("feedback.html", record=record, parts=parts, marks=own))
+        # `nbgrader release_feedback` needs these beside the page, to address it.
         for name in EXCHANGE_FILES:
-            original = root / "submitted" / record.student_id / lesson / name
-            if original.is_file():
+            original = folder.submitted(record.student_id, lesson) / name
+            if original.is_file() and not original.is_symlink():
                 save(page.with_name(name), original.read_bytes())
             else:
                 page.with_name(name).unlink(missing_ok=True)
@@ -124,10 +126,10 @@ def _question(cell: Cell | None) -> tuple[str, str]:
     return "Written question", text
 
 
-def _marks(root: Path, lesson: str) -> dict[str, Marks]:
+def _marks(folder: Folder, lesson: str) -> dict[str, Marks]:
     """Three queries for the whole class: nbgrader's objects would make dozens for each student."""
     found: dict[str, Marks] = defaultdict(Marks)
-    with Folder(root).gradebook() as gradebook:
+    with folder.gradebook() as gradebook:
         handed_in = (
             gradebook.db.query(api.SubmittedAssignment.student_id)
             .join(api.SubmittedAssignment.assignment)

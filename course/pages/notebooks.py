@@ -1,10 +1,15 @@
 """Reads the few things that a page may show out of a graded notebook."""
 
 import json
+import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from graders.report import RESULT_MIME
+
+_PICTURE = re.compile(r"!\[[^\]]*\]\(attachment:[^)]*\)")
+# `course grade` fences an answer that has markup in it, because Formgrader would obey the markup.
+_FENCED = re.compile(r"(`{3,})text\n(.*)\n\1\s*", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -17,10 +22,13 @@ class Cell:
     is_answer: bool
     report_html: str
     report_text: str
+    pictures: list[str]
+    """Those that were pasted into the cell, as `data:` addresses."""
 
-
-def path_of(root: Path, step: str, student_id: str, lesson: str) -> Path:
-    return root / step / student_id / lesson / f"{lesson}.ipynb"
+    @property
+    def prose(self) -> str:
+        text = _PICTURE.sub("", self.source) if self.pictures else self.source
+        return fenced[2] if (fenced := _FENCED.fullmatch(text)) else text
 
 
 def read(path: Path) -> list[Cell]:
@@ -42,4 +50,10 @@ def _cell(cell: dict) -> Cell:
         is_answer=bool(marks.get("solution")),
         report_html="".join(bundle.get("text/html", "")),
         report_text=str(bundle.get(RESULT_MIME, {}).get("message", "")),
+        pictures=[
+            f"data:{kind};base64,{''.join(data)}"
+            for attachment in cell.get("attachments", {}).values()
+            for kind, data in attachment.items()
+            if kind in ("image/png", "image/jpeg")
+        ],
     )

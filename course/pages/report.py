@@ -1,11 +1,13 @@
 """`course report`: the whole class on one page."""
 
+import os
 from collections.abc import Sequence
 from datetime import datetime
 from pathlib import Path
 
 from course.errors import CourseError
 from course.grading import records
+from course.grading.folder import Folder
 from course.grading.records import Record
 from course.pages import feedback
 from course.pages.rendering import render, save
@@ -27,10 +29,16 @@ def write(root: Path) -> Path:
 
 
 def page(root: Path, everyone: Sequence[Record]) -> bytes:
+    folder = Folder(root)
     lessons = [
-        summarise(root, lesson, [each for each in everyone if each.lesson == lesson])
+        summarise(folder, lesson, [each for each in everyone if each.lesson == lesson])
         for lesson in sorted({each.lesson for each in everyone})
     ]
+
+    def link_to(record: Record) -> str | None:
+        path = feedback.page_of(folder, record)
+        return Path(os.path.relpath(path, folder.root)).as_posix() if path.is_file() else None
+
     return render(
         "report.html",
         course=root.resolve().name,
@@ -38,5 +46,5 @@ def page(root: Path, everyone: Sequence[Record]) -> bytes:
         students=len({each.student_id for each in everyone}),
         started=[each for each in lessons if each.handed_in],
         not_started=[each.lesson for each in lessons if not each.handed_in],
-        has_page=lambda each: feedback.page_of(root, each.student_id, each.lesson).is_file(),
+        link_to=link_to,
     )

@@ -12,9 +12,9 @@ from pathlib import Path
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
-from course import classroom
 from course.errors import CourseError
 from course.grading import records
+from course.grading.folder import EXCHANGE_FILES, Folder
 from course.grading.records import Record
 from course.intake import exchange
 from course.pages import feedback
@@ -38,13 +38,13 @@ class Delivery:
 
 
 def through_exchange(root: Path, lesson: str) -> Delivery:
-    delivery = Delivery()
-    config, renamed = classroom.settings(root), _names_in_exchange(root, lesson)
+    course, delivery = Folder(root), Delivery()
+    config, renamed = course.config, _names_in_exchange(root, lesson)
     with tempfile.TemporaryDirectory() as scratch:
         # nbgrader stops at the first page that it cannot address, so it is shown only the others.
         staged = CourseDirectory(root=scratch, assignment_id=lesson, config=config)
         for record in _refreshed(root, lesson, delivery):
-            page = feedback.page_of(root, record.student_id, lesson)
+            page = feedback.page_of(course, record)
             if record.student_id in staged.student_id_exclude.split(","):
                 delivery.leave_out(record, "nbgrader's student_id_exclude names them")
             elif not (secret := _secret_beside(page)):
@@ -53,7 +53,7 @@ def through_exchange(root: Path, lesson: str) -> Delivery:
             else:
                 folder = staged.format_path(staged.feedback_directory, record.student_id, lesson)
                 # `nbgrader fetch_feedback` asks by the name that the student gave the notebook.
-                submitted = root / "submitted" / record.student_id / lesson
+                submitted = course.submitted(record.student_id, lesson)
                 names = {lesson, *(path.stem for path in submitted.glob("*.ipynb"))}
                 _stage(page, Path(folder), names | renamed.get(secret, set()))
                 delivery.sent.append(record)
@@ -75,7 +75,7 @@ def as_zip(root: Path, lesson: str, target: Path) -> Delivery:
         raise CourseError(f"There is no folder {target.parent}.")
     if target.exists() and _label_of(target) != label:
         raise CourseError(f"{target} exists, and is not this lesson's feedback. Use another name.")
-    delivery = Delivery()
+    course, delivery = Folder(root), Delivery()
     delivery.sent = _refreshed(root, lesson, delivery)
     if not delivery.sent:
         return delivery
@@ -83,10 +83,10 @@ def as_zip(root: Path, lesson: str, target: Path) -> Delivery:
         out.comment = label
         for record in delivery.sent:
             folder = record.student_id
-            if moodle := _MOODLE.search(_original_name(root, record)):
+            if moodle := _MOODLE.search(_original_name(course, record)):
                 folder = f"{moodle[1]}_assignsubmission_file_"
                 delivery.for_moodle += 1
-            out.write(feedback.page_of(root, record.student_id, lesson), f"{folder}/{lesson}.html")
+            out.write(feedback.page_of(course, record), f"{folder}/{lesson}.html")
     return delivery
 
 
@@ -107,7 +107,7 @@ def _refreshed(root: Path, lesson: str, delivery: Delivery) -> list[Record]:
 
 def _secret_beside(page: Path) -> bytes | None:
     """None unless nbgrader can address the page, for which it needs the time too."""
-    time, secret = (page.with_name(name) for name in feedback.EXCHANGE_FILES)
+    time, secret = (page.with_name(name) for name in EXCHANGE_FILES)
     if all(file.is_file() and file.read_bytes().isascii() for file in (time, secret)):
         return secret.read_bytes()
     return None
@@ -115,7 +115,7 @@ def _secret_beside(page: Path) -> bytes | None:
 
 def _stage(page: Path, folder: Path, names: set[str]) -> None:
     folder.mkdir(parents=True)
-    for name in feedback.EXCHANGE_FILES:
+    for name in EXCHANGE_FILES:
         shutil.copyfile(page.with_name(name), folder / name)
     for name in names:
         # The copy keeps this mode in the exchange, where the student must be able to read it.
@@ -134,8 +134,8 @@ def _names_in_exchange(root: Path, lesson: str) -> dict[bytes | None, set[str]]:
     }
 
 
-def _original_name(root: Path, record: Record) -> str:
-    path = root / "submitted" / record.student_id / record.lesson / "course_submission.json"
+def _original_name(course: Folder, record: Record) -> str:
+    path = course.submitted(record.student_id, record.lesson) / "course_submission.json"
     try:
         return str(json.loads(path.read_bytes())["original_name"])
     except (FileNotFoundError, ValueError, KeyError, TypeError):

@@ -5,9 +5,9 @@ import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
 from course import cells
+from course.grading.folder import Folder
 from course.grading.records import Record
 from course.pages import notebooks
 from course.pages.feedback import awaits_grading
@@ -92,10 +92,10 @@ class Summary:
         return sorted((each for each in self.scored if _share(each) < 0.5), key=_share)
 
 
-def summarise(root: Path, lesson: str, records: Sequence[Record]) -> Summary:
+def summarise(folder: Folder, lesson: str, records: Sequence[Record]) -> Summary:
     # A score under review may be forged, so it is kept out of the class's figures.
     scored = [each for each in records if each.status == "graded" and each.score is not None]
-    return Summary(lesson, records, scored, _difficulties(scored), _mistakes(root, scored))
+    return Summary(lesson, records, scored, _difficulties(scored), _mistakes(folder, scored))
 
 
 def _share(record: Record) -> float:
@@ -122,7 +122,7 @@ def _difficulties(scored: list[Record]) -> list[Difficulty]:
     return sorted(found, key=lambda each: each.share)
 
 
-def _mistakes(root: Path, scored: list[Record]) -> list[CommonMistake]:
+def _mistakes(folder: Folder, scored: list[Record]) -> list[CommonMistake]:
     made_by = defaultdict(list)
     for record in scored:
         for exercise in record.exercises:
@@ -130,16 +130,16 @@ def _mistakes(root: Path, scored: list[Record]) -> list[CommonMistake]:
                 made_by[exercise.id, str(exercise.cause)].append(record)
     commonest = sorted(made_by.items(), key=lambda item: -len(item[1]))[:_LISTED_MISTAKES]
     return [
-        CommonMistake(exercise, _words(root, exercise, students) or cause, students)
+        CommonMistake(exercise, _words(folder, exercise, students) or cause, students)
         for (exercise, cause), students in commonest
     ]
 
 
-def _words(root: Path, exercise: str, students: list[Record]) -> str:
+def _words(folder: Folder, exercise: str, students: list[Record]) -> str:
     """What the check told them. It can name a student's own variable, so take the usual wording."""
     told: Counter[str] = Counter()
     for record in students[:_REPORTS_READ]:
-        path = notebooks.path_of(root, "autograded", record.student_id, record.lesson)
+        path = folder.autograded(record.student_id, record.lesson)
         for cell in notebooks.read(path):
             if cell.id == cells.check_id(exercise) and cell.report_text:
                 # The report of an answer that was turned down whole ends with the cause.
