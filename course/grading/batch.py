@@ -62,7 +62,7 @@ def show(name: str, summary: Summary) -> None:
         if record.status in ("failed", "review"):
             colour = "red" if record.status == "failed" else "yellow"
             say(f"{record.student_id}: {record.status}. {record.note}", style=colour)
-    counts = Counter(record.status for record in summary.records)
+    counts: Counter[str] = Counter(record.status for record in summary.records)
     statuses = ("graded", "review", "failed", "missing")
     say(f"{name}: {', '.join(f'{counts[each]} {each}' for each in statuses)}.", style="bold")
     say(f"Ran {len(summary.ran)}, and skipped {len(summary.unchanged)} unchanged.")

@@ -45,7 +45,9 @@ def read(root: Path, lesson: str | None = None) -> list[Record]:
     folder, late, found = Folder(root), lateness.apply(root, lesson), []
     with folder.gradebook() as gradebook:
         query = gradebook.db.query
-        totals = dict(query(api.Assignment.name, api.Assignment.max_score).tuples().all())
+        totals = {
+            row.name: row.max_score for row in query(api.Assignment.name, api.Assignment.max_score)
+        }
         if lesson is not None and lesson not in totals:
             raise CourseError(f"The gradebook has no assignment {lesson!r}.")
         names = {student: ("", "") for each in totals for student in folder.students(each)}

@@ -13,6 +13,7 @@ from tests.course.helpers import ROOT
 pytestmark = pytest.mark.skipif(sys.platform == "win32", reason="./run needs bash")
 
 MICROMAMBA = r"""
+if [ "$1" = install ]; then echo "$@" >"$MADE-extra"; exit; fi
 mkdir -p "$4/bin"
 printf '#!/bin/sh\necho "$PWD"; printf "<%%s>" "$@"\n' >"$4/bin/python"
 chmod +x "$4/bin/python"
@@ -57,6 +58,8 @@ def test_arguments_and_the_working_folder_reach_the_command(clone):
     ]
     assert clone.run().stdout.endswith("<course><lab>")
     assert clone.made == ["environment.yml"]
+    if sys.platform == "linux":
+        assert (clone.scratch / "made-extra").read_text(encoding="utf-8").endswith(" bubblewrap\n")
 
 
 def test_the_environment_is_remade_when_it_cannot_be_trusted(clone):
