@@ -40,7 +40,8 @@ def jupyter_server(module_and_arguments, scratch, cwd=None):
     )
     try:
         deadline = time.monotonic() + 180
-        while b"is running at" not in log.read_bytes():
+        # The server logs that it is running before it has written this file.
+        while not any(path.read_bytes().endswith(b"}") for path in runtime.glob("jpserver-*.json")):
             assert process.poll() is None and time.monotonic() < deadline, log.read_bytes()
             time.sleep(0.2)
         yield request
