@@ -19,8 +19,8 @@ from pygments.lexers import PythonLexer
 _LONGEST_TEXT = 20_000
 # A macro can expand without end.
 _LEFT_AS_TEX = re.compile(r"\\(def|(re)?new(command|environment))")
-# latex2mathml lays out rows only under the name `align`.
-_ALIGNED = re.compile(r"(?<=\{)(aligned|eqnarray\*?|gather(ed)?\*?)(?=\})")
+# latex2mathml lays out rows only under the name `align*`.
+_ALIGNED = re.compile(r"(?<=\{)(align|aligned|eqnarray\*?|gather(ed)?\*?)(?=\})")
 _EQUATION = re.compile(r"\\(begin|end)\{equation\*?\}")
 _UNSAFE_IN_MATHS = {"href", "src", "style", "class", "id"}
 

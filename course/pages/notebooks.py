@@ -42,7 +42,7 @@ def read(path: Path) -> list[Cell]:
 def _cell(cell: dict) -> Cell:
     marks = cell.get("metadata", {}).get("nbgrader", {})
     bundles = (output.get("data", {}) for output in cell.get("outputs", ()))
-    bundle = next((each for each in bundles if isinstance(each.get(RESULT_MIME), dict)), {})
+    bundle: dict = next((each for each in bundles if isinstance(each.get(RESULT_MIME), dict)), {})
     return Cell(
         id=marks.get("grade_id"),
         source="".join(cell["source"]),

@@ -9,6 +9,7 @@ import zipfile
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
@@ -60,7 +61,9 @@ def through_exchange(root: Path, lesson: str) -> Delivery:
         if delivery.sent:
             quiet = logging.Logger("nbgrader", logging.CRITICAL + 1)
             try:
-                ExchangeFactory(config=config).ReleaseFeedback(coursedir=staged, log=quiet).start()
+                ExchangeFactory(config=config).ReleaseFeedback(
+                    coursedir=staged, authenticator=Authenticator(config=config), log=quiet
+                ).start()
             except ExchangeError as error:
                 advice = f"`course return {lesson} feedback.zip` needs no exchange."
                 raise CourseError(f"The exchange did not take it ({error}). {advice}") from error
@@ -101,7 +104,7 @@ def _refreshed(root: Path, lesson: str, delivery: Delivery) -> list[Record]:
             delivery.leave_out(record, f"their work waits for `course grade {lesson}`")
         else:
             ready.append(record)
-    feedback.write(root, lesson, ready)
+    feedback.write(root, lesson, handed_in)
     return ready
 
 

@@ -16,6 +16,7 @@ from graders import catalog
 BANDS = 10
 _LISTED_MISTAKES = 8
 _REPORTS_READ = 5
+_LATE = re.compile(r"\bdays? late|\bLate:|\bMarked late")
 _LIKELY_CAUSE = re.compile(r"^Likely cause: (.*?)(?: \(Seen in the case: .*)?$", re.MULTILINE)
 
 
@@ -77,6 +78,10 @@ class Summary:
     @property
     def to_mark_again(self) -> list[Record]:
         return [record for record in self.records if "given to an earlier answer" in record.note]
+
+    @property
+    def late(self) -> list[Record]:
+        return [record for record in self.scored if _LATE.search(record.note)]
 
     @property
     def waiting(self) -> list[Record]:
