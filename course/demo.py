@@ -4,17 +4,16 @@ import itertools
 from pathlib import Path
 
 import nbformat
-from nbgrader.api import Gradebook
-from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.converters import Autograde
 from rich.progress import track
 from rich.table import Table
 
-from course import cells, classroom, materials
-from course.check import published_result
+from course import classroom, materials
 from course.converters import convert
+from course.grading import records
+from course.pages import report
 from course.sample_class import LESSON, STUDENTS, Student, answer
 from course.terminal import err, out, say
-from graders import catalog
 
 _NOTEBOOK = f"{LESSON}.ipynb"
 
@@ -25,13 +24,14 @@ def run_demo(folder: Path | None) -> None:
         classroom.init(root)
     for student in track(STUDENTS, "Grading with nbgrader", console=err, transient=True):
         _hand_in(root, student)
-        for converter in (Autograde, GenerateFeedback):
-            convert(converter, root, LESSON, student=student.id, config=classroom.settings(root))
+        convert(Autograde, root, LESSON, student=student.id, config=classroom.settings(root))
+    class_report = report.write(root)  # It writes the feedback that it links to.
 
-    out.print(_grades(root))
+    out.print(_grades(records.read(root, LESSON)))
     say("The written answers wait for a person to mark them. Open the feedback in a browser:")
     for student in STUDENTS:
         say(f"  {(root / 'feedback' / student.id / LESSON / f'{LESSON}.html').as_uri()}")
+    say(f"The class report is {class_report.as_uri()}")
     say(f"To see the class in Formgrader, run `jupyter lab` in {root}")
 
 
@@ -55,31 +55,18 @@ def _hand_in(root: Path, student: Student) -> None:
     nbformat.write(notebook, folder / _NOTEBOOK)
 
 
-def _grades(root: Path) -> Table:
+def _grades(graded: list[records.Record]) -> Table:
     table = Table("Student", "Points", "Exercise", "Lost", "Diagnosis", title=LESSON)
     table.title_justify = "left"
     table.columns[1].justify = table.columns[3].justify = "right"
-    with Gradebook(f"sqlite:///{root / 'gradebook.db'}") as gradebook:
-        for student in STUDENTS:
-            graded = gradebook.find_submission_notebook(LESSON, LESSON, student.id)
-            lost = {grade.name: grade.max_score - grade.score for grade in graded.grades}
-            causes = _causes(root / "autograded" / student.id / LESSON / _NOTEBOOK)
-            failed = [piece_id for piece_id in causes if lost[cells.check_id(piece_id)]]
-            table.add_row(
-                student.id,
-                f"{graded.code_score:g} / {graded.max_code_score:g}",
-                "\n".join(failed),
-                "\n".join(f"{lost[cells.check_id(piece_id)]:g}" for piece_id in failed),
-                "\n".join(causes[piece_id] for piece_id in failed),
-                end_section=True,
-            )
+    for record in graded:
+        failed = [each for each in record.exercises if each.score < each.max_score]
+        table.add_row(
+            record.student_id,
+            f"{record.score:g} / {sum(each.max_score for each in record.exercises):g}",
+            "\n".join(each.id for each in failed),
+            "\n".join(f"{each.max_score - each.score:g}" for each in failed),
+            "\n".join(each.cause or "" for each in failed),
+            end_section=True,
+        )
     return table
-
-
-def _causes(autograded: Path) -> dict[str, str]:
-    by_id = {cell.id: cell for cell in nbformat.read(autograded, as_version=4).cells}
-    results = {
-        piece.id: published_result(by_id[cells.check_id(piece.id)]) or {}
-        for piece in catalog.lesson_pieces(LESSON)
-    }
-    return {piece_id: result.get("cause") or "" for piece_id, result in results.items()}

@@ -33,7 +33,7 @@ def demo(
         typer.Argument(metavar="[DIR]", help="A new or empty folder; by default, course-demo."),
     ] = None,
 ) -> None:
-    """Grade a small sample class with nbgrader, and write its feedback."""
+    """Grade a small sample class with nbgrader, and write its feedback and report."""
     from course.demo import run_demo
 
     run_demo(folder)

@@ -55,4 +55,6 @@ def test_demo_from_a_wheel(tmp_path, installed, workspace):
         feedback = root / "feedback" / student.id / LESSON / f"{LESSON}.html"
         assert feedback.as_uri() in report
         assert "autograd-mul-check" in feedback.read_text(encoding="utf-8")
+    assert (root / "report.html").as_uri() in report
+    assert "Python cannot read the cell" in (root / "report.html").read_text(encoding="utf-8")
     assert not workspace.exists()
