@@ -46,13 +46,9 @@ def _lessons() -> str:
 
 
 def _kernel() -> str:
-    from nbformat import v4
-
     from course import kernel
 
-    cell = v4.new_code_cell("import autograd_lib, graders, matplotlib.pyplot")
-    kernel.run([cell])
-    if error := kernel.error_in(cell):
+    if error := kernel.error_from("import autograd_lib, graders, matplotlib.pyplot"):
         raise CourseError(f"It starts, but cannot load the course. {error}")
     return "starts, and loads the course"
 

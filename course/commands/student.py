@@ -40,7 +40,7 @@ def check(
     notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A lesson, by any name.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
-    """Score a notebook's answers in a fresh kernel. Exits with 1 below full marks."""
+    """Score a notebook's answers in a fresh Python. Exits with 1 below full marks."""
     from course.check import check as check_notebook
     from course.check import show
 

@@ -103,7 +103,7 @@ class _Batch:
             while waiting or running:
                 if waiting and len(running) < window:
                     if prepared := self._prepare(waiting.pop()):
-                        running[executor.submit(jobs.run, prepared.job)] = prepared
+                        running[pools.submit(executor, prepared.job)] = prepared
                 else:
                     done = wait(running, return_when=FIRST_COMPLETED).done.pop()
                     self._finish(running.pop(done), done)

@@ -72,8 +72,6 @@ class Guard:
 
     def watch(self, scratch: Path) -> None:
         self._scratch = scratch
-        if live._installed:  # A handout's stand-ins are patches too, but not the answer's.
-            self._clean = Snapshot()
         sys.addaudithook(self._audit)
 
     def disturbed(self) -> bool:

@@ -2,10 +2,11 @@
 
 import os
 from collections.abc import Iterator
-from concurrent.futures import Executor, ThreadPoolExecutor
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from course.errors import CourseError
+from course.grading.jobs import Job, Outcome, run
 
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 60
@@ -38,3 +39,10 @@ def pool(jobs: int | None, scheduler: str | None) -> Iterator[tuple[Executor, in
         except TimeoutError as error:
             raise CourseError(f"The Dask scheduler at {scheduler} has no workers.") from error
         yield client.get_executor(pure=False), jobs or 2 * sum(client.nthreads().values())
+
+
+def submit(executor: Executor, job: Job) -> Future[Outcome]:
+    try:
+        return executor.submit(run, job)
+    except Exception as error:  # Dask has no one class for a cluster that is gone.
+        raise CourseError(f"Grading stopped: {error} Run it again to go on.") from error

@@ -35,7 +35,7 @@ class Repaired:
 
 def rebuild(lesson: Lesson, work: Submission) -> Repaired:
     notebook = copy.deepcopy(lesson.notebook)
-    places = _places(notebook.cells, work)
+    places, absent = _places(notebook.cells, work), []
     notes, used = [], {cell for name in work.parts for cell in work.parts[name] if cell in places}
     for at, cell in enumerate(notebook.cells):
         name = str(grade_id(cell))
@@ -46,7 +46,7 @@ def rebuild(lesson: Lesson, work: Submission) -> Repaired:
                 cell.source = work.answers[name]
                 used.update(work.parts[name])
             else:
-                notes.append(f"There is no answer cell for {name}.")
+                absent.append(name)
         elif parts := _written(at, cell, work, places):
             if texts := [part.source for part in parts if _says_something(part, cell)]:
                 pictures = {key: each for part in parts for key, each in part.attachments.items()}
@@ -56,9 +56,11 @@ def rebuild(lesson: Lesson, work: Submission) -> Repaired:
             cell.source = _NOT_FOUND
             notes.append(f"The cell of {name} is gone: look for the answer in the notebook.")
         else:
-            notes.append(f"There is no answer cell for {name}.")
+            absent.append(name)
         if len(cell.source) > CELL_CHARACTERS:
             raise CourseError(f"The answer to {name} has over {CELL_CHARACTERS:,} characters.")
+    if absent:
+        notes.append(f"There is no answer cell for {', '.join(absent)}.")
 
     # Whatever else they wrote follows the cell of the lesson that it followed.
     following, own, at = defaultdict(list), [], -1

@@ -3,15 +3,19 @@
 Where it may fork, it runs none of their code itself: each exercise has a child of its own.
 """
 
+import builtins
 import ctypes
+import gc
 import json
 import os
+import re
 import select
 import signal
 import sys
 import tempfile
 import time
 from contextlib import suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
@@ -24,6 +28,7 @@ _REPLY_BYTES = 2**20
 _FILE_BYTES = 16 * 2**20
 _PROCESSES = 64
 _PR_SET_DUMPABLE = 4
+_IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w.]+)", re.MULTILINE)
 
 
 def main() -> None:
@@ -39,6 +44,7 @@ def main() -> None:
         _confine(request)
         _send(replies, b"ready")
         _answer(request, request["tasks"][0], guard, replies)
+    gc.freeze()  # Otherwise each child would copy all of this memory, only to look for garbage.
     # No child may reach into this process, whose lines are believed.
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     _send(replies, b"ready")
@@ -78,6 +84,8 @@ def _in_child(
                 os._exit(1)
         os.close(theirs)
         received, status = _await(child, ours, time.monotonic() + seconds + 1)
+        if request["sandboxed"] and os.getpid() == 1:
+            _clear_sandbox()
     ready, *lines = received.split(b"\n")
     if ready != b"ready":
         sys.exit(f"the check of {task['piece']} could not start")
@@ -104,6 +112,15 @@ def _await(child: int, pipe: int, deadline: float) -> tuple[bytes, int]:
     os.waitpid(child, 0)
     os.close(pipe)
     return received, status
+
+
+def _clear_sandbox() -> None:
+    """End whatever an answer left running, which would count against the next one's limits."""
+    with suppress(ProcessLookupError):
+        os.kill(-1, signal.SIGKILL)  # Only the sandbox's own processes can be seen from here.
+    with suppress(ChildProcessError):
+        while True:
+            os.wait()
 
 
 def _confine(request: dict[str, Any]) -> None:
@@ -143,8 +160,10 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
         for name, answer in request["passed"].items()
         if is_blank(catalog.piece(name))
     ]
-    guard.watch(Path.cwd())
+    live.install_only([])
     source = task["answer"] and _body(task["answer"])
+    _as_in_a_kernel(source or "")
+    guard.watch(Path.cwd())
     result = engine.grade(piece, source, task["hidden"], stand_ins=stand_ins)
     if os.getpid() == own_process:
         if guard.disturbed():
@@ -155,6 +174,15 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
             reply |= {"message": reply["message"][:60_000], "html": bundle["text/html"][:60_000]}
         _send(pipe, json.dumps(reply | {"findings": list(guard.findings)}).encode())
     os._exit(0)
+
+
+def _as_in_a_kernel(source: str) -> None:
+    """Give the answer what it had in the notebook, where a slow import was long since done."""
+    vars(builtins)["display"] = lambda *values, **options: print(*values)
+    for module in _IMPORT.findall(source):
+        if module.partition(".")[0] not in (*sys.stdlib_module_names, "torch", "course", "graders"):
+            with suppress(Exception):
+                import_module(module)
 
 
 def _body(cell: str) -> str:

@@ -3,7 +3,7 @@ import json
 import nbformat
 import pytest
 
-from course import kernel, submission
+from course import submission
 from graders import catalog
 from tests.course.helpers import cell, course, read, refusal, solved, write
 
@@ -53,15 +53,6 @@ def test_each_accident_costs_its_own_exercise(tmp_path):
     )
     assert "crash" in lost["autograd-sum"]["message"]
     assert "%%piece autograd-clamp" in lost["autograd-clamp"]["message"]
-
-
-def test_a_cell_that_prints_for_ever_is_stopped(monkeypatch):
-    monkeypatch.setattr(kernel, "CELL_SECONDS", 1)
-    endless = nbformat.v4.new_code_cell("while True: print('again')")
-    with pytest.raises(kernel.KernelLost, match="more than 1 seconds") as lost:
-        kernel.run([endless])
-    assert lost.value.cell is endless
-    assert endless.outputs == []
 
 
 def test_the_report_shows_a_students_text_as_it_is(tmp_path):

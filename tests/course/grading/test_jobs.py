@@ -45,6 +45,20 @@ def test_right_answers_get_full_marks_and_no_alarm(name):
     assert all(each.html.startswith("<div") for each in verdicts.values())
 
 
+def test_an_answer_may_use_what_a_notebook_has():
+    extra = "import matplotlib.pyplot as plt\ndisplay(np.ones(2))"
+    found = jobs.run(jobs.Job(LESSON, (task(POW, extra),), jobs.Limits(), True)).verdicts[POW]
+    assert (found.score, found.findings) == (7, ()), found.message
+
+
+@needs_sandbox
+def test_processes_that_an_answer_leaves_do_not_reach_the_next_exercise():
+    leave = "import os, time\nif not os.fork():\n    os.setsid()\n    time.sleep(30)"
+    count = "import os\nassert sum(map(str.isdigit, os.listdir('/proc'))) == 2"
+    job = jobs.Job(LESSON, (task(MUL, leave), task(POW, count)), jobs.Limits(), True)
+    assert jobs.run(job).verdicts[POW].score == 7
+
+
 def test_without_fork_a_crash_still_costs_one_exercise():
     tasks = task(MUL, "import os; os._exit(0)"), task(POW)
     verdicts = jobs.run(jobs.Job(LESSON, tasks, jobs.Limits()), fork=False).verdicts
