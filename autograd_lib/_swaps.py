@@ -9,6 +9,10 @@ Pure = TypeVar("Pure", bound=Callable[..., object])
 # Picklable steps that a spawned DataLoader worker runs first, to get its parent's swaps.
 worker_setup: dict[str, Callable[[], None]] = {}
 
+# The ids of the pieces that are not the reference: in this copy's source, and in this process.
+REWRITTEN: frozenset[str] = frozenset()
+swapped: set[str] = set(REWRITTEN)
+
 _cache_clearers: list[Callable[[], None]] = []
 
 
@@ -17,6 +21,11 @@ def memoize(function: Pure) -> Pure:
     cached = lru_cache(maxsize=4096)(function)
     _cache_clearers.append(cached.cache_clear)
     return cast(Pure, cached)
+
+
+def references_run(piece_ids: frozenset[str]) -> bool:
+    """Whether a shortcut past these pieces may be taken. It may never skip a student's code."""
+    return swapped.isdisjoint(piece_ids)
 
 
 def clear_caches() -> None:

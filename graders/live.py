@@ -68,6 +68,7 @@ def only(answers: Iterable[Answer]) -> Iterator[None]:
 
 def _announce_swap() -> None:
     _swaps.clear_caches()
+    _swaps.swapped = {*_swaps.REWRITTEN, *_installed}
     sources = {piece_id: answer.source for piece_id, (answer, _) in _installed.items()}
     if sources:
         _swaps.worker_setup["pieces"] = partial(_install_in_worker, sources)

@@ -79,6 +79,8 @@ def returns_value(piece: Piece, target: str) -> bool:
 
 def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
     """Replace these pieces' solution regions by an error, in a copy of the library's folder."""
+    pieces = list(pieces)
+    note_rewritten(library, pieces)
     for piece in pieces:
         stem = library.joinpath(*piece.module.split(".")[1:])
         path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
@@ -90,6 +92,14 @@ def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
             lines[where] = [SOLUTION_REGION.sub(stub, "\n".join(lines[where]))]
             text = "\n".join(lines)
         path.write_text(text, encoding="utf-8")
+
+
+def note_rewritten(library: Path, pieces: Iterable[Piece]) -> None:
+    """Tell a copy of the library that it must take no shortcut past these pieces."""
+    path = library / "_swaps.py"
+    declaration = "REWRITTEN: frozenset[str] = "
+    ids = f"frozenset({sorted(piece.id for piece in pieces)}) | "
+    path.write_text(path.read_text("utf-8").replace(declaration, declaration + ids), "utf-8")
 
 
 def is_blank(piece: Piece) -> bool:
