@@ -4,7 +4,10 @@ import ast
 import builtins
 import shutil
 import textwrap
+from collections.abc import Iterator
+from functools import lru_cache
 from importlib import import_module
+from types import CodeType
 from typing import Any
 
 from graders.names import STANDARD_IMPORTS
@@ -28,26 +31,20 @@ class Snippet:
     def run(self, source: str) -> Any:
         """Run more lines. Returns the value of the last, if that is an expression."""
         source = textwrap.dedent(source).strip()
-        tree = ast.parse(source)
-        for name in _free_names(tree):
+        free_names, statements, expression = _compiled(source)
+        for name in free_names:
             if name not in self.variables:
                 self._provide(name)
         self._lines.append(source)
-        last = tree.body[-1]
-        if not isinstance(last, ast.Expr):
-            exec(compile(tree, "<case>", "exec"), self.variables)
-            return None
-        exec(compile(ast.Module(tree.body[:-1], []), "<case>", "exec"), self.variables)
-        return eval(compile(ast.Expression(last.value), "<case>", "eval"), self.variables)
+        exec(statements, self.variables)
+        return eval(expression, self.variables) if expression else None
 
     def run_into(self, name: str, source: str) -> Any:
         """Run more lines, and assign the closing expression to `name`."""
-        source = textwrap.dedent(source).strip()
-        last = ast.parse(source).body[-1]
-        lines = source.encode().split(b"\n")  # ast counts columns in bytes
-        line, column = lines[last.lineno - 1], last.col_offset
-        lines[last.lineno - 1] = line[:column] + f"{name} = ".encode() + line[column:]
-        self.run(b"\n".join(lines).decode())
+        *before, last = textwrap.dedent(source).strip().split("\n")
+        while before and not _is_expression(last):
+            last = f"{before.pop()}\n{last}"
+        self.run("\n".join([*before, f"{name} = {last}"]))
         return self.variables[name]
 
     def close(self) -> None:
@@ -71,9 +68,27 @@ class Snippet:
         self._imports.append(statement)
 
 
+def _is_expression(source: str) -> bool:
+    try:
+        return not source[:1].isspace() and bool(ast.parse(source, mode="eval"))
+    except SyntaxError:
+        return False
+
+
+@lru_cache(maxsize=1024)
+def _compiled(source: str) -> tuple[list[str], CodeType, CodeType | None]:
+    """The names that the source needs, its statements, and its closing expression."""
+    tree, expression = ast.parse(source), None
+    free_names = _free_names(tree)
+    if isinstance(last := tree.body[-1], ast.Expr):
+        expression = compile(ast.Expression(last.value), "<case>", "eval")
+        tree.body.pop()
+    return free_names, compile(tree, "<case>", "exec"), expression
+
+
 def _free_names(tree: ast.Module) -> list[str]:
     read, bound = [], set()
-    for node in ast.walk(tree):
+    for node in _nodes_but_numbers(tree):
         if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load):
             read.append(node.id)
         elif isinstance(node, ast.Name):
@@ -85,3 +100,12 @@ def _free_names(tree: ast.Module) -> list[str]:
         elif isinstance(node, ast.arg):
             bound.add(node.arg)
     return [name for name in dict.fromkeys(read) if name not in bound]
+
+
+def _nodes_but_numbers(node: ast.AST) -> Iterator[ast.AST]:
+    """Most of a snippet is lists of numbers, and walking those would be most of a check's time."""
+    yield node
+    for child in ast.iter_child_nodes(node):
+        is_signed = isinstance(child, ast.UnaryOp) and isinstance(child.operand, ast.Constant)
+        if not is_signed and not isinstance(child, ast.Constant):
+            yield from _nodes_but_numbers(child)
