@@ -6,6 +6,7 @@ must not take a name that is in use, and it cannot import the library while that
 
 import ast
 import builtins
+import copy
 import io
 import re
 import tokenize
@@ -109,7 +110,8 @@ def _stands_alone(statement: ast.Import | ast.ImportFrom, tree: ast.Module) -> b
 
 def _one_by_one(statement: ast.Import | ast.ImportFrom) -> Iterator[tuple[str, str]]:
     for alias in statement.names:
-        single = type(statement)(**vars(statement) | {"names": [alias]})
+        single = copy.copy(statement)
+        single.names = [alias]
         yield alias.asname or alias.name.partition(".")[0], ast.unparse(single)
 
 
