@@ -10,12 +10,13 @@ import autograd_lib as ours
 
 torch = pytest.importorskip("torch")
 
-NAMES = ["SGD", "Adagrad", "RMSprop", "Adam", "AdamW"]
+NAMES = ["SGD", "Adadelta", "Adagrad", "RMSprop", "Adam", "AdamW"]
 SETTINGS = [
     *[(name, {}) for name in NAMES],
     *[(name, {"weight_decay": 0.3, "maximize": True}) for name in NAMES],
     ("SGD", {"momentum": 0.9, "dampening": 0.3}),
     ("SGD", {"momentum": 0.8, "nesterov": True, "weight_decay": 0.1}),
+    ("Adadelta", {"rho": 0.5, "eps": 0.1}),
     ("Adagrad", {"lr_decay": 0.2, "initial_accumulator_value": 0.5, "eps": 0.1}),
     ("RMSprop", {"alpha": 0.7, "momentum": 0.6, "eps": 0.1}),
     ("RMSprop", {"alpha": 0.7, "centered": True, "momentum": 0.5}),
@@ -124,6 +125,7 @@ def test_signatures_match(name):
         "SGD([p], momentum=-1)",
         "SGD([p], nesterov=True)",
         "SGD([p], momentum=0.9, dampening=0.1, nesterov=True)",
+        "Adadelta([p], rho=1.5)",
         "Adagrad([p], lr_decay=-1)",
         "Adagrad([p], initial_accumulator_value=-1)",
         "RMSprop([p], alpha=-1)",
