@@ -2,7 +2,14 @@
 
 from autograd_lib.utils.data.collate import default_collate, default_convert, pad_collate
 from autograd_lib.utils.data.dataloader import DataLoader
-from autograd_lib.utils.data.dataset import Dataset, Subset, TensorDataset
+from autograd_lib.utils.data.dataset import (
+    ChainDataset,
+    ConcatDataset,
+    Dataset,
+    IterableDataset,
+    Subset,
+    TensorDataset,
+)
 from autograd_lib.utils.data.folder import FolderDataset, read_numbers
 from autograd_lib.utils.data.sampler import (
     BatchSampler,
@@ -18,10 +25,13 @@ from autograd_lib.utils.data.worker import get_worker_info
 
 __all__ = [
     "BatchSampler",
+    "ChainDataset",
     "Compose",
+    "ConcatDataset",
     "DataLoader",
     "Dataset",
     "FolderDataset",
+    "IterableDataset",
     "RandomSampler",
     "Sampler",
     "SequentialSampler",

@@ -9,8 +9,8 @@ from typing import Any, Generic
 
 from autograd_lib.random import Generator
 from autograd_lib.utils.data.collate import default_collate, default_convert
-from autograd_lib.utils.data.dataset import Sample
-from autograd_lib.utils.data.epoch import LocalEpoch, WorkerEpoch
+from autograd_lib.utils.data.dataset import IterableDataset, Sample
+from autograd_lib.utils.data.epoch import LocalEpoch, LocalStream, WorkerEpoch, WorkerStream
 from autograd_lib.utils.data.pool import WorkerPool
 from autograd_lib.utils.data.sampler import (
     BatchSampler,
@@ -58,7 +58,17 @@ class DataLoader(Generic[Sample]):
         in_order: bool = True,
     ) -> None:
         if not hasattr(dataset, "__getitem__"):
-            raise TypeError(f"a dataset needs __getitem__, which {type(dataset).__name__} lacks")
+            raise TypeError(
+                f"a dataset needs __getitem__, which {type(dataset).__name__} lacks. "
+                "A stream of samples must be an IterableDataset."
+            )
+        if isinstance(dataset, IterableDataset):
+            if shuffle or sampler is not None or batch_sampler is not None:
+                raise ValueError(
+                    "an IterableDataset has no indices, so it cannot go with shuffle, sampler "
+                    "or batch_sampler"
+                )
+            sampler = dataset  # Its samples are grouped into batches just as indices would be.
         _check_worker_options(
             num_workers, timeout, prefetch_factor, persistent_workers, multiprocessing_context
         )
@@ -117,14 +127,25 @@ class DataLoader(Generic[Sample]):
     def __iter__(self) -> Iterator[Any]:
         # Drawn even with no workers, so that their number does not change the order of samples.
         seed = draw_seed(self.generator)
-        if self.batch_sampler is None:
-            jobs: Iterator[list[Any]] = ([index] for index in self.sampler)
-            collate_fn: Callable[[Any], Any] = partial(_convert_only_sample, self.collate_fn)
-        else:
-            jobs, collate_fn = iter(self.batch_sampler), self.collate_fn
+        groups, collate_fn = self.batch_sampler, self.collate_fn
+        if groups is None:
+            groups, collate_fn = _Singly(self.sampler), partial(_convert_only_sample, collate_fn)
+        is_stream = isinstance(self.dataset, IterableDataset)
         if self.num_workers == 0:
-            return LocalEpoch(self, jobs, collate_fn)
-        return WorkerEpoch(self, jobs, collate_fn, seed)
+            return (LocalStream if is_stream else LocalEpoch)(self, iter(groups), collate_fn)
+        if is_stream:
+            return WorkerStream(self, groups, collate_fn, seed)
+        return WorkerEpoch(self, iter(groups), collate_fn, seed)
+
+
+class _Singly:
+    """For a loader that makes no batches: each item of `source` in a list of its own."""
+
+    def __init__(self, source: Iterable[Any]) -> None:
+        self._source = source
+
+    def __iter__(self) -> Iterator[list[Any]]:
+        return ([item] for item in self._source)
 
 
 def _convert_only_sample(convert: Callable[[Any], Any], samples: list[Any]) -> Any:

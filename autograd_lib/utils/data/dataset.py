@@ -1,6 +1,8 @@
 """A dataset says how many samples there are, and returns one when given its index."""
 
-from collections.abc import Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
 from autograd_lib.tensors import Tensor
@@ -13,6 +15,9 @@ class Dataset(Generic[Sample]):
 
     def __getitem__(self, index: int) -> Sample:
         raise NotImplementedError(f"{type(self).__name__} must define __getitem__")
+
+    def __add__(self, other: "Dataset[Sample]") -> "Dataset[Sample]":
+        return ConcatDataset([self, other])
 
 
 class TensorDataset(Dataset[tuple[Tensor, ...]]):
@@ -60,3 +65,56 @@ class Subset(Dataset[Sample]):
             [self.indices[i] for i in index] if isinstance(index, list) else self.indices[index]
         )
         return self.dataset[chosen]
+
+
+class ConcatDataset(Dataset[Sample]):
+    """Several datasets as one, end to end. `a + b` makes one too."""
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = list(datasets)
+        if not self.datasets:
+            raise AssertionError("datasets should not be an empty iterable")
+        if any(isinstance(dataset, IterableDataset) for dataset in self.datasets):
+            raise AssertionError("ConcatDataset cannot index an IterableDataset: use ChainDataset")
+        self.cumulative_sizes = list(accumulate(map(len, self.datasets)))
+
+    def __len__(self) -> int:
+        return self.cumulative_sizes[-1]
+
+    def __getitem__(self, index: int) -> Sample:
+        if index < -len(self):
+            raise ValueError("absolute value of index should not exceed dataset length")
+        index = index + len(self) if index < 0 else index
+        part = bisect_right(self.cumulative_sizes, index)
+        start = self.cumulative_sizes[part - 1] if part else 0
+        return self.datasets[part][index - start]
+
+
+class IterableDataset(Dataset[Sample]):
+    """The base of streams, whose samples have no indices. A subclass defines `__iter__`.
+
+    Each worker of a loader goes through a copy of the whole stream. To give every sample once,
+    `__iter__` must choose its share with `get_worker_info()`.
+    """
+
+    def __iter__(self) -> Iterator[Sample]:
+        raise NotImplementedError(f"{type(self).__name__} must define __iter__")
+
+    def __add__(self, other: Dataset[Sample]) -> Dataset[Sample]:
+        return ChainDataset([self, other])
+
+
+class ChainDataset(IterableDataset[Sample]):
+    """Several streams as one, each begun when the last has ended. `a + b` makes one too."""
+
+    def __init__(self, datasets: Iterable[Any]) -> None:
+        self.datasets = datasets
+
+    def __iter__(self) -> Iterator[Sample]:
+        for dataset in self.datasets:
+            if not isinstance(dataset, IterableDataset):
+                raise AssertionError("ChainDataset only supports IterableDataset")
+            yield from dataset
+
+    def __len__(self) -> int:
+        return sum(map(len, self.datasets))

@@ -1,13 +1,13 @@
 """One pass over a DataLoader. After a batch fails, `next` goes on with the following batch."""
 
 from collections import deque
-from collections.abc import Callable, Iterator
-from itertools import islice
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count, islice, repeat
 from typing import TYPE_CHECKING, Any
 
-from autograd_lib.utils.data.fetch import load_batches
 from autograd_lib.utils.data.pool import WorkerPool
-from autograd_lib.utils.data.worker import Recipe
+from autograd_lib.utils.data.rows import fetch_batches
+from autograd_lib.utils.data.worker import Recipe, StreamEnd
 
 if TYPE_CHECKING:
     from autograd_lib.utils.data.dataloader import DataLoader
@@ -36,14 +36,23 @@ class LocalEpoch(Epoch):
         # A generator is finished once it has raised, so it is kept only after a success.
         batches, self._batches = self._batches, None
         if batches is None:
-            batches = iter(load_batches(self._loader.dataset, self._jobs, self._collate_fn))
+            batches = fetch_batches(self._loader.dataset, self._jobs, self._collate_fn)
         batch = next(batches)
         self._batches = batches
         return batch
 
 
+class LocalStream(Epoch):
+    """Reads an IterableDataset in this process. Here `jobs` gives the samples themselves."""
+
+    def __next__(self) -> Any:
+        return self._collate_fn(next(self._jobs))
+
+
 class WorkerEpoch(Epoch):
     """Keeps worker processes busy with the next few batches."""
+
+    _stream: Iterable[list[Any]] | None = None
 
     def __init__(
         self,
@@ -95,7 +104,7 @@ class WorkerEpoch(Epoch):
     def _running_pool(self) -> WorkerPool:
         if self._pool is None:
             loader = self._loader
-            recipe = Recipe(loader.dataset, self._collate_fn, loader.worker_init_fn)
+            recipe = Recipe(loader.dataset, self._collate_fn, loader.worker_init_fn, self._stream)
             self._pool = WorkerPool(
                 recipe, loader.num_workers, self._seed, loader.multiprocessing_context
             )
@@ -114,3 +123,34 @@ class WorkerEpoch(Epoch):
         if self._pool is not None:
             self._pool.close()
             self._pool = None
+
+
+class WorkerStream(WorkerEpoch):
+    """Takes batches in turn from the workers' copies of an IterableDataset, until all end."""
+
+    _epochs = count()
+
+    def __init__(
+        self,
+        loader: "DataLoader[Any]",
+        stream: Iterable[list[Any]],
+        collate_fn: Callable[[Any], Any],
+        seed: int,
+    ) -> None:
+        self._stream = stream
+        self._ended: set[int] = set()
+        super().__init__(loader, repeat([next(self._epochs)]), collate_fn, seed)
+
+    def __next__(self) -> Any:
+        try:
+            while isinstance(batch := super().__next__(), StreamEnd):
+                self._ended.add(batch.worker)
+        except BaseException:
+            # New workers would begin their streams again, so an error ends the epoch.
+            self._pending.clear()
+            raise
+        return batch
+
+    def _submit(self, worker: int, indices: list[Any]) -> None:
+        if worker not in self._ended:
+            super()._submit(worker, indices)

@@ -5,7 +5,7 @@ import os
 import pickle
 import random
 import signal
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, wait
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import autograd_lib as torch
-from autograd_lib.utils.data.fetch import load_batches
+from autograd_lib.utils.data.rows import fetch_batches
 from autograd_lib.utils.data.transport import pack_batch, pack_error, unpack_recipe
 
 STOP = b"stop"
@@ -28,6 +28,13 @@ class Recipe(NamedTuple):
     dataset: Any
     collate_fn: Callable[[Any], Any]
     worker_init_fn: Callable[[int], None] | None
+    stream: Iterable[list[Any]] | None = None  # An IterableDataset's samples, in lists.
+
+
+class StreamEnd(NamedTuple):
+    """A worker's answer when its copy of an IterableDataset has no more samples."""
+
+    worker: int
 
 
 @dataclass(frozen=True)
@@ -70,9 +77,18 @@ def run_worker(pipe: Connection, worker: int, count: int, seed: int, recipe: Rec
             pass
         return
 
+    epoch = None
+    groups: Iterator[list[Any]] = iter(())
     for message in messages:
         try:
-            [batch] = load_batches(recipe.dataset, [pickle.loads(message)], recipe.collate_fn)
+            job = pickle.loads(message)
+            if recipe.stream is None:
+                [batch] = fetch_batches(recipe.dataset, [job], recipe.collate_fn)
+            else:
+                if job != epoch:  # A stream has no indices: its jobs only name their epoch.
+                    epoch, groups = job, iter(recipe.stream)
+                samples = next(groups, None)
+                batch = StreamEnd(worker) if samples is None else recipe.collate_fn(samples)
             answers.put(pack_batch(batch))
         except Exception as error:
             answers.put(pack_error(error, worker))
