@@ -1,8 +1,8 @@
-"""Batch normalisation as a module."""
+"""Batch and group normalisation as modules."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, ClassVar
 
 from autograd_lib.creation import ones, tensor, zeros
 from autograd_lib.nn import functional as F
@@ -12,12 +12,8 @@ from autograd_lib.nn.parameter import Parameter
 from autograd_lib.tensors import Tensor
 
 
-class BatchNorm1d(Module):
-    """Standardises each feature of an (N, C) or (N, C, L) batch, then scales and shifts it.
-
-    With `momentum=None` the running statistics are plain averages over all batches so far.
-    """
-
+class _BatchNorm(Module):
+    _ndims: ClassVar[tuple[int, ...]]
     weight: Parameter | None
     bias: Parameter | None
     running_mean: Tensor | None
@@ -58,8 +54,9 @@ class BatchNorm1d(Module):
         _fill((self.weight, 1), (self.bias, 0))
 
     def forward(self, input: Tensor) -> Tensor:
-        if input.ndim not in (2, 3):
-            raise ValueError(f"expected 2D or 3D input (got {input.ndim}D input)")
+        if input.ndim not in self._ndims:
+            expected = " or ".join(f"{ndim}D" for ndim in self._ndims)
+            raise ValueError(f"expected {expected} input (got {input.ndim}D input)")
         mean, var, count = self.running_mean, self.running_var, self.num_batches_tracked
         momentum = self.momentum or 0.0
         if self.training and not self.track_running_stats:
@@ -76,6 +73,61 @@ class BatchNorm1d(Module):
             f"{self.num_features}, eps={self.eps}, momentum={self.momentum}, "
             f"affine={self.affine}, bias={self.bias is not None}, "
             f"track_running_stats={self.track_running_stats}"
+        )
+
+
+class BatchNorm1d(_BatchNorm):
+    """Standardises each feature of an (N, C) or (N, C, L) batch, then scales and shifts it.
+
+    With `momentum=None` the running statistics are plain averages over all batches so far.
+    """
+
+    _ndims = (2, 3)
+
+
+class BatchNorm2d(_BatchNorm):
+    """BatchNorm1d for each channel of an (N, C, H, W) batch: every pixel counts as a sample."""
+
+    _ndims = (4,)
+
+
+class GroupNorm(Module):
+    """Standardises groups of channels within each sample, so the batch's size does not matter."""
+
+    weight: Parameter | None
+    bias: Parameter | None
+
+    def __init__(
+        self,
+        num_groups: int,
+        num_channels: int,
+        eps: float = 1e-5,
+        affine: bool = True,
+        device: Any = None,
+        dtype: Any = None,
+        *,
+        bias: bool = True,
+    ) -> None:
+        super().__init__()
+        if num_channels % num_groups:
+            raise ValueError("num_channels must be divisible by num_groups")
+        self.num_groups, self.num_channels = num_groups, num_channels
+        self.eps, self.affine = eps, affine
+        one = ones(num_channels, device=device, dtype=dtype)
+        self.register_parameter("weight", Parameter(one) if affine else None)
+        self.register_parameter("bias", Parameter(one * 0) if affine and bias else None)
+
+    def reset_parameters(self) -> None:
+        """Go back to the state of a new layer."""
+        _fill((self.weight, 1), (self.bias, 0))
+
+    def forward(self, input: Tensor) -> Tensor:
+        return F.group_norm(input, self.num_groups, self.weight, self.bias, self.eps)
+
+    def extra_repr(self) -> str:
+        return (
+            f"{self.num_groups}, {self.num_channels}, eps={self.eps}, affine={self.affine}, "
+            f"bias={self.bias is not None}"
         )
 
 

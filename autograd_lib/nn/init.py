@@ -4,18 +4,26 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
+from statistics import NormalDist
+
+import numpy as np
 
 from autograd_lib.autograd.grad_mode import no_grad
-from autograd_lib.random import Generator
+from autograd_lib.creation import eye, from_numpy
+from autograd_lib.dtypes import float64
+from autograd_lib.random import Generator, rand, randn
 from autograd_lib.tensors import Tensor
 
 __all__ = [
     "calculate_gain",
     "constant_",
+    "eye_",
     "kaiming_normal_",
     "kaiming_uniform_",
     "normal_",
     "ones_",
+    "orthogonal_",
+    "trunc_normal_",
     "uniform_",
     "xavier_normal_",
     "xavier_uniform_",
@@ -68,6 +76,49 @@ def normal_(
     """Fill with numbers drawn from a normal distribution."""
     with no_grad():
         return tensor.normal_(mean, std, generator=generator)
+
+
+def trunc_normal_(
+    tensor: Tensor,
+    mean: float = 0.0,
+    std: float = 1.0,
+    a: float = -2.0,
+    b: float = 2.0,
+    generator: Generator | None = None,
+) -> Tensor:
+    """Fill with numbers from the part of a normal distribution that lies between `a` and `b`."""
+    if a > b:
+        raise RuntimeError(f"trunc_normal_() needs a <= b, but got {a} and {b}")
+    values = randn(tensor.numel(), generator=generator, dtype=float64).array * std + mean
+    outside = (values < a) | (values > b)
+    if outside.any():  # Draw these again, evenly from the chances that lead into the range.
+        normal = NormalDist(mean, std)
+        low, high = normal.cdf(a), normal.cdf(b)
+        shares = rand(int(outside.sum()), generator=generator, dtype=float64).array
+        chances = (low + shares * (high - low)).clip(1e-300, 1 - 1e-16)
+        values[outside] = np.clip([normal.inv_cdf(chance) for chance in chances], a, b)
+    with no_grad():
+        return tensor.copy_(from_numpy(values.reshape(tensor.shape)))
+
+
+def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = None) -> Tensor:
+    """Fill with perpendicular rows of length `gain`; or columns, if there are fewer of those."""
+    if tensor.ndim < 2:
+        raise ValueError("Only tensors with 2 or more dimensions are supported")
+    rows, columns = len(tensor), math.prod(tensor.shape[1:])
+    tall = randn(max(rows, columns), min(rows, columns), generator=generator, dtype=float64)
+    q, r = np.linalg.qr(tall.array)
+    q *= gain * np.sign(r.diagonal())  # The signs make every direction equally likely.
+    with no_grad():
+        return tensor.copy_(from_numpy((q.T if rows < columns else q).reshape(tensor.shape)))
+
+
+def eye_(tensor: Tensor) -> Tensor:
+    """Fill a matrix with 1 on its diagonal and 0 elsewhere."""
+    if tensor.ndim != 2:
+        raise ValueError("Only tensors with 2 dimensions are supported")
+    with no_grad():
+        return tensor.copy_(eye(*tensor.shape))
 
 
 def constant_(tensor: Tensor, val: float) -> Tensor:

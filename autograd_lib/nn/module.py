@@ -9,6 +9,7 @@ from typing import Any, Self, TypeVar
 from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import empty
+from autograd_lib.nn.hooks import Hook, Hooks, RemovableHandle
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.nn.registry import Registry
 from autograd_lib.nn.state import IncompatibleKeys, load_state, state_entries
@@ -30,6 +31,8 @@ class Module(Registry):
             return self.hidden(x).relu()
     """
 
+    _hooks: Hooks | None = None
+
     def __init__(self) -> None:
         super().__init__()
         self.training = True
@@ -43,7 +46,38 @@ class Module(Registry):
     forward: Callable[..., Any] = _missing_forward
 
     def __call__(self, *args: Any, **kwargs: Any) -> Any:
-        return self.forward(*args, **kwargs)
+        if self._hooks is None:
+            return self.forward(*args, **kwargs)
+        return self._hooks.call(self, args, kwargs)
+
+    def register_forward_pre_hook(
+        self, hook: Callable[..., Any], *, prepend: bool = False, with_kwargs: bool = False
+    ) -> RemovableHandle:
+        """Call `hook(module, args)` before each `forward`. It may return other arguments."""
+        return RemovableHandle(self._own_hooks().before, Hook(hook, with_kwargs), prepend)
+
+    def register_forward_hook(
+        self,
+        hook: Callable[..., Any],
+        *,
+        prepend: bool = False,
+        with_kwargs: bool = False,
+        always_call: bool = False,
+    ) -> RemovableHandle:
+        """Call `hook(module, args, output)` after each `forward`. It may return another output."""
+        entry = Hook(hook, with_kwargs, always_call)
+        return RemovableHandle(self._own_hooks().after, entry, prepend)
+
+    def register_full_backward_hook(
+        self, hook: Callable[..., Any], prepend: bool = False
+    ) -> RemovableHandle:
+        """Call `hook(module, grad_input, grad_output)` in `backward`; it may replace the first."""
+        return RemovableHandle(self._own_hooks().backward, Hook(hook), prepend)
+
+    def _own_hooks(self) -> Hooks:
+        if self._hooks is None:
+            self._hooks = Hooks()
+        return self._hooks
 
     def named_parameters(
         self, prefix: str = "", recurse: bool = True, remove_duplicate: bool = True

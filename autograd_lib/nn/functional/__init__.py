@@ -1,24 +1,94 @@
 """Layers and losses as plain functions: `import autograd_lib.nn.functional as F`."""
 
-from autograd_lib.nn.functional.activations import log_softmax, relu, sigmoid, softmax, tanh
+from autograd_lib.nn.functional.activations import (
+    elu,
+    gelu,
+    hardtanh,
+    leaky_relu,
+    log_softmax,
+    logsigmoid,
+    prelu,
+    relu,
+    relu6,
+    sigmoid,
+    silu,
+    softmax,
+    softplus,
+    tanh,
+)
+from autograd_lib.nn.functional.attention import scaled_dot_product_attention
 from autograd_lib.nn.functional.classification import cross_entropy, nll_loss, one_hot
+from autograd_lib.nn.functional.convolution import conv1d, conv2d, fold, unfold
 from autograd_lib.nn.functional.dense import linear
-from autograd_lib.nn.functional.normalization import batch_norm
-from autograd_lib.nn.functional.regression import l1_loss, mse_loss
-from autograd_lib.nn.functional.regularization import dropout
+from autograd_lib.nn.functional.layer_normalization import layer_norm, rms_norm
+from autograd_lib.nn.functional.lookup import embedding
+from autograd_lib.nn.functional.normalization import batch_norm, group_norm
+from autograd_lib.nn.functional.pooling import avg_pool1d, avg_pool2d, max_pool1d, max_pool2d
+from autograd_lib.nn.functional.probabilities import (
+    binary_cross_entropy,
+    binary_cross_entropy_with_logits,
+    kl_div,
+)
+from autograd_lib.nn.functional.regression import huber_loss, l1_loss, mse_loss, smooth_l1_loss
+from autograd_lib.nn.functional.regularization import dropout, dropout2d
+from autograd_lib.nn.functional.resizing import (
+    adaptive_avg_pool1d,
+    adaptive_avg_pool2d,
+    adaptive_max_pool1d,
+    adaptive_max_pool2d,
+    interpolate,
+)
+from autograd_lib.nn.functional.vectors import cosine_similarity, normalize
+from autograd_lib.ops.padding import pad
 
 __all__ = [
+    "adaptive_avg_pool1d",
+    "adaptive_avg_pool2d",
+    "adaptive_max_pool1d",
+    "adaptive_max_pool2d",
+    "avg_pool1d",
+    "avg_pool2d",
     "batch_norm",
+    "binary_cross_entropy",
+    "binary_cross_entropy_with_logits",
+    "conv1d",
+    "conv2d",
+    "cosine_similarity",
     "cross_entropy",
     "dropout",
+    "dropout2d",
+    "elu",
+    "embedding",
+    "fold",
+    "gelu",
+    "group_norm",
+    "hardtanh",
+    "huber_loss",
+    "interpolate",
+    "kl_div",
     "l1_loss",
+    "layer_norm",
+    "leaky_relu",
     "linear",
     "log_softmax",
+    "logsigmoid",
+    "max_pool1d",
+    "max_pool2d",
     "mse_loss",
     "nll_loss",
+    "normalize",
     "one_hot",
+    "pad",
+    "prelu",
     "relu",
+    "relu6",
+    "rms_norm",
+    "scaled_dot_product_attention",
     "sigmoid",
+    "silu",
+    "smooth_l1_loss",
     "softmax",
+    "softplus",
     "tanh",
+    "unfold",
 ]

@@ -1,6 +1,8 @@
-"""Batch normalisation: giving each feature a mean of 0 and a variance of 1."""
+"""Batch and group normalisation: giving each feature a mean of 0 and a variance of 1."""
 
 from __future__ import annotations
+
+import math
 
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import ones, zeros
@@ -87,3 +89,25 @@ def batch_norm(
     if input.ndim == 2:
         return output
     return output.reshape(channels_last.shape).transpose(1, -1).contiguous()
+
+
+def group_norm(
+    input: Tensor,
+    num_groups: int,
+    weight: Tensor | None = None,
+    bias: Tensor | None = None,
+    eps: float = 1e-5,
+) -> Tensor:
+    """Standardise each group of channels of each sample of (N, C, ...), then scale and shift."""
+    if input.ndim < 2 or num_groups < 1 or input.shape[1] % num_groups:
+        raise RuntimeError(f"cannot make {num_groups} groups of the channels of {input.shape}")
+    for values in (weight, bias):
+        if values is not None and (values.shape, values.dtype) != (input.shape[1:2], input.dtype):
+            raise RuntimeError(f"weight and bias need {input.shape[1]} numbers of {input.dtype}")
+    groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
+    centered = groups - groups.mean(2, keepdim=True)
+    scale = ((centered * centered).mean(2, keepdim=True) + eps).rsqrt()
+    output, per_channel = (centered * scale).view(input.shape), (-1, *[1] * (input.ndim - 2))
+    if weight is not None:
+        output = output * weight.reshape(per_channel)
+    return output if bias is None else output + bias.reshape(per_channel)

@@ -95,6 +95,47 @@ def l1_loss(
     return _weigh_and_reduce(errors, weight, choose_reduction(size_average, reduce, reduction))
 
 
+def smooth_l1_loss(
+    input: Tensor,
+    target: Tensor,
+    size_average: bool | None = None,
+    reduce: bool | None = None,
+    reduction: str = "mean",
+    beta: float = 1.0,
+) -> Tensor:
+    """The absolute error, with its corner rounded into a parabola for errors below `beta`."""
+    if beta < 0:
+        raise RuntimeError("smooth_l1_loss does not support negative values for beta.")
+    reduction = choose_reduction(size_average, reduce, reduction)
+    if beta == 0:
+        return l1_loss(input, target, reduction=reduction)
+    return reduce_loss(_huber_errors(input, target, beta) / beta, reduction)
+
+
+def huber_loss(
+    input: Tensor,
+    target: Tensor,
+    reduction: str = "mean",
+    delta: float = 1.0,
+    weight: Tensor | None = None,
+) -> Tensor:
+    """Half the squared error up to an error of `delta`, and a straight line beyond it."""
+    if delta <= 0:
+        raise RuntimeError("huber_loss does not support non-positive values for delta.")
+    errors = _huber_errors(input, target, delta)
+    if weight is not None and weight.shape != input.shape:
+        raise ValueError("Weights and input must have the same size.")
+    return reduce_loss(errors if weight is None else errors * weight, reduction)
+
+
+def _huber_errors(input: Tensor, target: Tensor, delta: float) -> Tensor:
+    if input.shape != target.shape:
+        warn_about_shapes(input, target)
+    difference = input - target
+    slope = difference.clamp(-delta, delta)
+    return slope * (difference - slope / 2)
+
+
 def _weigh_and_reduce(errors: Tensor, weight: Tensor | None, reduction: str) -> Tensor:
     if weight is None:
         return reduce_loss(errors, reduction)

@@ -31,3 +31,16 @@ def dropout(input: Tensor, p: float = 0.5, training: bool = True, inplace: bool 
     check_probability(p)
     output = drop_entries(input, p, training and p > 0)
     return input.copy_(output) if inplace and output is not input else output
+
+
+def dropout2d(
+    input: Tensor, p: float = 0.5, training: bool = True, inplace: bool = False
+) -> Tensor:
+    """`dropout` of whole channels of (N, C, H, W), since neighbouring pixels say the same thing."""
+    check_probability(p)
+    if not training or p == 0:
+        return input
+    if input.ndim < 2:
+        raise RuntimeError("Feature dropout requires at least 2 dimensions in the input")
+    scales = drop_entries(input.new_ones(*input.shape[:2], *[1] * (input.ndim - 2)), p, True)
+    return input.mul_(scales) if inplace else input * scales

@@ -1,0 +1,143 @@
+"""A window that slides over an image: what convolution and pooling are made of.
+
+An image batch has shape (N, C, *sizes). Nothing here depends on how many sizes there are, so
+the same code serves sequences and pictures.
+"""
+
+import itertools
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from autograd_lib._swaps import memoize
+from autograd_lib.devices import Array
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import Shape, as_ints
+from autograd_lib.tensors import Tensor, wrap
+
+Sizes = int | Sequence[int]
+
+
+class Window(NamedTuple):
+    """Along each dimension: its number of cells, its step, and how far apart its cells are."""
+
+    kernel: Shape
+    stride: Shape
+    dilation: Shape
+
+    @property
+    def span(self) -> Shape:
+        """The distance that it covers, from its first cell to its last."""
+        return tuple(d * (k - 1) + 1 for k, d in zip(self.kernel, self.dilation, strict=True))
+
+    @property
+    def overlaps(self) -> bool:
+        """Whether two of its stops can share a pixel."""
+        return any(span > step for span, step in zip(self.span, self.stride, strict=True))
+
+
+def per_dim(name: str, value: Sizes, dims: int, least: int = 1) -> Shape:
+    """Turn an option such as `stride=2` or `stride=(2, 1)` into one number a dimension."""
+    sizes = as_ints([value])
+    if len(sizes) not in (1, dims):
+        raise RuntimeError(f"{name} must be one int or {dims} of them, but got {value}")
+    if min(sizes) < least:
+        raise RuntimeError(f"{name} must be at least {least}, but got {value}")
+    return sizes if len(sizes) == dims else sizes * dims
+
+
+def make_window(dims: int, kernel_size: Sizes, stride: Sizes, dilation: Sizes = 1) -> Window:
+    """Check a layer's options, and return the window that they describe."""
+    return Window(
+        per_dim("kernel_size", kernel_size, dims),
+        per_dim("stride", stride, dims),
+        per_dim("dilation", dilation, dims),
+    )
+
+
+@memoize
+def count_stops(window: Window, sizes: Shape) -> Shape:
+    """Return at how many places the window stops along each dimension."""
+    room = [size - span for size, span in zip(sizes, window.span, strict=True)]
+    if min(room) < 0:
+        raise RuntimeError(
+            f"Kernel size can't be greater than actual input size: the kernel covers "
+            f"{window.span}, and the padded input is {sizes}"
+        )
+    return tuple(free // step + 1 for free, step in zip(room, window.stride, strict=True))
+
+
+@memoize
+def cell_slices(window: Window, sizes: Shape) -> list[tuple[Any, ...]]:
+    """For each cell of the window, row by row: the index of all the pixels that it visits."""
+    along = [
+        [slice(cell * gap, cell * gap + (stops - 1) * step + 1, step) for cell in range(cells)]
+        for cells, step, gap, stops in zip(*window, count_stops(window, sizes), strict=True)
+    ]
+    return [(..., *slices) for slices in itertools.product(*along)]
+
+
+class Patches(Op):
+    """Copy out what the window sees: (N, C, *sizes) becomes (N, C, cells, *stops).
+
+    The loop is over the window's few cells, and not over its many stops.
+    """
+
+    label = "Im2ColBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, window: Window) -> Array:
+        image, sizes = x.array, x.array.shape[2:]
+        ctx.window, ctx.sizes = window, sizes
+        shape = (*image.shape[:2], math.prod(window.kernel), *count_stops(window, sizes))
+        patches = x.xp.empty(shape, image.dtype)
+        for cell, pixels in enumerate(cell_slices(window, sizes)):
+            patches[:, :, cell] = image[pixels]
+        return patches
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return AddPatches.apply(grad, window=ctx.window, sizes=ctx.sizes)
+
+
+class AddPatches(Op):
+    """Put patches back where they came from. Where they overlap, they add up."""
+
+    label = "Col2ImBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, patches: Tensor, *, window: Window, sizes: Shape) -> Array:
+        ctx.window, overlaps = window, window.overlaps
+        image = patches.xp.zeros((*patches.array.shape[:2], *sizes), patches.array.dtype)
+        for cell, pixels in enumerate(cell_slices(window, sizes)):
+            if overlaps:
+                image[pixels] += patches.array[:, :, cell]
+            else:
+                image[pixels] = patches.array[:, :, cell]
+        return image
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return Patches.apply(grad, window=ctx.window)
+
+
+class LargestCell(Op):
+    """The largest value of each patch. In a tie, the first cell gets all of the gradient."""
+
+    label = "MaxPoolBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, patches: Tensor) -> Array:
+        ctx.save_for_backward(patches)
+        ctx.save_result()
+        return patches.array.max(axis=2)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (patches,) = ctx.saved_tensors
+        winners = patches.array == ctx.saved_result.array[:, :, None]
+        taken = winners[:, :, 0].copy()
+        for cell in range(1, winners.shape[2]):
+            winners[:, :, cell] &= ~taken
+            taken |= winners[:, :, cell]
+        return grad.unsqueeze(2) * wrap(winners)
