@@ -3,11 +3,12 @@
 import operator
 from collections.abc import Sequence
 from functools import reduce
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import promote_types
 from autograd_lib.ops.casting import cast, require_same_device
+from autograd_lib.ops.cutting import Split, Unbind, cut
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Tensor
@@ -75,15 +76,16 @@ def split(
     total = _length(x, dim)
     if isinstance(split_size_or_sections, Sequence):
         sizes = list(split_size_or_sections)
-        if sum(sizes) != total:
-            raise RuntimeError(f"the sizes {sizes} must add up to {total}")
+        if sum(sizes) != total or min(sizes, default=0) < 0:
+            raise RuntimeError(f"the sizes {sizes} must add up to {total}, and none be negative")
     else:
         size = operator.index(split_size_or_sections)
         if size <= 0 < total:
             raise RuntimeError(f"the size of a part must be positive, but got {size}")
         sizes = [min(size, total - start) for start in range(0, total, size or 1)] or [0]
-    starts = accumulate(sizes, initial=0)
-    return tuple(narrow(x, dim, start, size) for start, size in zip(starts, sizes, strict=False))
+    before = (slice(None),) * wrap_dim(dim, x.ndim)
+    indices = [(*before, slice(*span)) for span in pairwise(accumulate(sizes, initial=0))]
+    return cut(x, Split, indices, lambda parts: Cat.apply(*parts, dim=len(before)))
 
 
 def chunk(x: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
@@ -97,7 +99,8 @@ def chunk(x: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
 def unbind(x: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
     """Return a view for each index along `dim`, without that dimension."""
     before = (slice(None),) * wrap_dim(dim, x.ndim)
-    return tuple(x[(*before, index)] for index in range(x.size(dim)))
+    indices = [(*before, index, ...) for index in range(x.size(dim))]
+    return cut(x, Unbind, indices, lambda parts: stack(parts, dim))
 
 
 def _length(x: Tensor, dim: int) -> int:

@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from autograd_lib._swaps import memoize
+from autograd_lib._swaps import memoize, references_run
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import unbroadcast
 from autograd_lib.ops.casting import require_same_device, require_tensor
@@ -11,6 +11,7 @@ from autograd_lib.shapes import matmul_shape
 from autograd_lib.tensors import Tensor
 
 _matmul_shape = memoize(matmul_shape)
+_BATCH_PIECES = frozenset({"autograd-matmul", "autograd-unbroadcast"})
 
 
 class MatMul(Op):
@@ -21,7 +22,10 @@ class MatMul(Op):
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
         ctx.save_for_backward(a, b)
         shape = _matmul_shape(a.array.shape, b.array.shape)
-        return a.xp.matmul(a.array, b.array).reshape(shape)
+        left = a.array
+        if left.ndim > 2 >= b.array.ndim and left.size:  # One tall product beats many small ones.
+            left = left.reshape(-1, left.shape[-1])
+        return a.xp.matmul(left, b.array).reshape(shape)
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
@@ -52,6 +56,10 @@ def matmul(x: Tensor, other: Tensor) -> Tensor:
         raise RuntimeError(f"a product needs one dtype, but got {x.dtype} and {other.dtype}")
     if x.array.dtype.kind == "b":
         raise RuntimeError("a matrix product of bools is not supported")
+    if x.array.ndim > 2 >= other.array.ndim and references_run(_BATCH_PIECES):
+        # With the batch folded into the rows, the gradient of `other` is one product too.
+        shape = _matmul_shape(x.array.shape, other.array.shape)
+        return MatMul.apply(x.flatten(0, -2), other).view(shape)
     return MatMul.apply(x, other)
 
 

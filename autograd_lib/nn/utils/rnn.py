@@ -3,9 +3,16 @@
 from collections.abc import Sequence
 
 import autograd_lib as torch
+from autograd_lib.nn.utils.packing import PackedSequence, pack_padded_sequence, pad_packed_sequence
 from autograd_lib.tensors import Tensor
 
-__all__ = ["pad_sequence"]
+__all__ = [
+    "PackedSequence",
+    "pack_padded_sequence",
+    "pack_sequence",
+    "pad_packed_sequence",
+    "pad_sequence",
+]
 
 
 def pad_sequence(
@@ -33,3 +40,9 @@ def pad_sequence(
         padded.append(torch.cat(parts))
     return torch.stack(padded, dim=0 if batch_first else 1)
     ### END SOLUTION
+
+
+def pack_sequence(sequences: Sequence[Tensor], enforce_sorted: bool = True) -> PackedSequence:
+    """Pack tensors of shape (length, ...). With `enforce_sorted`, their lengths must not rise."""
+    lengths = [len(sequence) for sequence in sequences]
+    return pack_padded_sequence(pad_sequence(sequences), lengths, enforce_sorted=enforce_sorted)

@@ -1,0 +1,108 @@
+"""One time step of each recurrent network, and the loop that repeats it.
+
+A step takes `from_input` and `from_hidden`, which are linear maps of the input and of the last
+hidden state, and the last state: `(h,)`, or `(h, c)` for an LSTM. It returns the next state.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+from autograd_lib.nn.functional.dense import linear
+from autograd_lib.ops.fused_lstm import Lstm
+from autograd_lib.ops.joining import cat
+from autograd_lib.tensors import Tensor
+
+State: TypeAlias = tuple[Tensor, ...]
+Step: TypeAlias = Callable[[Tensor, Tensor, State], State]
+
+
+def tanh_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
+    """A plain RNN writes its whole state anew."""
+    return ((from_input + from_hidden).tanh(),)
+
+
+def relu_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
+    """A plain RNN with another bend."""
+    return ((from_input + from_hidden).relu(),)
+
+
+def gru_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
+    """A GRU blends its old state with a candidate."""
+    (h,) = state
+    input_reset, input_keep, input_new = from_input.chunk(3, -1)
+    hidden_reset, hidden_keep, hidden_new = from_hidden.chunk(3, -1)
+    reset = (input_reset + hidden_reset).sigmoid()
+    keep = (input_keep + hidden_keep).sigmoid()
+    candidate = (input_new + reset * hidden_new).tanh()
+    return (candidate + keep * (h - candidate),)
+
+
+def lstm_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
+    """An LSTM keeps some of its memory `c`, writes to it, and shows some of it as `h`."""
+    _, c = state
+    write, keep, candidate, show = (from_input + from_hidden).chunk(4, -1)
+    c = keep.sigmoid() * c + write.sigmoid() * candidate.tanh()
+    return show.sigmoid() * c.tanh(), c
+
+
+# For each of PyTorch's modes: the step, and how many vectors of the hidden size it takes.
+MODES: dict[str, tuple[Step, int]] = {
+    "RNN_TANH": (tanh_step, 1),
+    "RNN_RELU": (relu_step, 1),
+    "GRU": (gru_step, 3),
+    "LSTM": (lstm_step, 4),
+}
+
+
+def unroll(
+    step: Step,
+    from_input: Tensor,
+    batch_sizes: Sequence[int],
+    state: State,
+    weight: Tensor,
+    bias: Tensor | None = None,
+    projection: Tensor | None = None,
+) -> tuple[Tensor, State]:
+    """Run `step` through time. Return `h` for each row of `from_input`, and the final state.
+
+    `from_input` has the rows of the first time step, then those of the second, and so on. Step t
+    has `batch_sizes[t]` rows: one for each sequence that has not ended, the longest first.
+    """
+    outputs, ended = [], []
+    for now in from_input.split(batch_sizes):
+        if len(now) < len(state[0]):
+            ended.append(tuple(part[len(now) :] for part in state))
+            state = tuple(part[: len(now)] for part in state)
+        state = step(now, linear(state[0], weight, bias), state)
+        if projection is not None:
+            state = (linear(state[0], projection), *state[1:])
+        outputs.append(state[0])
+    return cat(outputs), tuple(map(cat, zip(state, *reversed(ended), strict=True)))
+
+
+def unroll_lstm(
+    from_input: Tensor, batch_sizes: Sequence[int], state: State, weight: Tensor
+) -> tuple[Tensor, State]:
+    """The same as `unroll(lstm_step, ...)`, with one node for all the steps."""
+
+    def formula(from_input: Tensor, h: Tensor, c: Tensor, weight: Tensor) -> Tensor:
+        outputs, (_, c) = unroll(lstm_step, from_input, batch_sizes, (h, c), weight)
+        return cat([outputs, c])
+
+    both = Lstm.apply(from_input, *state, weight, batch_sizes=batch_sizes, formula=formula)
+    outputs, c = both.split([len(from_input), batch_sizes[0]])
+    return outputs, (_last_rows(outputs, batch_sizes), c)
+
+
+def _last_rows(rows: Tensor, batch_sizes: Sequence[int]) -> Tensor:
+    """Return the row of each sequence's last step."""
+    if batch_sizes[0] == batch_sizes[-1]:
+        return rows[len(rows) - batch_sizes[0] :]
+    last: list[int] = []
+    start = len(rows)
+    for size in reversed(batch_sizes):
+        start -= size
+        last += range(start + len(last), start + size)
+    return rows[last]
