@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
+from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.grad_mode import mode, no_grad
 from autograd_lib.autograd.node import Node, node_of
+from autograd_lib.autograd.views import record_write
 from autograd_lib.tensors import Tensor, wrap
 
 # The `ctx` of forward and backward. It is the op's node, and takes any attribute you give it.
@@ -35,12 +37,17 @@ class Function(Node):
     _saved_writes: Sequence[int] = ()
     _saved_outputs: Sequence[tuple[int, int]] = ()  # (position in _saved, position in outputs)
     _constants: Sequence[Tensor] = ()
+    _dirty: Sequence[Tensor] = ()
     _outputs: list[Any] | None = None  # Set if forward returned a tuple.
 
     @staticmethod
     def forward(*args: Any, **kwargs: Any) -> Any:
         """Take `ctx` and the arguments of `apply`; return a tensor or a tuple. Not recorded."""
         raise NotImplementedError("a Function needs a static method forward(ctx, ...)")
+
+    @staticmethod
+    def setup_context(ctx: Context, inputs: tuple[Any, ...], output: Any) -> None:
+        """Optional. If you define it, `forward` takes no `ctx`, and things are saved here."""
 
     @staticmethod
     def backward(*args: Any, **kwargs: Any) -> Any:
@@ -54,6 +61,12 @@ class Function(Node):
     def mark_non_differentiable(self, *outputs: Tensor) -> None:
         """Say, in `forward`, that these outputs are not to be tracked."""
         self._constants = outputs
+
+    def mark_dirty(self, *inputs: Tensor) -> None:
+        """Say, in `forward`, that it changes these inputs in place, and returns them."""
+        self._dirty = inputs
+        for x in inputs:
+            x._writes[0] += 1
 
     @property
     def needs_input_grad(self) -> tuple[bool, ...]:
@@ -78,7 +91,10 @@ class Function(Node):
         ctx = cls()
         ctx._edges = [node_of(arg) if isinstance(arg, Tensor) else None for arg in args]
         with no_grad():
-            result = cls.forward(ctx, *args)
+            if cls.setup_context is Function.setup_context:
+                result = cls.forward(ctx, *args)
+            else:
+                cls.setup_context(ctx, args, result := cls.forward(*args))
         if not (mode.recording and any(ctx._edges)):
             return result
         return ctx._record(result, args)
@@ -92,6 +108,10 @@ class Function(Node):
             raise TypeError("save_for_backward takes tensors. Keep other values as ctx.name = ...")
         self._saved_writes = [0 if x is None else x._writes[0] for x in saved]
         outputs = list(result) if isinstance(result, tuple) else [result]
+        if not set(map(id, self._dirty)) <= set(map(id, outputs)):
+            raise RuntimeError("forward must return each tensor that it gave to mark_dirty")
+        if anomaly.enabled:
+            self._called_at = anomaly.calling_line()
         if isinstance(result, tuple):
             self._outputs = [
                 (x.shape, x.array.dtype, x.xp) if isinstance(x, Tensor) else None for x in outputs
@@ -103,11 +123,22 @@ class Function(Node):
                 outputs[number] = x.detach()
                 continue
             outputs[number] = self._track(x, number)
-            if not any(x is arg for arg in args):
+            dirty = any(x is changed for changed in self._dirty)
+            if dirty:
+                outputs[number] = self._give_history(x, outputs[number])
+            if dirty or not any(x is arg for arg in args):
                 places = [(place, number) for place, kept in enumerate(saved) if kept is x]
                 self._saved_outputs = [*self._saved_outputs, *places]
-        self._constants = ()
+        self._constants = self._dirty = ()
         return tuple(outputs) if isinstance(result, tuple) else outputs[0]
+
+    def _give_history(self, x: Tensor, tracked: Tensor) -> Tensor:
+        base = x if x._origin is None else x._origin.base
+        if base.is_leaf and base.requires_grad:
+            raise RuntimeError("a leaf that requires grad has been used in an in-place operation")
+        self._saved = [x.detach() if kept is x else kept for kept in self._saved or ()]
+        record_write(x, tracked)
+        return x
 
     def _track(self, output: Tensor, number: int) -> Tensor:
         tracked = output.detach()

@@ -49,18 +49,32 @@ class _Switch:
         return cast(Decorated, functools.wraps(function)(wrapper))
 
 
-class no_grad(_Switch):
+class _BareSwitch(_Switch):
+    """A switch that can decorate with no brackets too: `@no_grad`."""
+
+    def __new__(cls, mode: Any = None) -> Any:
+        return cls()(mode) if callable(mode) else object.__new__(cls)  # type: ignore[call-arg]
+
+
+class no_grad(_BareSwitch):
     """Do not record ops: `with no_grad():`, or `@no_grad()` above a function."""
 
     def __init__(self) -> None:
         super().__init__(False)
 
 
-class enable_grad(_Switch):
+class enable_grad(_BareSwitch):
     """Record ops, even inside `no_grad`."""
 
     def __init__(self) -> None:
         super().__init__(True)
+
+
+class inference_mode(_BareSwitch):
+    """The same as `no_grad`. PyTorch's also bars its results from later graphs; ours does not."""
+
+    def __init__(self, mode: bool = True) -> None:
+        super().__init__(not mode)
 
 
 class set_grad_enabled(_Switch):

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
+from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.errors import InvalidGradient
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import quietly
@@ -48,6 +49,7 @@ class Node:
     _hooks: dict[object, Hook] | None = None
     _retained: weakref.ref[Tensor] | None = None
     _glimpse: tuple[Any, list[int]] | None = None  # A tiny result and its write count, for `viz`.
+    _called_at: Any = None  # The user's line that ran the op, if anomaly detection was on.
 
     @property
     def parents(self) -> list[Node]:
@@ -112,6 +114,8 @@ class Node:
         self._shape, self._dtype, self._xp = array.shape, array.dtype, result.xp
         if array.size <= 6 and array.base is None:  # A view would keep all of its base alive.
             self._glimpse = array, result._writes
+        if anomaly.enabled and self._called_at is None:
+            self._called_at = anomaly.calling_line()
         result._grad_fn, result._requires_grad = self, True
 
     def _fits(self, grad: Any) -> bool:

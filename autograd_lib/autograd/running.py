@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.engine import backward_pass, topological_order
 from autograd_lib.autograd.grad_mode import mode, set_grad_enabled
 from autograd_lib.autograd.node import Node, Request, accumulate, current, node_of
@@ -74,7 +75,8 @@ def _run(
     current.request = Request(create_graph if retain_graph is None else retain_graph, *targets)
     mode.recording = bool(create_graph)
     try:
-        backward_pass(root, seed)
+        start: Any = anomaly.Watched(root) if anomaly.enabled else root
+        backward_pass(start, seed)
     finally:
         current.request, mode.recording = before
 
