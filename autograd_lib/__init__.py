@@ -1,14 +1,23 @@
 """A small tensor library with automatic differentiation: `import autograd_lib as torch`."""
 
-from math import inf, nan, pi
+from inspect import isfunction
+from math import e, inf, nan, pi
 
-from autograd_lib import autograd, cuda
+from autograd_lib import accelerator, autograd, backends, cuda, linalg
 from autograd_lib import creation as creation
 from autograd_lib import ops as ops
 from autograd_lib import printing as printing
 from autograd_lib import random as random
+from autograd_lib import sampling as sampling
 from autograd_lib import typed as typed
-from autograd_lib.autograd.grad_mode import enable_grad, is_grad_enabled, no_grad, set_grad_enabled
+from autograd_lib.autograd.anomaly import is_anomaly_enabled
+from autograd_lib.autograd.grad_mode import (
+    enable_grad,
+    inference_mode,
+    is_grad_enabled,
+    no_grad,
+    set_grad_enabled,
+)
 from autograd_lib.creation import (
     arange,
     as_tensor,
@@ -18,9 +27,11 @@ from autograd_lib.creation import (
     from_numpy,
     full,
     full_like,
+    is_floating_point,
     is_tensor,
     linspace,
     logspace,
+    numel,
     ones,
     ones_like,
     tensor,
@@ -36,19 +47,57 @@ from autograd_lib.dtypes import (
     float32,
     float64,
     get_default_dtype,
+    iinfo,
     int8,
     int16,
     int32,
     int64,
     promote_types,
+    set_default_dtype,
     uint8,
 )
+from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.numerical import numerical_gradient
 from autograd_lib.ops.activations import relu, sigmoid, tanh
 from autograd_lib.ops.arithmetic import add, addcdiv, addcmul, div, lerp, mul, neg, sub
+from autograd_lib.ops.arranging import (
+    atleast_1d,
+    atleast_2d,
+    atleast_3d,
+    broadcast_tensors,
+    fliplr,
+    flipud,
+    meshgrid,
+    movedim,
+    ravel,
+    repeat_interleave,
+    roll,
+    rot90,
+    tile,
+    unflatten,
+)
+from autograd_lib.ops.blocks import (
+    column_stack,
+    dstack,
+    hsplit,
+    hstack,
+    tensor_split,
+    vsplit,
+    vstack,
+)
 from autograd_lib.ops.broadcasting import broadcast_to
 from autograd_lib.ops.casting import clone
-from autograd_lib.ops.choosing import clamp, masked_fill, maximum, minimum, tril, triu, where
+from autograd_lib.ops.choosing import (
+    clamp,
+    clamp_max,
+    clamp_min,
+    masked_fill,
+    maximum,
+    minimum,
+    tril,
+    triu,
+    where,
+)
 from autograd_lib.ops.comparisons import (
     allclose,
     bitwise_and,
@@ -67,10 +116,23 @@ from autograd_lib.ops.comparisons import (
     logical_and,
     logical_not,
     logical_or,
+    logical_xor,
     lt,
     ne,
 )
-from autograd_lib.ops.elementwise import cos, exp, expm1, log, log1p, log2, log10, sin, tan
+from autograd_lib.ops.contractions import addmm, addmv, baddbmm, cross, inner, kron, tensordot
+from autograd_lib.ops.counting import (
+    argwhere,
+    bincount,
+    bucketize,
+    count_nonzero,
+    isin,
+    searchsorted,
+    unique,
+)
+from autograd_lib.ops.diagonals import diag, diag_embed, diagonal, trace
+from autograd_lib.ops.einsum import einsum
+from autograd_lib.ops.elementwise import cos, exp, exp2, expm1, log, log1p, log2, log10, sin, tan
 from autograd_lib.ops.extremes import (
     amax,
     amin,
@@ -83,6 +145,7 @@ from autograd_lib.ops.extremes import (
     topk,
 )
 from autograd_lib.ops.indexing import gather, index_put, index_select, nonzero, scatter, scatter_add
+from autograd_lib.ops.inverses import det, inverse
 from autograd_lib.ops.joining import cat, chunk, narrow, split, stack, unbind
 from autograd_lib.ops.matrices import bmm, dot, matmul, mm, mv, outer
 from autograd_lib.ops.powers import power, reciprocal, rsqrt, sqrt, square
@@ -96,9 +159,58 @@ from autograd_lib.ops.reshaping import (
     transpose,
     unsqueeze,
 )
-from autograd_lib.ops.rounding import absolute, ceil, floor, floor_divide, remainder, rounded, sign
+from autograd_lib.ops.rounding import (
+    absolute,
+    ceil,
+    floor,
+    floor_divide,
+    fmod,
+    frac,
+    remainder,
+    rounded,
+    sign,
+    trunc,
+)
+from autograd_lib.ops.scans import cumprod, diff, prod
+from autograd_lib.ops.selecting import (
+    index_add,
+    index_copy,
+    index_fill,
+    masked_scatter,
+    masked_select,
+    select,
+    take,
+    take_along_dim,
+)
 from autograd_lib.ops.softmax import log_softmax, softmax
+from autograd_lib.ops.special import erf, erfc, logaddexp, logit, logsumexp, nan_to_num, xlogy
+from autograd_lib.ops.statistics import (
+    cdist,
+    dist,
+    kthvalue,
+    median,
+    nanmean,
+    nansum,
+    quantile,
+    std_mean,
+    var_mean,
+)
 from autograd_lib.ops.sums import cumsum, mean, norm, reduce_all, reduce_any, reduce_sum, std, var
+from autograd_lib.ops.trigonometry import (
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    cosh,
+    deg2rad,
+    hypot,
+    rad2deg,
+    sinh,
+)
+from autograd_lib.printing import set_printoptions
 from autograd_lib.random import (
     Generator,
     bernoulli,
@@ -113,8 +225,10 @@ from autograd_lib.random import (
     randn,
     randn_like,
     randperm,
+    seed,
     set_rng_state,
 )
+from autograd_lib.sampling import multinomial, normal
 from autograd_lib.serialization import load, save
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
@@ -147,6 +261,15 @@ bool = bool_
 short, int, long = int16, int32, int64
 half, float, double = float16, float32, float64
 
+# NumPy's names, which PyTorch has too.
+concat = concatenate = cat
+clip, swapaxes, moveaxis = clamp, transpose, movedim
+subtract, multiply, divide, true_divide, negative = sub, mul, div, div, neg
+arcsin, arccos, arctan, arctan2 = asin, acos, atan, atan2
+greater, less, greater_equal, less_equal, not_equal = gt, lt, ge, le, ne
+
+__version__ = "0.1.0"
+
 __all__ = [
     "BoolTensor",
     "ByteTensor",
@@ -161,59 +284,111 @@ __all__ = [
     "Size",
     "Tensor",
     "abs",
+    "accelerator",
+    "acos",
+    "acosh",
     "add",
     "addcdiv",
     "addcmul",
+    "addmm",
+    "addmv",
     "all",
     "allclose",
     "amax",
     "amin",
     "any",
     "arange",
+    "arccos",
+    "arcsin",
+    "arctan",
+    "arctan2",
     "argmax",
     "argmin",
     "argsort",
+    "argwhere",
     "as_tensor",
+    "asin",
+    "asinh",
+    "atan",
+    "atan2",
+    "atanh",
+    "atleast_1d",
+    "atleast_2d",
+    "atleast_3d",
     "autograd",
+    "backends",
+    "baddbmm",
     "bernoulli",
+    "bincount",
     "bitwise_and",
     "bitwise_not",
     "bitwise_or",
     "bitwise_xor",
     "bmm",
     "bool",
+    "broadcast_tensors",
     "broadcast_to",
+    "bucketize",
     "cat",
+    "cdist",
     "ceil",
     "chunk",
     "clamp",
+    "clamp_max",
+    "clamp_min",
+    "clip",
     "clone",
+    "column_stack",
+    "concat",
+    "concatenate",
     "cos",
+    "cosh",
+    "count_nonzero",
+    "cross",
     "cuda",
+    "cumprod",
     "cumsum",
     "default_generator",
+    "deg2rad",
+    "det",
     "device",
+    "diag",
+    "diag_embed",
+    "diagonal",
+    "diff",
+    "dist",
     "div",
+    "divide",
     "dot",
     "double",
+    "dstack",
     "dtype",
+    "e",
+    "einsum",
     "empty",
     "empty_like",
     "enable_grad",
     "eq",
     "equal",
+    "erf",
+    "erfc",
     "exp",
+    "exp2",
     "expm1",
     "eye",
     "finfo",
     "flatten",
     "flip",
+    "fliplr",
+    "flipud",
     "float",
     "float16",
     "float32",
     "float64",
     "floor",
     "floor_divide",
+    "fmod",
+    "frac",
     "from_numpy",
     "full",
     "full_like",
@@ -221,25 +396,45 @@ __all__ = [
     "ge",
     "get_default_dtype",
     "get_rng_state",
+    "greater",
+    "greater_equal",
     "gt",
     "half",
+    "hsplit",
+    "hstack",
+    "hypot",
+    "iinfo",
+    "index_add",
+    "index_copy",
+    "index_fill",
     "index_put",
     "index_select",
+    "inference_mode",
     "inf",
     "initial_seed",
+    "inner",
     "int",
     "int8",
     "int16",
     "int32",
     "int64",
+    "inverse",
+    "is_floating_point",
     "is_grad_enabled",
+    "is_anomaly_enabled",
     "is_tensor",
     "isclose",
     "isfinite",
+    "isin",
     "isinf",
     "isnan",
+    "kron",
+    "kthvalue",
     "le",
     "lerp",
+    "less",
+    "less_equal",
+    "linalg",
     "linspace",
     "load",
     "log",
@@ -247,31 +442,50 @@ __all__ = [
     "log2",
     "log10",
     "log_softmax",
+    "logaddexp",
     "logical_and",
     "logical_not",
     "logical_or",
+    "logical_xor",
+    "logit",
     "logspace",
+    "logsumexp",
     "long",
     "lt",
     "manual_seed",
     "masked_fill",
+    "masked_scatter",
+    "masked_select",
     "matmul",
     "max",
     "maximum",
     "mean",
+    "median",
+    "meshgrid",
     "min",
     "minimum",
     "mm",
+    "moveaxis",
+    "movedim",
     "mul",
+    "multinomial",
+    "multiply",
     "mv",
     "nan",
+    "nan_to_num",
+    "nanmean",
+    "nansum",
     "narrow",
     "ne",
     "neg",
+    "negative",
     "nn",
     "no_grad",
     "nonzero",
     "norm",
+    "normal",
+    "not_equal",
+    "numel",
     "numerical_gradient",
     "ones",
     "ones_like",
@@ -280,7 +494,10 @@ __all__ = [
     "permute",
     "pi",
     "pow",
+    "prod",
     "promote_types",
+    "quantile",
+    "rad2deg",
     "rand",
     "rand_like",
     "randint",
@@ -288,21 +505,31 @@ __all__ = [
     "randn",
     "randn_like",
     "randperm",
+    "ravel",
     "reciprocal",
     "relu",
     "remainder",
+    "repeat_interleave",
     "reshape",
+    "roll",
+    "rot90",
     "round",
     "rsqrt",
     "save",
     "scatter",
     "scatter_add",
+    "searchsorted",
+    "seed",
+    "select",
+    "set_default_dtype",
     "set_grad_enabled",
+    "set_printoptions",
     "set_rng_state",
     "short",
     "sigmoid",
     "sign",
     "sin",
+    "sinh",
     "softmax",
     "sort",
     "split",
@@ -311,23 +538,46 @@ __all__ = [
     "squeeze",
     "stack",
     "std",
+    "std_mean",
     "sub",
+    "subtract",
     "sum",
+    "swapaxes",
     "t",
+    "take",
+    "take_along_dim",
     "tan",
     "tanh",
     "tensor",
+    "tensor_split",
+    "tensordot",
+    "tile",
     "topk",
+    "trace",
     "transpose",
     "tril",
     "triu",
+    "true_divide",
+    "trunc",
     "uint8",
     "unbind",
+    "unflatten",
+    "unique",
     "unsqueeze",
     "utils",
     "var",
+    "var_mean",
     "viz",
+    "vsplit",
+    "vstack",
     "where",
+    "xlogy",
     "zeros",
     "zeros_like",
 ]  # fmt: skip
+
+# Last, so that the library's own calls go straight to the functions.
+for _name in __all__:
+    if isfunction(globals()[_name]):
+        _public = globals()[_name] = pytorch_keywords(globals()[_name])
+        _public.__module__, _public.__name__, _public.__qualname__ = __name__, _name, _name

@@ -62,7 +62,9 @@ def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
     default = options.get("dtype")
     if default is None:
         floats = [each for each in found if each.kind == "f"]
-        default = dtypes.from_numpy_dtype(np.result_type(*(floats or found or [np.float32])))
+        default = dtypes.from_numpy_dtype(
+            np.result_type(*(floats or found or [dtypes.get_default_dtype().numpy]))
+        )
     elif not isinstance(data, (np.ndarray, np.generic)) and array.size:
         _require_fit(array.min().item(), array.max().item(), dtypes.checked_dtype(default, default))
     return new_leaf(array, default, **options)
@@ -113,6 +115,16 @@ def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike =
 def is_tensor(value: object) -> bool:
     """Return whether `value` is a tensor."""
     return isinstance(value, Tensor)
+
+
+def is_floating_point(x: Tensor) -> bool:
+    """Return whether `x` holds floats."""
+    return x.dtype.is_floating_point
+
+
+def numel(x: Tensor) -> int:
+    """Return the number of elements."""
+    return x.array.size
 
 
 def full(size: Sequence[int], fill_value: Number | Tensor, **options: Unpack[Options]) -> Tensor:
@@ -176,7 +188,9 @@ def arange(
 def linspace(start: Number, end: Number, steps: int, **options: Unpack[Options]) -> Tensor:
     """Return `steps` evenly spaced numbers from `start` to `end`, both included."""
     (steps,) = checked_size([steps])
-    return new_leaf(np.linspace(float(start), float(end), steps), dtypes.float32, **options)
+    return new_leaf(
+        np.linspace(float(start), float(end), steps), dtypes.get_default_dtype(), **options
+    )
 
 
 def logspace(
@@ -184,10 +198,10 @@ def logspace(
 ) -> Tensor:
     """Return `base` to the power of each of `steps` evenly spaced numbers."""
     exponents = linspace(start, end, steps, dtype=dtypes.float64).array
-    return new_leaf(quietly(np.power, base, exponents), dtypes.float32, **options)
+    return new_leaf(quietly(np.power, base, exponents), dtypes.get_default_dtype(), **options)
 
 
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
     """Return an n by m matrix with ones on the diagonal and zeros elsewhere."""
     rows, columns = checked_size([n, n if m is None else m])
-    return new_leaf(np.eye(rows, columns), dtypes.float32, **options)
+    return new_leaf(np.eye(rows, columns), dtypes.get_default_dtype(), **options)

@@ -1,6 +1,6 @@
 """Questions about the GPU, and constructors of tensors that live there."""
 
-from autograd_lib import devices, dtypes
+from autograd_lib import devices, dtypes, random
 from autograd_lib.typed import TensorType
 
 __all__ = [
@@ -11,9 +11,13 @@ __all__ = [
     "HalfTensor",
     "IntTensor",
     "LongTensor",
+    "current_device",
     "device_count",
+    "empty_cache",
     "get_device_name",
     "is_available",
+    "manual_seed",
+    "manual_seed_all",
     "synchronize",
 ]
 
@@ -28,8 +32,31 @@ def device_count() -> int:
     return devices.require_cupy().cuda.runtime.getDeviceCount() if is_available() else 0
 
 
-def get_device_name() -> str:
+def current_device() -> int:
+    """Return the index of the GPU in use, which is always 0."""
+    devices.require_cupy()
+    return 0
+
+
+def manual_seed(seed: int) -> None:
+    """If there is a GPU, seed the default generator, which serves every device."""
+    if is_available():
+        random.manual_seed(seed)
+
+
+manual_seed_all = manual_seed
+
+
+def empty_cache() -> None:
+    """Give the driver back the GPU memory that no tensor uses."""
+    if is_available():
+        devices.require_cupy().get_default_memory_pool().free_all_blocks()
+
+
+def get_device_name(device: devices.DeviceLike = None) -> str:
     """Return the name of the GPU."""
+    if device is not None and devices.array_module(device) is not devices.require_cupy():
+        raise ValueError(f"Expected a cuda device, but got: {device}")
     return devices.require_cupy().cuda.runtime.getDeviceProperties(0)["name"].decode()
 
 

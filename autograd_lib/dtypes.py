@@ -39,6 +39,7 @@ int64 = dtype("int64", INTEGER)
 float16 = dtype("float16", FLOATING)
 float32 = dtype("float32", FLOATING)
 float64 = dtype("float64", FLOATING)
+_default = float32
 
 BY_NUMPY = {
     each.numpy: each
@@ -102,7 +103,7 @@ def checked_dtype(requested: object, default: dtype) -> dtype:
 def dtype_of_number(number: object) -> dtype:
     """Return the dtype that a plain number gets when nothing else decides."""
     if isinstance(number, (float, np.floating)):
-        return float32
+        return _default
     if isinstance(number, (bool, np.bool_)):
         return bool_
     if isinstance(number, (int, np.integer)):
@@ -112,13 +113,30 @@ def dtype_of_number(number: object) -> dtype:
 
 def get_default_dtype() -> dtype:
     """Return the dtype of a tensor made from Python floats."""
-    return float32
+    return _default
 
 
-def finfo(of: dtype = float32) -> Any:
+def set_default_dtype(d: dtype) -> None:
+    """Choose the dtype of tensors made from Python floats. At first it is float32."""
+    global _default
+    if not isinstance(d, dtype) or not d.is_floating_point:
+        raise TypeError(f"only a floating point dtype can be the default, not {d!r}")
+    _default = d
+
+
+def finfo(of: dtype | None = None) -> Any:
     """Return the limits of a floating dtype: `eps`, `min`, `max`, `tiny` and `bits`."""
+    of = of or _default
     if not of.is_floating_point:
         raise TypeError(f"finfo() needs a floating point dtype, not {of}")
     limits = np.finfo(of.numpy)
     numbers = {name: float(getattr(limits, name)) for name in ("eps", "min", "max", "tiny")}
     return SimpleNamespace(bits=limits.bits, **numbers)
+
+
+def iinfo(of: dtype) -> Any:
+    """Return the limits of an integer dtype: `min`, `max` and `bits`."""
+    if of.category != INTEGER:
+        raise TypeError(f"iinfo() needs an integer dtype, not {of}")
+    limits = np.iinfo(of.numpy)
+    return SimpleNamespace(bits=limits.bits, min=limits.min, max=limits.max)

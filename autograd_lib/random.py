@@ -74,6 +74,11 @@ def manual_seed(seed: int) -> Generator:
     return default_generator.manual_seed(seed)
 
 
+def seed() -> int:
+    """Seed the default generator unpredictably, and return the seed."""
+    return default_generator.seed()
+
+
 def initial_seed() -> int:
     """Return the seed of the default generator."""
     return default_generator.initial_seed()
@@ -94,7 +99,7 @@ def _rng(generator: Generator | None) -> np.random.Generator:
 
 
 def _float_dtype(options: Options) -> dtypes.dtype:
-    dtype = dtypes.checked_dtype(options.get("dtype"), dtypes.float32)
+    dtype = dtypes.checked_dtype(options.get("dtype"), dtypes.get_default_dtype())
     if not dtype.is_floating_point:
         raise RuntimeError(f"this distribution needs a floating point dtype, not {dtype}")
     return dtype

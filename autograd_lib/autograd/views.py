@@ -19,19 +19,21 @@ Steps: TypeAlias = tuple[Any, Any, dict[str, Any]]
 class ViewOrigin:
     """How a view was made from its base."""
 
-    __slots__ = ("base", "base_history", "steps")
+    __slots__ = ("base", "base_history", "base_shape", "steps")
     base: Tensor
+    base_shape: tuple[int, ...]  # When the view was made: `unsqueeze_` may change it.
     steps: Steps
 
     def __init__(self, source: Tensor, op: Any, options: dict[str, Any]) -> None:
         origin = source._origin
         self.base = source if origin is None else origin.base
+        self.base_shape = source.array.shape if origin is None else origin.base_shape
         self.steps = (origin and origin.steps, op, options)
         self.base_history = self.base._grad_fn
 
     def refresh(self, view: Tensor) -> None:
         """Give `view` a new history if its base has got one since the view was made."""
-        if self.base._grad_fn is not self.base_history:
+        if self.base._grad_fn is not self.base_history and self.base._grad_fn is not None:
             self.base_history = self.base._grad_fn
             _replace_history(view, ReadView(self))
 
@@ -40,6 +42,7 @@ class _ViewNode(Node):
     def __init__(self, origin: ViewOrigin, *more_edges: Node | None) -> None:
         self._edges = (node_of(origin.base), *more_edges)
         self._steps, self._base_shape = origin.steps, origin.base.array.shape
+        self._first_shape = origin.base_shape
 
     def _positions(self) -> Tensor:
         """Number the base's elements, and return the numbers that the view shows."""
@@ -47,7 +50,7 @@ class _ViewNode(Node):
         while link is not None:
             link, op, options = link
             steps.append((op, options))
-        numbers = wrap(self._xp.arange(math.prod(self._base_shape)).reshape(self._base_shape))
+        numbers = wrap(self._xp.arange(math.prod(self._base_shape)).reshape(self._first_shape))
         for op, options in reversed(steps):
             numbers = op.apply(numbers, **options)
         return numbers

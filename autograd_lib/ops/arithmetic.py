@@ -11,6 +11,7 @@ from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast
 from autograd_lib.ops.casting import promote, require_tensor
 from autograd_lib.ops.op import Context, Op
+from autograd_lib.ops.rounding import rounded_quotient
 from autograd_lib.tensors import Number, Operand, Tensor
 
 
@@ -150,8 +151,10 @@ def mul(x: Operand, other: Operand) -> Tensor:
     return Mul.apply(*promote(x, other))
 
 
-def div(x: Operand, other: Operand) -> Tensor:
-    """Return `x / other`. The result holds floats, even if both operands hold integers."""
+def div(x: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+    """Return `x / other`. Unless it is rounded, it holds floats even if both hold integers."""
+    if rounding_mode is not None:
+        return rounded_quotient(x, other, rounding_mode)
     return Div.apply(*promote(x, other, at_least_float=True))
 
 

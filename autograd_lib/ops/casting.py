@@ -69,8 +69,8 @@ def to(
 
 
 def floating(x: Tensor) -> Tensor:
-    """Return `x` if it holds floats, and otherwise `x` as float32."""
-    return x if require_tensor(x).array.dtype.kind == "f" else cast(x, dtypes.float32)
+    """Return `x` if it holds floats, and otherwise `x` in the default dtype."""
+    return x if require_tensor(x).array.dtype.kind == "f" else cast(x, dtypes.get_default_dtype())
 
 
 def require_tensor(value: Any) -> Tensor:
@@ -116,7 +116,7 @@ def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tenso
     else:
         dtype = common_dtype(left.dtype, left_say, dtype_of_number(b).numpy, NUMBER)
     if at_least_float and not dtype.is_floating_point:
-        dtype = dtypes.float32
+        dtype = dtypes.get_default_dtype()
     if not isinstance(b, Tensor):
         return cast(a, dtype), constant(b, dtype, a.xp)
     if a.xp is not b.xp:

@@ -1,6 +1,7 @@
 """Ops that choose, for each element, between two candidates."""
 
 import math
+from typing import Any, overload
 
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
@@ -93,8 +94,17 @@ def _share(
     return summed_to(where(a_lost, 0, grad), a.shape), summed_to(where(b_lost, 0, grad), b.shape)
 
 
-def where(condition: Tensor, x: Operand, other: Operand) -> Tensor:
-    """Take elements from `x` where `condition` is True, and from `other` where it is False."""
+@overload
+def where(condition: Tensor) -> tuple[Tensor, ...]: ...
+@overload
+def where(condition: Tensor, x: Operand, other: Operand) -> Tensor: ...
+def where(condition: Tensor, x: Any = None, other: Any = None) -> Any:
+    """Take elements from `x` where `condition` is True, and from `other` where it is False.
+
+    With a condition alone, return the indices where it holds: a vector for each dimension.
+    """
+    if x is None and other is None:
+        return condition.nonzero(as_tuple=True)
     if require_tensor(condition).dtype is not dtypes.bool_:
         raise RuntimeError(f"the condition must be a tensor of bools, not of {condition.dtype}")
     a, b = promote(x, other)
@@ -140,6 +150,16 @@ def clamp(x: Tensor, min: Operand | None = None, max: Operand | None = None) -> 
         return Clamp.apply(x, low=low, high=high)
     except OverflowError as error:
         raise RuntimeError(f"a bound does not fit in {x.dtype}: {error}") from None
+
+
+def clamp_min(x: Tensor, min: Operand) -> Tensor:
+    """Raise the elements below `min` to `min`."""
+    return clamp(x, min=min)
+
+
+def clamp_max(x: Tensor, max: Operand) -> Tensor:
+    """Lower the elements above `max` to `max`."""
+    return clamp(x, max=max)
 
 
 def tril(x: Tensor, diagonal: int = 0) -> Tensor:

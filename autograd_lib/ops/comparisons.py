@@ -62,6 +62,11 @@ def logical_or(x: Operand, other: Operand) -> Tensor:
     return _compare("logical_or", x, other)
 
 
+def logical_xor(x: Operand, other: Operand) -> Tensor:
+    """Return where exactly one is non-zero."""
+    return _compare("logical_xor", x, other)
+
+
 def bitwise_and(x: Operand, other: Operand) -> Tensor:
     """Return `x & other`."""
     return _bitwise("bitwise_and", x, other)

@@ -89,6 +89,30 @@ class Log1p(Op):
         return grad / (1 + x)
 
 
+class Log2(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.log2(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (x * math.log(2))
+
+
+class Log10(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.log10(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (x * math.log(10))
+
+
 class Expm1(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Array:
@@ -103,6 +127,11 @@ class Expm1(Op):
 def exp(x: Tensor) -> Tensor:
     """Return e to the power of each element."""
     return Exp.apply(floating(x))
+
+
+def exp2(x: Tensor) -> Tensor:
+    """Return 2 to the power of each element."""
+    return 2 ** floating(x)
 
 
 def expm1(x: Tensor) -> Tensor:
@@ -122,12 +151,12 @@ def log1p(x: Tensor) -> Tensor:
 
 def log2(x: Tensor) -> Tensor:
     """Return the logarithm to base 2."""
-    return log(x) / math.log(2)
+    return Log2.apply(floating(x))
 
 
 def log10(x: Tensor) -> Tensor:
     """Return the logarithm to base 10."""
-    return log(x) / math.log(10)
+    return Log10.apply(floating(x))
 
 
 def sin(x: Tensor) -> Tensor:

@@ -95,8 +95,8 @@ def reduce_min(x: Tensor, dim: int | Tensor | None = None, keepdim: bool = False
     return ValuesAndIndices(_upside_down(values), indices)
 
 
-def argsort(x: Tensor, dim: int = -1, descending: bool = False) -> Tensor:
-    """Return the indices that sort `x` along `dim`. Equal elements keep their order."""
+def argsort(x: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False) -> Tensor:
+    """Return the indices that sort `x` along `dim`. Ties keep their order: it is always stable."""
     dim = wrap_dim(dim, require_tensor(x).ndim)
     if x.ndim == 0:
         return wrap(x.xp.zeros((), np.int64))
@@ -106,15 +106,21 @@ def argsort(x: Tensor, dim: int = -1, descending: bool = False) -> Tensor:
     return wrap(x.shape[dim] - 1 - x.xp.flip(backwards, dim))
 
 
-def sort(x: Tensor, dim: int = -1, descending: bool = False) -> ValuesAndIndices:
+def sort(
+    x: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
+) -> ValuesAndIndices:
     """Return the elements in order along `dim`, and where each came from."""
-    indices = argsort(x, dim, descending)
+    indices = argsort(x, dim, descending, stable=stable)
     return ValuesAndIndices(x.gather(dim, indices), indices)
 
 
-def topk(x: Tensor, k: int, dim: int = -1, largest: bool = True) -> ValuesAndIndices:
-    """Return the `k` largest (or smallest) elements along `dim`, in order, and their indices."""
-    indices = argsort(x, dim, largest).narrow(dim, 0, k).clone()
+def topk(
+    x: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
+) -> ValuesAndIndices:
+    """Return the `k` largest (or smallest) elements along `dim`, always sorted, with indices."""
+    indices = argsort(x, dim, largest)
+    if x.ndim or k not in (0, 1):
+        indices = indices.narrow(dim, 0, k).clone()
     return ValuesAndIndices(x.gather(dim, indices), indices)
 
 

@@ -137,6 +137,8 @@ def index_select(x: Tensor, dim: int, index: Tensor) -> Tensor:
     dim = wrap_dim(dim, x.ndim)
     if index.ndim > 1:
         raise IndexError("index_select() needs a vector of indices")
+    if x.ndim == 0:
+        return index_select(x[None], 0, index).view(())
     positions = _positions(x, dim, index, IndexError).reshape(-1)
     return Index.apply(x, index=(*[ALL] * dim, positions))
 
@@ -147,25 +149,43 @@ def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
     For a matrix and `dim` 1, `result[i][j]` is `x[i][index[i][j]]`.
     """
     if x.ndim == 0:
-        return gather(x[None], dim, index if index.ndim else index[None]).reshape(index.shape)
+        return gather(x[None], dim, _vector(index)).reshape(index.shape)
     return Gather.apply(x, index=_along(x, dim, index))
 
 
-def scatter(x: Tensor, dim: int, index: Tensor, src: Tensor | Number) -> Tensor:
-    """Return a copy of `x` with `src` written to the places that `gather` would read."""
+def scatter(
+    x: Tensor,
+    dim: int,
+    index: Tensor,
+    src: Tensor | Number | None = None,
+    *,
+    value: Number | None = None,
+) -> Tensor:
+    """Return a copy of `x` with `src`, or `value`, in the places that `gather` would read."""
+    if (src is None) == (value is None):
+        raise TypeError("scatter() needs either src or value")
+    src = value if src is None else src
+    if x.ndim == 0:
+        return scatter(x[None], dim, *map(_vector, (index, src))).view(())
     values = _source(x, index, src) if isinstance(src, Tensor) else constant(src, x.dtype, x.xp)
     return put_at(x, _along(x, dim, index), values)
 
 
 def scatter_add(x: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
     """Return a copy of `x` with `src` added at the places that `gather` would read."""
+    if x.ndim == 0:
+        return scatter_add(x[None], dim, _vector(index), _vector(src)).view(())
     return add_at(x, _along(x, dim, index), _source(x, index, src))
 
 
 def nonzero(x: Tensor, *, as_tuple: bool = False) -> Any:
     """Return the indices of the non-zero elements: a row for each, or a vector a dimension."""
-    rows = wrap(x.xp.argwhere(x.array).copy())
+    rows = wrap(x.xp.argwhere((_vector(x) if as_tuple else x).array).copy())
     return rows.unbind(1) if as_tuple else rows
+
+
+def _vector(x: Any) -> Any:
+    return x[None] if isinstance(x, Tensor) and x.ndim == 0 else x
 
 
 def _along(x: Tensor, dim: int, index: Tensor) -> RawIndex:

@@ -87,6 +87,18 @@ def fill_(x: Tensor, value: Number | Tensor) -> Tensor:
     return copy_(x, source)
 
 
+def reshape_in_place(op: Callable[..., Tensor], x: Tensor, *args: Any) -> Tensor:
+    """Give `x` itself the shape of its view `op(x, *args)`, as `unsqueeze_` does."""
+    recorded = x.requires_grad and _prepare_write(x)
+    view, is_view = op(x, *args), x._origin is not None
+    x.array, x._accumulator = view.array, None
+    x._origin = view._origin if is_view else None
+    x._writes[0] += 1
+    if recorded and view._grad_fn is not None:
+        view._grad_fn._attach(x)
+    return x
+
+
 def setitem(x: Tensor, index: Any, value: Any) -> None:
     """Do `x[index] = value`."""
     basic, arrays = parse_index(x, index)

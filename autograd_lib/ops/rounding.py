@@ -48,6 +48,12 @@ class Ceil(Staircase):
         return x.xp.ceil(x.array) if x.is_floating_point() else x.array.copy()
 
 
+class Trunc(Staircase):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        return x.xp.trunc(x.array) if x.is_floating_point() else x.array.copy()
+
+
 class Round(Staircase):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, decimals: int) -> Array:
@@ -64,6 +70,17 @@ class FloorDivide(Op):
         raise RuntimeError("derivative for floor_divide is not implemented")
 
 
+class DivFloor(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.shapes = a.array.shape, b.array.shape
+        return FloorDivide.forward(ctx, a, b)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, ...]:
+        return tuple(grad.new_zeros(shape) for shape in ctx.shapes)
+
+
 class Remainder(Op):
     @staticmethod
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
@@ -75,6 +92,34 @@ class Remainder(Op):
         a, b = ctx.saved_tensors
         quotient = a.detach() // b.detach()
         return summed_to(grad, a.shape), summed_to(-grad * quotient, b.shape)
+
+
+class Fmod(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        return a.xp.fmod(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        a, b = ctx.saved_tensors
+        quotient = trunc(a.detach() / b.detach())
+        return summed_to(grad, a.shape), summed_to(-grad * quotient, b.shape)
+
+
+def fmod(x: Operand, other: Operand) -> Tensor:
+    """Return the remainder of `x / other` that has the sign of `x`."""
+    return Fmod.apply(*_division_operands(x, other))
+
+
+def rounded_quotient(x: Operand, other: Operand, mode: str) -> Tensor:
+    """Return `x / other` rounded down ("floor") or toward 0 ("trunc"). Its gradient is 0."""
+    a, b = _division_operands(x, other)
+    if mode not in ("floor", "trunc"):
+        raise RuntimeError(f"rounding_mode must be None, 'floor' or 'trunc', not {mode!r}")
+    if mode == "floor":
+        return DivFloor.apply(a, b)
+    return trunc(a / b) if a.is_floating_point() else (a - fmod(a, b)) // b
 
 
 def floor_divide(x: Operand, other: Operand) -> Tensor:
@@ -119,3 +164,13 @@ def floor(x: Tensor) -> Tensor:
 def ceil(x: Tensor) -> Tensor:
     """Round each element up."""
     return Ceil.apply(x)
+
+
+def trunc(x: Tensor) -> Tensor:
+    """Round each element toward 0."""
+    return Trunc.apply(x)
+
+
+def frac(x: Tensor) -> Tensor:
+    """Return what each element has after the decimal point."""
+    return x - trunc(x)

@@ -52,7 +52,7 @@ class Cumsum(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, dim: int) -> Array:
         ctx.dim = dim
-        return x.array.cumsum(axis=dim) if x.ndim else x.array.copy()
+        return x.array.cumsum(axis=dim, dtype=x.array.dtype) if x.ndim else x.array.copy()
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
@@ -63,13 +63,13 @@ def reduce_sum(
     x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
-    x = _summable(x, dtype)
+    x = summable(x, dtype)
     return Sum.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
 
-def cumsum(x: Tensor, dim: int) -> Tensor:
+def cumsum(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
     """Return the running total along `dim`."""
-    return Cumsum.apply(_summable(x, None), dim=wrap_dim(dim, x.ndim))
+    return Cumsum.apply(summable(x, dtype), dim=wrap_dim(dim, x.ndim))
 
 
 def mean(
@@ -115,12 +115,19 @@ def std(
     return _root(var(x, dim, unbiased, keepdim, correction=correction), 2)
 
 
-def norm(x: Tensor, p: float | str = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
+def norm(
+    x: Tensor,
+    p: float | str | None = 2,
+    dim: Dims = None,
+    keepdim: bool = False,
+    *,
+    dtype: dtypes.dtype | None = None,
+) -> Tensor:
     """Return the length of `x` as one vector, or of its vectors along `dim`, in the p-norm."""
-    order = 2 if p == "fro" else p
+    order = 2 if p is None or p == "fro" else p
     if isinstance(order, str):
         raise RuntimeError(f"p must be a number or 'fro', not {p!r}")
-    _floats("norm", x)
+    x = _floats("norm", x if dtype is None else x.to(dtype=dtype))
     if math.isinf(order):
         return x.abs().amax(dim, keepdim) if order > 0 else x.abs().amin(dim, keepdim)
     if order == 0:
@@ -155,7 +162,8 @@ def _accumulator(x: Tensor) -> str | None:
     return "float32" if x.array.dtype.char == "e" else None
 
 
-def _summable(x: Tensor, dtype: dtypes.dtype | None) -> Tensor:
+def summable(x: Tensor, dtype: dtypes.dtype | None) -> Tensor:
+    """Return `x` in the dtype in which it is added up or multiplied."""
     if require_tensor(x).array.dtype.kind == "f" and dtype is None:
         return x
     return cast(x, dtypes.checked_dtype(dtype, dtypes.int64))

@@ -25,9 +25,13 @@ class ConversionMethods:
         *targets: Any,
         device: DeviceLike = None,
         dtype: dtypes.dtype | None = None,
+        non_blocking: builtins.bool = False,
         copy: builtins.bool = False,
     ) -> Tensor:
-        """Return this tensor on a device, in a dtype, or both. No change needed means no copy."""
+        """Return this tensor on a device, in a dtype, or both. No change needed means no copy.
+
+        `non_blocking` allows a copy to finish later. Here it has always finished on return.
+        """
         return lib.ops.casting.to(self, *targets, device=device, dtype=dtype, copy=copy)
 
     def type(self: Tensor, dtype: Any = None) -> Any:
@@ -44,8 +48,10 @@ class ConversionMethods:
     def cpu(self: Tensor) -> Tensor:
         return self.to("cpu")
 
-    def cuda(self: Tensor, device: DeviceLike = None) -> Tensor:
-        return self.to("cuda" if device is None else device)
+    def cuda(
+        self: Tensor, device: DeviceLike = None, non_blocking: builtins.bool = False
+    ) -> Tensor:
+        return self.to("cuda" if device is None else device, non_blocking=non_blocking)
 
     def is_floating_point(self: Tensor) -> builtins.bool:
         return self.dtype.is_floating_point

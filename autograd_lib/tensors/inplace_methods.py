@@ -10,6 +10,7 @@ import autograd_lib as lib
 
 if TYPE_CHECKING:
     from autograd_lib.random import Generator
+    from autograd_lib.shapes import Dims
     from autograd_lib.tensors import Number, Operand, Tensor
 
 
@@ -43,109 +44,154 @@ class InPlaceMethods:
     ) -> Tensor:
         return lib.random.bernoulli_(self, p, generator=generator)
 
+    def exponential_(
+        self: Tensor, lambd: float = 1.0, *, generator: Generator | None = None
+    ) -> Tensor:
+        return lib.sampling.exponential_(self, lambd, generator=generator)
+
+    def random_(
+        self: Tensor, low: int, to: int | None = None, *, generator: Generator | None = None
+    ) -> Tensor:
+        return lib.sampling.random_(self, low, to, generator=generator)
+
+    def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
+        return lib.ops.diagonals.fill_diagonal_(self, fill_value)
+
+    def squeeze_(self: Tensor, dim: Dims = None) -> Tensor:
+        return lib.ops.inplace.reshape_in_place(lib.ops.reshaping.squeeze, self, dim)
+
+    def unsqueeze_(self: Tensor, dim: int) -> Tensor:
+        return lib.ops.inplace.reshape_in_place(lib.ops.reshaping.unsqueeze, self, dim)
+
+    def transpose_(self: Tensor, dim0: int, dim1: int) -> Tensor:
+        if self.requires_grad and lib.is_grad_enabled():
+            raise RuntimeError("a tracked tensor cannot be transposed in place: use transpose()")
+        return lib.ops.inplace.reshape_in_place(lib.ops.reshaping.transpose, self, dim0, dim1)
+
+    def t_(self: Tensor) -> Tensor:
+        if self.ndim > 2:
+            raise RuntimeError(f"t_() expects a tensor with <= 2 dimensions, not {self.ndim}")
+        return self.transpose_(0, -1)
+
+    def detach_(self: Tensor) -> Tensor:
+        """Forget this tensor's history."""
+        if self._origin is not None:
+            raise RuntimeError("Can't detach views in-place. Use detach() instead.")
+        self._grad_fn, self._requires_grad = None, False
+        return self
+
     def add_(self: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
-        return self._in_place(lib.add, other, alpha=alpha)
+        return self._in_place(lib.ops.arithmetic.add, other, alpha=alpha)
 
     def sub_(self: Tensor, other: Operand, *, alpha: Number = 1) -> Tensor:
-        return self._in_place(lib.sub, other, alpha=alpha)
+        return self._in_place(lib.ops.arithmetic.sub, other, alpha=alpha)
 
     def mul_(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.mul, other)
+        return self._in_place(lib.ops.arithmetic.mul, other)
 
-    def div_(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.div, other)
+    def div_(self: Tensor, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
+        return self._in_place(lib.ops.arithmetic.div, other, rounding_mode=rounding_mode)
 
     def neg_(self: Tensor) -> Tensor:
-        return self._in_place(lib.neg)
+        return self._in_place(lib.ops.arithmetic.neg)
 
     def addcmul_(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
-        return self._in_place(lib.addcmul, tensor1, tensor2, value=value)
+        return self._in_place(lib.ops.arithmetic.addcmul, tensor1, tensor2, value=value)
 
     def addcdiv_(self: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
-        return self._in_place(lib.addcdiv, tensor1, tensor2, value=value)
+        return self._in_place(lib.ops.arithmetic.addcdiv, tensor1, tensor2, value=value)
 
     def lerp_(self: Tensor, end: Tensor, weight: Operand) -> Tensor:
-        return self._in_place(lib.lerp, end, weight)
+        return self._in_place(lib.ops.arithmetic.lerp, end, weight)
 
     def pow_(self: Tensor, exponent: Operand) -> Tensor:
-        return self._in_place(lib.pow, exponent)
+        return self._in_place(lib.ops.powers.power, exponent)
 
     def square_(self: Tensor) -> Tensor:
-        return self._in_place(lib.square)
+        return self._in_place(lib.ops.powers.square)
 
     def sqrt_(self: Tensor) -> Tensor:
-        return self._in_place(lib.sqrt)
+        return self._in_place(lib.ops.powers.sqrt)
 
     def rsqrt_(self: Tensor) -> Tensor:
-        return self._in_place(lib.rsqrt)
+        return self._in_place(lib.ops.powers.rsqrt)
 
     def reciprocal_(self: Tensor) -> Tensor:
-        return self._in_place(lib.reciprocal)
+        return self._in_place(lib.ops.powers.reciprocal)
 
     def exp_(self: Tensor) -> Tensor:
-        return self._in_place(lib.exp)
+        return self._in_place(lib.ops.elementwise.exp)
 
     def log_(self: Tensor) -> Tensor:
-        return self._in_place(lib.log)
+        return self._in_place(lib.ops.elementwise.log)
 
     def log1p_(self: Tensor) -> Tensor:
-        return self._in_place(lib.log1p)
+        return self._in_place(lib.ops.elementwise.log1p)
 
     def sin_(self: Tensor) -> Tensor:
-        return self._in_place(lib.sin)
+        return self._in_place(lib.ops.elementwise.sin)
 
     def cos_(self: Tensor) -> Tensor:
-        return self._in_place(lib.cos)
+        return self._in_place(lib.ops.elementwise.cos)
 
     def relu_(self: Tensor) -> Tensor:
-        return self._in_place(lib.relu)
+        return self._in_place(lib.ops.activations.relu)
 
     def sigmoid_(self: Tensor) -> Tensor:
-        return self._in_place(lib.sigmoid)
+        return self._in_place(lib.ops.activations.sigmoid)
 
     def tanh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.tanh)
+        return self._in_place(lib.ops.activations.tanh)
 
     def abs_(self: Tensor) -> Tensor:
-        return self._in_place(lib.abs)
+        return self._in_place(lib.ops.rounding.absolute)
 
     def sign_(self: Tensor) -> Tensor:
-        return self._in_place(lib.sign)
+        return self._in_place(lib.ops.rounding.sign)
 
     def floor_(self: Tensor) -> Tensor:
-        return self._in_place(lib.floor)
+        return self._in_place(lib.ops.rounding.floor)
 
     def ceil_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ceil)
+        return self._in_place(lib.ops.rounding.ceil)
 
     def round_(self: Tensor, *, decimals: int = 0) -> Tensor:
-        return self._in_place(lib.round, decimals=decimals)
+        return self._in_place(lib.ops.rounding.rounded, decimals=decimals)
 
     def floor_divide_(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.floor_divide, other)
+        return self._in_place(lib.ops.rounding.floor_divide, other)
 
     def remainder_(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.remainder, other)
+        return self._in_place(lib.ops.rounding.remainder, other)
 
     def clamp_(self: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
-        return self._in_place(lib.clamp, min, max)
+        return self._in_place(lib.ops.choosing.clamp, min, max)
+
+    clip_ = clamp_
 
     def masked_fill_(self: Tensor, mask: Tensor, value: Number | Tensor) -> Tensor:
-        return self._in_place(lib.masked_fill, mask, value)
+        return self._in_place(lib.ops.choosing.masked_fill, mask, value)
 
     def tril_(self: Tensor, diagonal: int = 0) -> Tensor:
-        return self._in_place(lib.tril, diagonal)
+        return self._in_place(lib.ops.choosing.tril, diagonal)
 
     def triu_(self: Tensor, diagonal: int = 0) -> Tensor:
-        return self._in_place(lib.triu, diagonal)
+        return self._in_place(lib.ops.choosing.triu, diagonal)
 
-    def scatter_(self: Tensor, dim: int, index: Tensor, src: Tensor | Number) -> Tensor:
-        return self._in_place(lib.scatter, dim, index, src)
+    def scatter_(
+        self: Tensor,
+        dim: int,
+        index: Tensor,
+        src: Tensor | Number | None = None,
+        *,
+        value: Number | None = None,
+    ) -> Tensor:
+        return self._in_place(lib.ops.indexing.scatter, dim, index, src, value=value)
 
     def scatter_add_(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
-        return self._in_place(lib.scatter_add, dim, index, src)
+        return self._in_place(lib.ops.indexing.scatter_add, dim, index, src)
 
     def index_put_(
         self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
     ) -> Tensor:
-        return self._in_place(lib.index_put, indices, values, accumulate)
+        return self._in_place(lib.ops.indexing.index_put, indices, values, accumulate)

@@ -20,130 +20,134 @@ class Operators:
     __array_priority__ = 1000
 
     def __add__(self: Tensor, other: Operand) -> Tensor:
-        return lib.add(self, other)
+        return lib.ops.arithmetic.add(self, other)
 
     def __radd__(self: Tensor, other: Operand) -> Tensor:
-        return lib.add(other, self)
+        return lib.ops.arithmetic.add(other, self)
 
     def __iadd__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.add, other)
+        return self._in_place(lib.ops.arithmetic.add, other)
 
     def __sub__(self: Tensor, other: Operand) -> Tensor:
-        return lib.sub(self, other)
+        return lib.ops.arithmetic.sub(self, other)
 
     def __rsub__(self: Tensor, other: Operand) -> Tensor:
-        return lib.sub(other, self)
+        return lib.ops.arithmetic.sub(other, self)
 
     def __isub__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.sub, other)
+        return self._in_place(lib.ops.arithmetic.sub, other)
 
     def __mul__(self: Tensor, other: Operand) -> Tensor:
-        return lib.mul(self, other)
+        return lib.ops.arithmetic.mul(self, other)
 
     def __rmul__(self: Tensor, other: Operand) -> Tensor:
-        return lib.mul(other, self)
+        return lib.ops.arithmetic.mul(other, self)
 
     def __imul__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.mul, other)
+        return self._in_place(lib.ops.arithmetic.mul, other)
 
     def __truediv__(self: Tensor, other: Operand) -> Tensor:
-        return lib.div(self, other)
+        return lib.ops.arithmetic.div(self, other)
 
     def __rtruediv__(self: Tensor, other: Operand) -> Tensor:
-        return lib.div(other, self)
+        return lib.ops.arithmetic.div(other, self)
 
     def __itruediv__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.div, other)
+        return self._in_place(lib.ops.arithmetic.div, other)
 
     def __floordiv__(self: Tensor, other: Operand) -> Tensor:
-        return lib.floor_divide(self, other)
+        return lib.ops.rounding.floor_divide(self, other)
 
     def __rfloordiv__(self: Tensor, other: Operand) -> Tensor:
-        return lib.floor_divide(other, self)
+        return lib.ops.rounding.floor_divide(other, self)
 
     def __ifloordiv__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.floor_divide, other)
+        return self._in_place(lib.ops.rounding.floor_divide, other)
 
     def __mod__(self: Tensor, other: Operand) -> Tensor:
-        return lib.remainder(self, other)
+        return lib.ops.rounding.remainder(self, other)
 
     def __rmod__(self: Tensor, other: Operand) -> Tensor:
-        return lib.remainder(other, self)
+        return lib.ops.rounding.remainder(other, self)
 
     def __imod__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.remainder, other)
+        return self._in_place(lib.ops.rounding.remainder, other)
 
     def __pow__(self: Tensor, other: Operand) -> Tensor:
-        return lib.pow(self, other)
+        return lib.ops.powers.power(self, other)
 
     def __rpow__(self: Tensor, other: Operand) -> Tensor:
-        return lib.pow(other, self)
+        return lib.ops.powers.power(other, self)
 
     def __ipow__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.pow, other)
+        return self._in_place(lib.ops.powers.power, other)
 
     def __and__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_and(self, other)
+        return lib.ops.comparisons.bitwise_and(self, other)
 
     def __rand__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_and(other, self)
+        return lib.ops.comparisons.bitwise_and(other, self)
 
     def __iand__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.bitwise_and, other)
+        return self._in_place(lib.ops.comparisons.bitwise_and, other)
 
     def __or__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_or(self, other)
+        return lib.ops.comparisons.bitwise_or(self, other)
 
     def __ror__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_or(other, self)
+        return lib.ops.comparisons.bitwise_or(other, self)
 
     def __ior__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.bitwise_or, other)
+        return self._in_place(lib.ops.comparisons.bitwise_or, other)
 
     def __xor__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_xor(self, other)
+        return lib.ops.comparisons.bitwise_xor(self, other)
 
     def __rxor__(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_xor(other, self)
+        return lib.ops.comparisons.bitwise_xor(other, self)
 
     def __ixor__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.bitwise_xor, other)
+        return self._in_place(lib.ops.comparisons.bitwise_xor, other)
 
     def __matmul__(self: Tensor, other: Tensor | np.ndarray) -> Tensor:
-        return lib.matmul(self, lib.tensor(other) if isinstance(other, np.ndarray) else other)
+        return lib.ops.matrices.matmul(
+            self, lib.tensor(other) if isinstance(other, np.ndarray) else other
+        )
 
     def __rmatmul__(self: Tensor, other: np.ndarray) -> Tensor:
-        return lib.matmul(lib.tensor(other) if isinstance(other, np.ndarray) else other, self)
+        return lib.ops.matrices.matmul(
+            lib.tensor(other) if isinstance(other, np.ndarray) else other, self
+        )
 
     def __pos__(self: Tensor) -> Tensor:
         return self
 
     def __neg__(self: Tensor) -> Tensor:
-        return lib.neg(self)
+        return lib.ops.arithmetic.neg(self)
 
     def __abs__(self: Tensor) -> Tensor:
-        return lib.abs(self)
+        return lib.ops.rounding.absolute(self)
 
     def __invert__(self: Tensor) -> Tensor:
-        return lib.bitwise_not(self)
+        return lib.ops.comparisons.bitwise_not(self)
 
     def __lt__(self: Tensor, other: Operand) -> Tensor:
-        return lib.lt(self, other)
+        return lib.ops.comparisons.lt(self, other)
 
     def __le__(self: Tensor, other: Operand) -> Tensor:
-        return lib.le(self, other)
+        return lib.ops.comparisons.le(self, other)
 
     def __gt__(self: Tensor, other: Operand) -> Tensor:
-        return lib.gt(self, other)
+        return lib.ops.comparisons.gt(self, other)
 
     def __ge__(self: Tensor, other: Operand) -> Tensor:
-        return lib.ge(self, other)
+        return lib.ops.comparisons.ge(self, other)
 
     def __eq__(self: Tensor, other: object) -> Any:
-        return lib.eq(self, other) if _is_operand(other) else NotImplemented
+        return lib.ops.comparisons.eq(self, other) if _is_operand(other) else NotImplemented
 
     def __ne__(self: Tensor, other: object) -> Any:
-        return lib.ne(self, other) if _is_operand(other) else NotImplemented
+        return lib.ops.comparisons.ne(self, other) if _is_operand(other) else NotImplemented
 
 
 def _is_operand(value: object) -> TypeGuard[Operand]:

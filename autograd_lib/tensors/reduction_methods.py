@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import autograd_lib as lib
 from autograd_lib import dtypes
+from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims
 
 if TYPE_CHECKING:
@@ -17,19 +18,23 @@ if TYPE_CHECKING:
 class ReductionMethods:
     __slots__ = ()
 
+    @pytorch_keywords
     def sum(
         self: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
     ) -> Tensor:
-        return lib.sum(self, dim, keepdim, dtype=dtype)
+        return lib.ops.sums.reduce_sum(self, dim, keepdim, dtype=dtype)
 
-    def cumsum(self: Tensor, dim: int) -> Tensor:
-        return lib.cumsum(self, dim)
+    @pytorch_keywords
+    def cumsum(self: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
+        return lib.ops.sums.cumsum(self, dim, dtype=dtype)
 
+    @pytorch_keywords
     def mean(
         self: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
     ) -> Tensor:
-        return lib.mean(self, dim, keepdim, dtype=dtype)
+        return lib.ops.sums.mean(self, dim, keepdim, dtype=dtype)
 
+    @pytorch_keywords
     def var(
         self: Tensor,
         dim: Dims = None,
@@ -38,8 +43,9 @@ class ReductionMethods:
         *,
         correction: float | None = None,
     ) -> Tensor:
-        return lib.var(self, dim, unbiased, keepdim, correction=correction)
+        return lib.ops.sums.var(self, dim, unbiased, keepdim, correction=correction)
 
+    @pytorch_keywords
     def std(
         self: Tensor,
         dim: Dims = None,
@@ -48,91 +54,116 @@ class ReductionMethods:
         *,
         correction: float | None = None,
     ) -> Tensor:
-        return lib.std(self, dim, unbiased, keepdim, correction=correction)
+        return lib.ops.sums.std(self, dim, unbiased, keepdim, correction=correction)
 
-    def norm(self: Tensor, p: float | str = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.norm(self, p, dim, keepdim)
+    @pytorch_keywords
+    def norm(
+        self: Tensor,
+        p: float | str | None = 2,
+        dim: Dims = None,
+        keepdim: bool = False,
+        *,
+        dtype: dtypes.dtype | None = None,
+    ) -> Tensor:
+        return lib.ops.sums.norm(self, p, dim, keepdim, dtype=dtype)
 
+    @pytorch_keywords
     def any(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.any(self, dim, keepdim)
+        return lib.ops.sums.reduce_any(self, dim, keepdim)
 
+    @pytorch_keywords
     def all(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.all(self, dim, keepdim)
+        return lib.ops.sums.reduce_all(self, dim, keepdim)
 
+    @pytorch_keywords
     def max(self: Tensor, dim: int | Tensor | None = None, keepdim: bool = False) -> Any:
-        return lib.max(self, dim, keepdim)
+        return lib.ops.extremes.reduce_max(self, dim, keepdim)
 
+    @pytorch_keywords
     def min(self: Tensor, dim: int | Tensor | None = None, keepdim: bool = False) -> Any:
-        return lib.min(self, dim, keepdim)
+        return lib.ops.extremes.reduce_min(self, dim, keepdim)
 
+    @pytorch_keywords
     def amax(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.amax(self, dim, keepdim)
+        return lib.ops.extremes.amax(self, dim, keepdim)
 
+    @pytorch_keywords
     def amin(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.amin(self, dim, keepdim)
+        return lib.ops.extremes.amin(self, dim, keepdim)
 
+    @pytorch_keywords
     def argmax(self: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-        return lib.argmax(self, dim, keepdim)
+        return lib.ops.extremes.argmax(self, dim, keepdim)
 
+    @pytorch_keywords
     def argmin(self: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-        return lib.argmin(self, dim, keepdim)
+        return lib.ops.extremes.argmin(self, dim, keepdim)
 
-    def argsort(self: Tensor, dim: int = -1, descending: bool = False) -> Tensor:
-        return lib.argsort(self, dim, descending)
+    @pytorch_keywords
+    def argsort(
+        self: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
+    ) -> Tensor:
+        return lib.ops.extremes.argsort(self, dim, descending, stable=stable)
 
-    def sort(self: Tensor, dim: int = -1, descending: bool = False) -> ValuesAndIndices:
-        return lib.sort(self, dim, descending)
+    @pytorch_keywords
+    def sort(
+        self: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
+    ) -> ValuesAndIndices:
+        return lib.ops.extremes.sort(self, dim, descending, stable=stable)
 
-    def topk(self: Tensor, k: int, dim: int = -1, largest: bool = True) -> ValuesAndIndices:
-        return lib.topk(self, k, dim, largest)
+    @pytorch_keywords
+    def topk(
+        self: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
+    ) -> ValuesAndIndices:
+        return lib.ops.extremes.topk(self, k, dim, largest, sorted)
 
     def eq(self: Tensor, other: Operand) -> Tensor:
-        return lib.eq(self, other)
+        return lib.ops.comparisons.eq(self, other)
 
     def ne(self: Tensor, other: Operand) -> Tensor:
-        return lib.ne(self, other)
+        return lib.ops.comparisons.ne(self, other)
 
     def lt(self: Tensor, other: Operand) -> Tensor:
-        return lib.lt(self, other)
+        return lib.ops.comparisons.lt(self, other)
 
     def le(self: Tensor, other: Operand) -> Tensor:
-        return lib.le(self, other)
+        return lib.ops.comparisons.le(self, other)
 
     def gt(self: Tensor, other: Operand) -> Tensor:
-        return lib.gt(self, other)
+        return lib.ops.comparisons.gt(self, other)
 
     def ge(self: Tensor, other: Operand) -> Tensor:
-        return lib.ge(self, other)
+        return lib.ops.comparisons.ge(self, other)
 
     def logical_and(self: Tensor, other: Operand) -> Tensor:
-        return lib.logical_and(self, other)
+        return lib.ops.comparisons.logical_and(self, other)
 
     def logical_or(self: Tensor, other: Operand) -> Tensor:
-        return lib.logical_or(self, other)
+        return lib.ops.comparisons.logical_or(self, other)
 
     def logical_not(self: Tensor) -> Tensor:
-        return lib.logical_not(self)
+        return lib.ops.comparisons.logical_not(self)
 
     def bitwise_and(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_and(self, other)
+        return lib.ops.comparisons.bitwise_and(self, other)
 
     def bitwise_or(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_or(self, other)
+        return lib.ops.comparisons.bitwise_or(self, other)
 
     def bitwise_xor(self: Tensor, other: Operand) -> Tensor:
-        return lib.bitwise_xor(self, other)
+        return lib.ops.comparisons.bitwise_xor(self, other)
 
     def bitwise_not(self: Tensor) -> Tensor:
-        return lib.bitwise_not(self)
+        return lib.ops.comparisons.bitwise_not(self)
 
     def isnan(self: Tensor) -> Tensor:
-        return lib.isnan(self)
+        return lib.ops.comparisons.isnan(self)
 
     def isinf(self: Tensor) -> Tensor:
-        return lib.isinf(self)
+        return lib.ops.comparisons.isinf(self)
 
     def isfinite(self: Tensor) -> Tensor:
-        return lib.isfinite(self)
+        return lib.ops.comparisons.isfinite(self)
 
     def isclose(
         self: Tensor,
@@ -141,7 +172,7 @@ class ReductionMethods:
         atol: float = 1e-08,
         equal_nan: bool = False,
     ) -> Tensor:
-        return lib.isclose(self, other, rtol, atol, equal_nan)
+        return lib.ops.comparisons.isclose(self, other, rtol, atol, equal_nan)
 
     def allclose(
         self: Tensor,
@@ -150,7 +181,9 @@ class ReductionMethods:
         atol: float = 1e-08,
         equal_nan: bool = False,
     ) -> bool:
-        return lib.allclose(self, other, rtol, atol, equal_nan)
+        return lib.ops.comparisons.allclose(self, other, rtol, atol, equal_nan)
 
     def equal(self: Tensor, other: Tensor) -> bool:
-        return lib.equal(self, other)
+        return lib.ops.comparisons.equal(self, other)
+
+    greater, less, greater_equal, less_equal, not_equal = gt, lt, ge, le, ne

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 import autograd_lib as lib
+from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims, Shape, wrap_dim
 
 if TYPE_CHECKING:
@@ -24,6 +25,8 @@ class ShapeMethods:
         """Return the number of elements."""
         return self.array.size
 
+    ndimension, nelement = dim, numel
+
     def size(self: Tensor, dim: int | None = None) -> Any:
         """Return the shape, or the size of one dimension."""
         return self.shape if dim is None else self.array.shape[wrap_dim(dim, self.array.ndim)]
@@ -39,7 +42,7 @@ class ShapeMethods:
         return (self[row] for row in range(len(self)))
 
     def __contains__(self: Tensor, value: Operand) -> bool:
-        return bool(lib.eq(self, value).any())
+        return bool(lib.ops.comparisons.eq(self, value).any())
 
     def __getitem__(self: Tensor, index: Any) -> Tensor:
         return lib.ops.indexing.getitem(self, index)
@@ -59,9 +62,11 @@ class ShapeMethods:
     def view(self: Tensor, *shape: Any) -> Tensor:
         return lib.ops.reshaping.view(self, *shape)
 
+    @pytorch_keywords
     def repeat(self: Tensor, *repeats: Any) -> Tensor:
         return lib.ops.reshaping.repeat(self, *repeats)
 
+    @pytorch_keywords
     def expand(self: Tensor, *sizes: Any) -> Tensor:
         return lib.ops.broadcasting.expand(self, *sizes)
 
@@ -78,65 +83,79 @@ class ShapeMethods:
         return self.expand(other.shape)
 
     def clone(self: Tensor) -> Tensor:
-        return lib.clone(self)
+        return lib.ops.casting.clone(self)
 
     def broadcast_to(self: Tensor, size: Shape) -> Tensor:
-        return lib.broadcast_to(self, size)
+        return lib.ops.broadcasting.broadcast_to(self, size)
 
+    @pytorch_keywords
     def reshape(self: Tensor, *shape: Any) -> Tensor:
-        return lib.reshape(self, *shape)
+        return lib.ops.reshaping.reshape(self, *shape)
 
     def flatten(self: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-        return lib.flatten(self, start_dim, end_dim)
+        return lib.ops.reshaping.flatten(self, start_dim, end_dim)
 
+    @pytorch_keywords
     def squeeze(self: Tensor, dim: Dims = None) -> Tensor:
-        return lib.squeeze(self, dim)
+        return lib.ops.reshaping.squeeze(self, dim)
 
+    @pytorch_keywords
     def unsqueeze(self: Tensor, dim: int) -> Tensor:
-        return lib.unsqueeze(self, dim)
+        return lib.ops.reshaping.unsqueeze(self, dim)
 
+    @pytorch_keywords
     def permute(self: Tensor, *dims: Any) -> Tensor:
-        return lib.permute(self, *dims)
+        return lib.ops.reshaping.permute(self, *dims)
 
     def transpose(self: Tensor, dim0: int, dim1: int) -> Tensor:
-        return lib.transpose(self, dim0, dim1)
+        return lib.ops.reshaping.transpose(self, dim0, dim1)
 
     def t(self: Tensor) -> Tensor:
-        return lib.t(self)
+        return lib.ops.reshaping.t(self)
 
+    @pytorch_keywords
     def flip(self: Tensor, *dims: Any) -> Tensor:
-        return lib.flip(self, *dims)
+        return lib.ops.reshaping.flip(self, *dims)
 
     def narrow(self: Tensor, dim: int, start: int, length: int) -> Tensor:
-        return lib.narrow(self, dim, start, length)
+        return lib.ops.joining.narrow(self, dim, start, length)
 
     def split(
         self: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
     ) -> tuple[Tensor, ...]:
-        return lib.split(self, split_size_or_sections, dim)
+        return lib.ops.joining.split(self, split_size_or_sections, dim)
 
     def chunk(self: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
-        return lib.chunk(self, chunks, dim)
+        return lib.ops.joining.chunk(self, chunks, dim)
 
     def unbind(self: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
-        return lib.unbind(self, dim)
+        return lib.ops.joining.unbind(self, dim)
 
     def gather(self: Tensor, dim: int, index: Tensor) -> Tensor:
-        return lib.gather(self, dim, index)
+        return lib.ops.indexing.gather(self, dim, index)
 
-    def scatter(self: Tensor, dim: int, index: Tensor, src: Tensor | Number) -> Tensor:
-        return lib.scatter(self, dim, index, src)
+    def scatter(
+        self: Tensor,
+        dim: int,
+        index: Tensor,
+        src: Tensor | Number | None = None,
+        *,
+        value: Number | None = None,
+    ) -> Tensor:
+        return lib.ops.indexing.scatter(self, dim, index, src, value=value)
 
     def scatter_add(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
-        return lib.scatter_add(self, dim, index, src)
+        return lib.ops.indexing.scatter_add(self, dim, index, src)
 
     def index_select(self: Tensor, dim: int, index: Tensor) -> Tensor:
-        return lib.index_select(self, dim, index)
+        return lib.ops.indexing.index_select(self, dim, index)
 
     def index_put(
         self: Tensor, indices: Sequence[Tensor], values: Tensor, accumulate: bool = False
     ) -> Tensor:
-        return lib.index_put(self, indices, values, accumulate)
+        return lib.ops.indexing.index_put(self, indices, values, accumulate)
 
     def nonzero(self: Tensor, *, as_tuple: bool = False) -> Any:
-        return lib.nonzero(self, as_tuple=as_tuple)
+        return lib.ops.indexing.nonzero(self, as_tuple=as_tuple)
+
+    swapaxes = transpose

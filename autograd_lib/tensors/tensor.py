@@ -12,12 +12,16 @@ import autograd_lib as lib
 from autograd_lib import devices, dtypes
 from autograd_lib.devices import Array
 from autograd_lib.shapes import Size
+from autograd_lib.tensors.arranging_methods import ArrangingMethods
 from autograd_lib.tensors.conversion_methods import ConversionMethods
 from autograd_lib.tensors.inplace_methods import InPlaceMethods
+from autograd_lib.tensors.inplace_special_methods import InPlaceSpecialMethods
 from autograd_lib.tensors.math_methods import MathMethods
 from autograd_lib.tensors.operators import Operators
 from autograd_lib.tensors.reduction_methods import ReductionMethods
 from autograd_lib.tensors.shape_methods import ShapeMethods
+from autograd_lib.tensors.special_methods import SpecialMethods
+from autograd_lib.tensors.statistics_methods import StatisticsMethods
 
 if TYPE_CHECKING:
     from autograd_lib.autograd.node import AccumulateGrad, Hook, HookHandle, Node
@@ -25,7 +29,16 @@ if TYPE_CHECKING:
 
 
 class Tensor(
-    Operators, MathMethods, ReductionMethods, ShapeMethods, InPlaceMethods, ConversionMethods
+    Operators,
+    MathMethods,
+    ReductionMethods,
+    ShapeMethods,
+    InPlaceMethods,
+    ConversionMethods,
+    SpecialMethods,
+    StatisticsMethods,
+    ArrangingMethods,
+    InPlaceSpecialMethods,
 ):
     """A grid of numbers that can remember how it was computed.
 

@@ -125,6 +125,7 @@ LOG_SOFTMAX = Piece(
     points=12,
     module="autograd_lib.ops.softmax",
     targets=("LogSoftmax.forward", "LogSoftmax.backward"),
+    forbids=("autograd_lib.ops.special:logsumexp",),
     hints=(
         "Take the maximum and the sum along `dim`, and keep that dimension, so that they "
         "broadcast.",

@@ -94,7 +94,9 @@ MAX = Piece(
     targets=("max_along",),
     needs=("tensors-squeeze",),
     forbids=(
-        *(f"autograd_lib:{name}" for name in ("Tensor.max", "amax", "amin", "sort", "topk")),
+        "autograd_lib:Tensor.max",
+        "autograd_lib.ops.statistics:kthvalue",
+        *(f"autograd_lib.ops.extremes:{name}" for name in ("amax", "amin", "sort", "topk")),
         *(f"numpy:{name}" for name in ("max", "amax", "sort")),
     ),
     hints=(

@@ -1,0 +1,71 @@
+"""Reading the diagonals of matrices, and making matrices out of diagonals."""
+
+from autograd_lib.devices import Array
+from autograd_lib.ops.casting import require_tensor
+from autograd_lib.ops.indexing import put_at
+from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import Shape, wrap_dim
+from autograd_lib.tensors import Tensor
+
+
+class Diagonal(Op):
+    is_view = True
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, offset: int, dims: Shape) -> Array:
+        ctx.sizes, ctx.offset, ctx.dims = [x.array.shape[dim] for dim in dims], offset, dims
+        view = x.array.diagonal(offset, *dims)
+        if not x.is_cuda and x.array.flags.writeable:
+            view.flags.writeable = True  # NumPy makes a diagonal read-only.
+        return view
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return _embed(grad, ctx.sizes, ctx.offset, ctx.dims)
+
+
+def diagonal(x: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
+    """Return a view in which `dim1` and `dim2` give way to a last dimension: their diagonal."""
+    return Diagonal.apply(x, offset=offset, dims=_two_dims(dim1, dim2, require_tensor(x).ndim))
+
+
+def diag_embed(x: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
+    """Turn each vector along the last dimension into the diagonal of a square matrix."""
+    side = require_tensor(x).size(-1) + abs(offset)
+    return _embed(x, [side, side], offset, _two_dims(dim1, dim2, x.ndim + 1))
+
+
+def diag(x: Tensor, diagonal: int = 0) -> Tensor:
+    """Return the matrix that has a vector as its diagonal, or a copy of a matrix's diagonal."""
+    if require_tensor(x).ndim not in (1, 2):
+        raise RuntimeError(f"diag() needs a vector or a matrix, but got shape {x.shape}")
+    return diag_embed(x, diagonal) if x.ndim == 1 else x.diagonal(diagonal).clone()
+
+
+def trace(x: Tensor) -> Tensor:
+    """Return the sum of the diagonal of a matrix."""
+    if require_tensor(x).ndim != 2:
+        raise RuntimeError(f"trace() needs a matrix, but got shape {x.shape}")
+    return diagonal(x).sum()
+
+
+def fill_diagonal_(x: Tensor, fill_value: float) -> Tensor:
+    """Set every element on the diagonal of a matrix to one number."""
+    if x.ndim != 2:
+        raise RuntimeError(f"fill_diagonal_() needs a matrix, but got shape {x.shape}")
+    diagonal(x).fill_(fill_value)
+    return x
+
+
+def _embed(vectors: Tensor, sizes: list[int], offset: int, dims: Shape) -> Tensor:
+    steps = vectors.xp.arange(vectors.shape[-1])
+    index = (..., steps + max(-offset, 0), steps + max(offset, 0))
+    matrices = put_at(vectors.new_zeros((*vectors.shape[:-1], *sizes)), index, vectors)
+    return matrices.movedim((-2, -1), dims)
+
+
+def _two_dims(dim1: int, dim2: int, ndim: int) -> Shape:
+    dims = wrap_dim(dim1, ndim), wrap_dim(dim2, ndim)
+    if dims[0] == dims[1]:
+        raise RuntimeError(f"a diagonal needs two different dimensions, not {dim1} and {dim2}")
+    return dims

@@ -1,0 +1,118 @@
+"""Medians, quantiles and distances. `mean`, `var` and `norm` are in sums.py."""
+
+from typing import Any
+
+from autograd_lib.creation import as_tensor
+from autograd_lib.ops.casting import require_tensor
+from autograd_lib.ops.extremes import ValuesAndIndices, argsort
+from autograd_lib.ops.sums import mean, norm, std, var
+from autograd_lib.shapes import Dims, wrap_dim
+from autograd_lib.tensors import Tensor
+
+
+def kthvalue(x: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> ValuesAndIndices:
+    """Return the `k`th smallest elements along `dim`, counted from 1, and their indices."""
+    if not 1 <= k <= _size(x, dim):
+        raise RuntimeError(f"kthvalue(): k is {k}, but the dimension has {_size(x, dim)} elements")
+    return _picked(x, dim, _ranked(x, dim, k - 1), keepdim)
+
+
+def median(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
+    """Return the middle element, or (values, indices) along `dim`. Of two, the lower is taken."""
+    if dim is None:
+        if keepdim:
+            raise TypeError("keepdim needs a dim")
+        if require_tensor(x).numel() == 0:
+            return x.mean()
+        middle = median(x.detach().flatten(), 0).values
+        ties = ((x == middle) | x.isnan()).to(x.dtype)
+        # The elements that tie share the gradient. What is added is 0.
+        shared = (x - x.detach()).nan_to_num() * ties
+        return middle + shared.sum() / ties.sum() if x.requires_grad else middle
+    indices, gaps = _ranked(x, dim, (_size(x, dim) - 1) // 2), x.isnan()
+    indices = gaps.argmax(dim, True).where(gaps.any(dim, True), indices)  # A NaN always wins.
+    return _picked(x, dim, indices, keepdim)
+
+
+def quantile(x: Tensor, q: float | Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
+    """Return the value below which a share `q` of the elements lie, interpolated linearly."""
+    shares = as_tensor(q, x.dtype, x.device)
+    if not x.is_floating_point() or x.numel() == 0:
+        raise RuntimeError("quantile() needs a tensor of floats that is not empty")
+    if shares.ndim > 1 or not ((shares >= 0) & (shares <= 1)).all():
+        raise RuntimeError("q must be a number from 0 to 1, or a vector of such numbers")
+    dims = range(x.ndim) if dim is None else [wrap_dim(dim, x.ndim)]
+    ordered = (x.flatten() if dim is None or x.ndim == 0 else x.movedim(dim, 0)).sort(0).values
+    ordered = ordered.where(~ordered[-1].isnan(), ordered[-1])
+    ranks = shares.flatten() * (len(ordered) - 1)
+    weights = ranks.frac().view(-1, *[1] * (ordered.ndim - 1))
+    result = ordered[ranks.long()].lerp(ordered[ranks.ceil().long()], weights)
+    kept = [1 if d in dims else size for d, size in enumerate(x.shape) if keepdim or d not in dims]
+    return result.reshape((*shares.shape, *kept))
+
+
+def var_mean(
+    x: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """Return `var` and `mean`."""
+    spread = var(x, dim, unbiased, keepdim, correction=correction)
+    return spread, mean(x, None if isinstance(dim, bool) else dim, keepdim)
+
+
+def std_mean(
+    x: Tensor,
+    dim: Dims = None,
+    unbiased: bool | None = None,
+    keepdim: bool = False,
+    *,
+    correction: float | None = None,
+) -> tuple[Tensor, Tensor]:
+    """Return `std` and `mean`."""
+    spread = std(x, dim, unbiased, keepdim, correction=correction)
+    return spread, mean(x, None if isinstance(dim, bool) else dim, keepdim)
+
+
+def nansum(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Return the sum of the elements that are not NaN."""
+    return x.masked_fill(x.isnan(), 0).sum(dim, keepdim)
+
+
+def nanmean(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
+    """Return the average of the elements that are not NaN."""
+    if not require_tensor(x).is_floating_point():
+        raise RuntimeError(f"nanmean() needs floats, but got {x.dtype}. Call .float() first.")
+    return nansum(x, dim, keepdim) / (~x.isnan()).sum(dim, keepdim)
+
+
+def dist(x: Tensor, other: Tensor, p: float = 2) -> Tensor:
+    """Return the p-norm of `x - other`."""
+    return norm(x - other, p)
+
+
+def cdist(x1: Tensor, x2: Tensor, p: float = 2.0) -> Tensor:
+    """Return the distance from every row of `x1` to every row of `x2`, in the p-norm."""
+    if min(x1.ndim, x2.ndim) < 2 or x1.shape[-1] != x2.shape[-1]:
+        raise RuntimeError(f"cdist() needs rows of one length, but got {x1.shape} and {x2.shape}")
+    return norm(x1.unsqueeze(-2) - x2.unsqueeze(-3), p, -1)
+
+
+def _size(x: Tensor, dim: int) -> int:
+    dim = wrap_dim(dim, require_tensor(x).ndim)
+    if x.ndim and x.shape[dim] == 0:
+        raise IndexError(f"dimension {dim} is empty, so it has no element to choose")
+    return x.shape[dim] if x.ndim else 1
+
+
+def _ranked(x: Tensor, dim: int, rank: int) -> Tensor:
+    order = argsort(x, dim)
+    return order.narrow(dim, rank, 1).clone() if x.ndim else order
+
+
+def _picked(x: Tensor, dim: int, indices: Tensor, keepdim: bool) -> ValuesAndIndices:
+    pair = x.gather(dim, indices), indices
+    return ValuesAndIndices(*(each if keepdim else each.squeeze(dim) for each in pair))
