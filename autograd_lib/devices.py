@@ -103,6 +103,10 @@ def move(array: Array, xp: Any) -> Array:
     return xp.asarray(array)
 
 
+# glibc gives freed arrays back to the system, and then pays for fresh pages on every training
+# step. Once it has freed one block this large, it keeps up to twice as much for reuse.
+np.empty(31 * 2**20, np.uint8)
+
 # NumPy keeps its warning settings in a context variable. Running code in a copy of this context
 # silences it at a tenth of the cost of `with np.errstate(...)`.
 QUIET = contextvars.Context()

@@ -102,12 +102,12 @@ def checked_dtype(requested: object, default: dtype) -> dtype:
 
 def dtype_of_number(number: object) -> dtype:
     """Return the dtype that a plain number gets when nothing else decides."""
-    if isinstance(number, (float, np.floating)):
+    if isinstance(number, float):
         return _default
-    if isinstance(number, (bool, np.bool_)):
-        return bool_
-    if isinstance(number, (int, np.integer)):
-        return int64
+    if isinstance(number, int):
+        return bool_ if isinstance(number, bool) else int64
+    if isinstance(number, (np.floating, np.integer, np.bool_)):
+        return {"f": _default, "b": bool_}.get(number.dtype.kind, int64)
     raise TypeError(f"expected a tensor or a real number, but got {type(number).__name__}")
 
 

@@ -52,6 +52,8 @@ def wrap_dims(dim: Dims, ndim: int) -> Shape:
     """Return the dimensions that a reduction covers, in order. None and () mean all of them."""
     if dim is None:
         return tuple(range(ndim))
+    if type(dim) is int and ndim:
+        return (wrap_dim(dim, ndim),)
     listed = dim if isinstance(dim, (tuple, list)) else (dim,)
     dims = sorted([wrap_dim(each, ndim) for each in listed])
     if len(set(dims)) != len(dims):

@@ -71,7 +71,7 @@ class Function(Node):
     @property
     def needs_input_grad(self) -> tuple[bool, ...]:
         """For each input, whether anything will use its gradient."""
-        return tuple([edge is not None for edge in self._edges])
+        return tuple(map(bool, self._edges))
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:

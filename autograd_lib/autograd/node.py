@@ -54,7 +54,7 @@ class Node:
     @property
     def parents(self) -> list[Node]:
         """The nodes of this op's tracked inputs. An input that is used twice appears twice."""
-        return [edge for edge in self._edges if edge is not None]
+        return [*filter(None, self._edges)]
 
     def propagate(self, grad: Tensor) -> list[tuple[Node, Tensor]]:
         """Take the whole gradient of this node's result, and return (parent, gradient) pairs.

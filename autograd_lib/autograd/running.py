@@ -124,7 +124,9 @@ def _seed(output: Tensor, seed: Tensor | None) -> Tensor:
     if seed is None:
         if array.size != 1:
             raise RuntimeError("grad can be implicitly created only for scalar outputs")
-        return wrap(output.xp.ones(array.shape, array.dtype))
+        ones = output.xp.empty_like(array)
+        ones.fill(1)
+        return wrap(ones)
     if not isinstance(seed, Tensor):
         raise TypeError(f"a gradient must be a Tensor or None, not {type(seed).__name__}")
     if seed.shape != output.shape:

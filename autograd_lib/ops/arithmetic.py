@@ -1,14 +1,15 @@
 """Adding, subtracting, multiplying, dividing and raising to a power.
 
 By the time an op runs, `promote` has made both operands tensors of one dtype, even if one was
-written as a plain number. Their shapes may still differ.
+written as a plain number. Their shapes may still differ. While nothing is recorded, as in a
+backward pass or an optimizer's step, the four basic ops need no node: `untracked` computes them.
 """
 
 from typing import ClassVar
 
-from autograd_lib import dtypes
+from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array
-from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast
+from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast, untracked
 from autograd_lib.ops.casting import promote, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.rounding import rounded_quotient
@@ -130,14 +131,18 @@ class Pow(Op):
 def add(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     """Return `x + alpha * other`."""
     a, b = promote(x, other)
-    return Add.apply(a, b if alpha == 1 else _scaled(b, alpha))
+    if alpha != 1:
+        b = _scaled(b, alpha)
+    return Add.apply(a, b) if mode.recording else untracked(a.xp.add, a, b)
 
 
 def sub(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     """Return `x - alpha * other`."""
     a, b = promote(x, other)
     _refuse_bool(a)
-    return Sub.apply(a, b if alpha == 1 else _scaled(b, alpha))
+    if alpha != 1:
+        b = _scaled(b, alpha)
+    return Sub.apply(a, b) if mode.recording else untracked(a.xp.subtract, a, b)
 
 
 def neg(x: Tensor) -> Tensor:
@@ -148,14 +153,16 @@ def neg(x: Tensor) -> Tensor:
 
 def mul(x: Operand, other: Operand) -> Tensor:
     """Return `x * other`, element by element."""
-    return Mul.apply(*promote(x, other))
+    a, b = promote(x, other)
+    return Mul.apply(a, b) if mode.recording else untracked(a.xp.multiply, a, b)
 
 
 def div(x: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
     """Return `x / other`. Unless it is rounded, it holds floats even if both hold integers."""
     if rounding_mode is not None:
         return rounded_quotient(x, other, rounding_mode)
-    return Div.apply(*promote(x, other, at_least_float=True))
+    a, b = promote(x, other, at_least_float=True)
+    return Div.apply(a, b) if mode.recording else untracked(a.xp.true_divide, a, b)
 
 
 def addcmul(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
@@ -181,5 +188,5 @@ def _scaled(x: Tensor, alpha: Number) -> Tensor:
 
 
 def _refuse_bool(x: Tensor) -> None:
-    if x.array.dtype == dtypes.bool_.numpy:
+    if x.array.dtype.kind == "b":
         raise RuntimeError("The `-` operator is not supported on bool tensors. Use `~` or `^`.")

@@ -1,12 +1,15 @@
 """Broadcasting, forward and backward."""
 
+import math
 from typing import Any
 
+import numpy as np
+
 from autograd_lib._swaps import memoize
-from autograd_lib.devices import Array
+from autograd_lib.devices import QUIET, Array
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Shape, as_ints, broadcast_shapes
-from autograd_lib.tensors import Tensor
+from autograd_lib.tensors import Tensor, wrap
 
 result_shape = memoize(broadcast_shapes)
 
@@ -15,6 +18,11 @@ def empty_result(a: Tensor, b: Tensor, dtype: Any = None) -> Array:
     """Return the array that an elementwise op on `a` and `b` will fill."""
     left = a.array
     return a.xp.empty(result_shape(left.shape, b.array.shape), dtype or left.dtype)
+
+
+def untracked(ufunc: Any, a: Tensor, b: Tensor, dtype: Any = None) -> Tensor:
+    """Return the result of an elementwise function of NumPy or CuPy, with no history."""
+    return wrap(QUIET.copy().run(ufunc, a.array, b.array, empty_result(a, b, dtype)))
 
 
 def unbroadcast(grad: Tensor, shape: Shape) -> Tensor:
@@ -44,10 +52,13 @@ class Expand(Op):
 
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, shape: Shape) -> Array:
-        ctx.input_shape = x.array.shape
-        stretched = x.xp.broadcast_to(x.array, shape)
-        # NumPy makes a broadcast array read-only, even if nothing is repeated.
-        return x.array.reshape(shape) if stretched.size == x.array.size != 0 else stretched
+        array = x.array
+        ctx.input_shape = array.shape
+        if math.prod(shape) == array.size != 0:  # Nothing is repeated, so it can stay writable.
+            return array.reshape(shape)
+        if array.size == 1 and x.xp is np:  # Every loss comes here, and broadcast_to is slow.
+            return np.ndarray(shape, array.dtype, array.data.toreadonly(), 0, (0,) * len(shape))
+        return x.xp.broadcast_to(array, shape)
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:

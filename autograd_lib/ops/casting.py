@@ -1,13 +1,14 @@
 """Copies, changes of dtype and device, and bringing two operands to a common dtype."""
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from autograd_lib import devices, dtypes
 from autograd_lib.creation import tensor
-from autograd_lib.devices import Array, quietly
+from autograd_lib.devices import QUIET, Array, quietly
 from autograd_lib.dtypes import DIMENSIONED, NUMBER, ZERO_DIM, common_dtype, dtype_of_number
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Operand, Tensor, wrap
@@ -83,7 +84,8 @@ def require_tensor(value: Any) -> Tensor:
 def require_same_device(tensors: Sequence[Tensor]) -> None:
     """Refuse to compute with tensors of which some are on the CPU and some on the GPU."""
     for x in tensors:
-        if require_tensor(x).xp is not tensors[0].xp:
+        if not isinstance(x, Tensor) or x.xp is not tensors[0].xp:
+            require_tensor(x)
             raise RuntimeError(
                 "Expected all tensors to be on the same device, but found at least two devices, "
                 "cuda:0 and cpu! Move one with .to(device)."
@@ -93,10 +95,14 @@ def require_same_device(tensors: Sequence[Tensor]) -> None:
 def constant(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:
     """Return a number as a tensor of shape (). An int that is too large wraps around."""
     if dtype.is_floating_point:
-        array = quietly(np.array, number, dtype.numpy)
+        array = QUIET.copy().run(np.array, number, dtype.numpy)
     else:
         array = quietly(np.array(number).astype, dtype.numpy)
     return wrap(array if xp is np else xp.full((), array.item(), dtype.numpy))
+
+
+# Making a tensor of a number costs as much as a small op. No op writes to its operands.
+_shared_constant = lru_cache(maxsize=128, typed=True)(constant)
 
 
 def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tensor, Tensor]:
@@ -105,24 +111,29 @@ def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tenso
         if isinstance(b, Tensor):
             return promote(b, a, at_least_float)[::-1]
         a = tensor(a) if isinstance(a, np.ndarray) else constant(a, dtype_of_number(a), np)
-    if isinstance(b, np.ndarray):
-        b = tensor(b)
     left = a.array
     left_say = DIMENSIONED if left.ndim else ZERO_DIM
     if isinstance(b, Tensor):
         right = b.array
-        right_say = DIMENSIONED if right.ndim else ZERO_DIM
-        dtype = common_dtype(left.dtype, left_say, right.dtype, right_say)
-    else:
+        dtype = common_dtype(
+            left.dtype, left_say, right.dtype, DIMENSIONED if right.ndim else ZERO_DIM
+        )
+        if at_least_float and not dtype.is_floating_point:
+            dtype = dtypes.get_default_dtype()
+        if a.xp is not b.xp:
+            a, b = single_number_to(a, b), single_number_to(b, a)
+            require_same_device((a, b))
+        if right.dtype is not dtype.numpy:
+            b = cast(b, dtype)
+    elif isinstance(b, (float, int)) or not isinstance(b, np.ndarray):
         dtype = common_dtype(left.dtype, left_say, dtype_of_number(b).numpy, NUMBER)
-    if at_least_float and not dtype.is_floating_point:
-        dtype = dtypes.get_default_dtype()
-    if not isinstance(b, Tensor):
-        return cast(a, dtype), constant(b, dtype, a.xp)
-    if a.xp is not b.xp:
-        a, b = single_number_to(a, b), single_number_to(b, a)
-        require_same_device((a, b))
-    return cast(a, dtype), cast(b, dtype)
+        if at_least_float and not dtype.is_floating_point:
+            dtype = dtypes.get_default_dtype()
+        # 0.0 and -0.0 are equal, so a cache would confuse them.
+        b = _shared_constant(b, dtype, a.xp) if b or type(b) is int else constant(b, dtype, a.xp)
+    else:
+        return promote(a, tensor(b), at_least_float)
+    return a if left.dtype is dtype.numpy else cast(a, dtype), b
 
 
 def single_number_to(x: Tensor, other: Tensor) -> Tensor:

@@ -1,14 +1,14 @@
 """Comparisons and logic. Their results are not floats, so they have no gradients."""
 
 from autograd_lib.devices import quietly
-from autograd_lib.ops.broadcasting import empty_result
+from autograd_lib.ops.broadcasting import empty_result, untracked
 from autograd_lib.ops.casting import promote, require_same_device, require_tensor
 from autograd_lib.tensors import Operand, Tensor, wrap
 
 
 def _compare(ufunc: str, x: Operand, other: Operand) -> Tensor:
     a, b = promote(x, other)
-    return wrap(quietly(getattr(a.xp, ufunc), a.array, b.array, out=empty_result(a, b, bool)))
+    return untracked(getattr(a.xp, ufunc), a, b, bool)
 
 
 def _bitwise(ufunc: str, x: Operand, other: Operand) -> Tensor:
@@ -105,7 +105,7 @@ def isfinite(x: Tensor) -> Tensor:
 def bitwise_not(x: Tensor) -> Tensor:
     """Return `~x`."""
     if require_tensor(x).is_floating_point():
-        raise TypeError(f"~ needs bools or integers, not {x.dtype}")
+        raise RuntimeError(f"~ needs bools or integers, not {x.dtype}")
     return wrap(~x.array)
 
 

@@ -5,17 +5,22 @@ from typing import Any
 
 import numpy as np
 
+from autograd_lib._swaps import references_run
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import record_write
 from autograd_lib.creation import tensor
-from autograd_lib.devices import Array, move, quietly
+from autograd_lib.devices import QUIET, Array, move, quietly
 from autograd_lib.dtypes import dtype_of_number
-from autograd_lib.ops.broadcasting import require_expandable, summed_to
-from autograd_lib.ops.casting import cast, clone, constant, require_same_device
+from autograd_lib.ops.arithmetic import add, div, mul, sub
+from autograd_lib.ops.broadcasting import require_expandable, result_shape, summed_to
+from autograd_lib.ops.casting import cast, clone, constant, promote, require_same_device
 from autograd_lib.ops.indexing import put_at, view_at
 from autograd_lib.ops.indices import parse_index
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Number, Operand, Tensor
+
+_UFUNCS: dict[Any, str] = {add: "add", sub: "subtract", mul: "multiply", div: "true_divide"}
+_WRITE_PIECE = frozenset({"tensors-inplace"})
 
 
 def write_in_place(target: Tensor, result: Tensor) -> None:
@@ -45,14 +50,33 @@ def in_place(op: Callable[..., Tensor], target: Tensor, *args: Any, **options: A
             clone(x) if isinstance(x, Tensor) and x._writes is target._writes else x
             for x in operands
         ]
+    elif op in _UFUNCS and references_run(_WRITE_PIECE) and _direct(op, target, *args, **options):
+        return target
     result = op(*operands, **options)
     if result.xp is not target.xp:
         require_same_device((target, result))
-    quietly(write_in_place, target, result)
+    QUIET.copy().run(write_in_place, target, result)
     target._writes[0] += 1
     if recorded:
-        record_write(target, cast(result, target.dtype))
+        result = cast(result, target.dtype)
+        # A comparison has no history, but it must still cut off that of the old values.
+        record_write(target, result if result.requires_grad else Copy.apply(target, result))
     return target
+
+
+def _direct(op: Any, target: Tensor, other: Operand, alpha: Number = 1, **options: Any) -> bool:
+    """Compute straight into `target`, if the result fits it exactly. Return whether it did."""
+    array = target.array
+    a, b = promote(target, other)
+    if a is not target or array.dtype.kind != "f" or any(options.values()):
+        return False
+    if result_shape(array.shape, b.array.shape) != array.shape:
+        return False
+    if alpha != 1:
+        b = mul(b, alpha)
+    QUIET.copy().run(getattr(a.xp, _UFUNCS[op]), array, b.array, array)
+    target._writes[0] += 1
+    return True
 
 
 class Copy(Op):

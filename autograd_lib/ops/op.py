@@ -46,23 +46,28 @@ class Op(Function):
         ctx, first = cls(), inputs[0]
         if not isinstance(first, Tensor):
             raise TypeError(f"expected a Tensor, but got {type(first).__name__}")
-        array = QUIET.copy().run(cls.forward, ctx, *inputs, **options)
-        result = wrap(array)
         if cls.is_view:
+            result = wrap(cls.forward(ctx, *inputs, **options))
             result._writes = first._writes
-        elif not array.flags.c_contiguous:
-            result.array = array.copy()
+        else:
+            result = wrap(QUIET.copy().run(cls.forward, ctx, *inputs, **options))
+            if not result.array.flags.c_contiguous:
+                result.array = result.array.copy()
         if mode.recording:
-            edges = list(map(node_of, inputs))
+            edges = []
+            for x in inputs:
+                edges.append(node_of(x))
             if cls.is_view:
                 result._origin = ViewOrigin(first, cls, options)
-            if any(edges) and array.dtype.kind == "f":
+            if any(edges) and result.array.dtype.kind == "f":
                 ctx._edges = edges
                 ctx._attach(result)
                 if ctx._saves_result:  # Detached, or the node and its result would form a cycle.
                     ctx._saved = (*(ctx._saved or ()), result.detach())
                 if ctx._saved:
-                    ctx._saved_writes = [x._writes[0] for x in ctx._saved]
+                    ctx._saved_writes = writes = []
+                    for x in ctx._saved:
+                        writes.append(x._writes[0])
         return result
 
     def name(self) -> str:

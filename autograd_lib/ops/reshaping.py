@@ -64,11 +64,15 @@ class Permute(Op):
 
 
 class Transpose(Permute):
-    """A `Permute` that swaps two dimensions."""
+    """A `Permute` that swaps two dimensions. Doing it again undoes it."""
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return Permute.apply(grad, dims=ctx.dims)
 
 
-class T(Permute):
-    """A `Permute` of a matrix."""
+class T(Transpose):
+    """A `Transpose` of a matrix."""
 
 
 class Flip(Op):
@@ -122,7 +126,7 @@ def reshape(x: Tensor, *shape: Any) -> Tensor:
     """Like `view`, but with a copy if the layout of `x` allows no view."""
     array = x.array
     new_shape = _view_shape(array.size, as_ints(shape))
-    viewable = _can_view(array.shape, array.strides, new_shape)
+    viewable = array.flags.c_contiguous or _can_view(array.shape, array.strides, new_shape)
     return View.apply(x if viewable else clone(x), shape=new_shape)
 
 

@@ -102,9 +102,9 @@ class Tensor(
     @property
     def mT(self) -> Tensor:
         """A view with the last two dimensions swapped: each matrix of a batch, transposed."""
-        if self.ndim < 2:
+        if self.array.ndim < 2:
             raise RuntimeError("mT is only supported on matrices or batches of matrices")
-        return self.transpose(-2, -1)
+        return lib.transpose(self, -2, -1)
 
     @property
     def grad_fn(self) -> Node | None:
@@ -207,8 +207,7 @@ class Tensor(
         """Have `backward` call `hook` with this tensor's gradient. It may return another."""
         return lib.autograd.node.add_hook(self, hook)
 
-    def __hash__(self) -> int:
-        return id(self)
+    __hash__ = object.__hash__  # By identity, although `==` compares elements.
 
     def __repr__(self) -> str:
         return lib.printing.tensor_text(self)
@@ -230,10 +229,13 @@ Number: TypeAlias = bool | int | float
 Operand: TypeAlias = Tensor | Number | np.ndarray
 
 
+_new, _ndarray = object.__new__, np.ndarray  # Looked up once, since every op calls `wrap`.
+
+
 def wrap(array: Array, blank: Tensor | None = None) -> Tensor:
     """Return a tensor around a raw array, with no copy and no history."""
-    x = object.__new__(Tensor) if blank is None else blank
-    if type(array) is np.ndarray:
+    x = _new(Tensor) if blank is None else blank
+    if type(array) is _ndarray:
         x.array, x.xp = array, np
     elif isinstance(array, (np.generic, np.ndarray)):  # NumPy turns 0-d results into scalars.
         x.array, x.xp = np.asarray(array), np
