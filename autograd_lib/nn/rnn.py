@@ -7,9 +7,9 @@ from itertools import product
 from typing import Any
 
 from autograd_lib.creation import empty
-from autograd_lib.nn.functional.dense import linear
-from autograd_lib.nn.functional.recurrent import MODES, State, unroll, unroll_lstm
+from autograd_lib.nn.functional.recurrent import MODES, State
 from autograd_lib.nn.functional.regularization import check_probability, dropout
+from autograd_lib.nn.functional.sweeping import sweep
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.nn.rnn_cells import Recurrent
 from autograd_lib.nn.settings import changed_settings
@@ -128,25 +128,12 @@ class RNNBase(Recurrent):
             outputs = []
             for reverse in self._directions:
                 source = reverse_in_time(rows, batch_sizes) if reverse else rows
-                output, final = self._sweep(
-                    f"_l{layer}{reverse}", source, batch_sizes, next(starts)
-                )
+                weights = [getattr(self, f"{name}_l{layer}{reverse}", None) for name in _WEIGHTS]
+                output, final = sweep(self.mode, source, batch_sizes, next(starts), weights)
                 outputs.append(reverse_in_time(output, batch_sizes) if reverse else output)
                 finals.append(final)
             rows = cat(outputs, 1) if self.bidirectional else outputs[0]
         return rows, tuple(map(stack, zip(*finals, strict=True)))
-
-    def _sweep(
-        self, suffix: str, rows: Tensor, batch_sizes: list[int], state: State
-    ) -> tuple[Tensor, State]:
-        """Run one layer in one direction. The input's share of all the steps is one product."""
-        weights: list[Any] = [getattr(self, name + suffix, None) for name in _WEIGHTS]
-        weight_ih, weight_hh, bias_ih, bias_hh, projection = weights
-        if self.mode == "LSTM" and projection is None:
-            from_input = linear(rows, weight_ih, bias_ih + bias_hh if self.bias else None)
-            return unroll_lstm(from_input, batch_sizes, state, weight_hh)
-        step, from_input = MODES[self.mode][0], linear(rows, weight_ih, bias_ih)
-        return unroll(step, from_input, batch_sizes, state, weight_hh, bias_hh, projection)
 
     def extra_repr(self) -> str:
         return f"{self.input_size}, {self.hidden_size}{changed_settings(self, _DEFAULTS)}"

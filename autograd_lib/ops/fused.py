@@ -1,13 +1,15 @@
 """`Fused`: one op that stands for a whole formula, to save nodes and temporary arrays."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, TypeAlias
 
 from autograd_lib import autograd
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array, quietly
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Tensor, wrap
+
+Formula: TypeAlias = Callable[..., Tensor]
 
 
 class Fused(Op):
@@ -18,7 +20,7 @@ class Fused(Op):
     that instead.
     """
 
-    formula: Callable[..., Tensor]
+    formula: Formula
     work: Any = None  # Arrays that `forward` leaves for `raw_backward`.
 
     @staticmethod

@@ -1,9 +1,7 @@
 """Layer normalisation as one op. `nn/functional/layer_normalization.py` has the formula."""
 
-from collections.abc import Callable
-
 from autograd_lib.devices import Array
-from autograd_lib.ops.fused import Fused
+from autograd_lib.ops.fused import Formula, Fused
 from autograd_lib.ops.op import Context
 from autograd_lib.tensors import Tensor
 
@@ -21,7 +19,7 @@ class LayerNorm(Fused):
         bias: Tensor,
         *,
         eps: float,
-        formula: Callable[..., Tensor],
+        formula: Formula,
     ) -> Array:
         ctx.save_for_backward(x, weight, bias)
         xp, width = x.xp, weight.array.size

@@ -77,6 +77,10 @@ class AddAt(Op):
             wide = result.astype("float64")  # CuPy's add.at knows only some dtypes.
             x.xp.add.at(wide, index, values.array.astype("float64"))
             result[...] = wide
+        elif len(index) == 1 and x.ndim == 2 and values.shape == (*index[0].shape, x.shape[1]):
+            # Whole rows, as for an embedding. add.at is several times faster on a vector.
+            places = index[0].reshape(-1, 1) * x.shape[1] + x.xp.arange(x.shape[1])
+            x.xp.add.at(result.reshape(-1), places.reshape(-1), values.array.reshape(-1))
         else:
             x.xp.add.at(result, index, values.array)
         return result

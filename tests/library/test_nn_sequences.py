@@ -75,6 +75,7 @@ CASES = [
     ("Embedding(5, 3, max_norm=0.7, norm_type=1)", "m(tensor([4, 1, 4])), m.weight * 1"),
     ("Embedding(5, 3, scale_grad_by_freq=True)", "m(tensor([4, 1, 0]))"),
     ("Embedding.from_pretrained(torch.eye(3))", "m(tensor([2, 0]))"),
+    ("Identity()", "x(4, 3)[tensor([[-1, 3], [0, -4]])]"),
     ("LayerNorm(4)", "m(x(2, 3, 4)), m(x(4)), m(x(4, 3).t()), m(x(0, 4))"),
     ("LayerNorm([3, 4], eps=0.1, bias=False)", "m(x(2, 3, 4))"),
     ("LayerNorm(4, elementwise_affine=False)", "m(x(2, 4))"),
@@ -89,6 +90,7 @@ CASES = [
     ("LSTM(3, 4, 2, proj_size=2, bidirectional=True)", "m(x(3, 2, 3), (x(4, 2, 2), x(4, 2, 4)))"),
     ("LSTM(3, 4, bias=False)", f"m({RAGGED}, (x(1, 4, 4), x(1, 4, 4)))"),
     ("LSTM(3, 4).requires_grad_(False)", "m(x(2, 3), (x(1, 4), x(1, 4)))"),
+    ("GRU(3, 4, bias=False)", "m(x(3, 2, 3), x(1, 2, 4))"),
     ("LSTM(3, 4, 2, dropout=1)", "m(x(2, 1, 3))"),
     ("GRU(3, 4, 2, dropout=0.5).eval()", f"m({RAGGED}, x(2, 4, 4))"),
     *[

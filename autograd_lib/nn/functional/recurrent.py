@@ -10,7 +10,6 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from autograd_lib.nn.functional.dense import linear
-from autograd_lib.ops.fused_lstm import Lstm
 from autograd_lib.ops.joining import cat
 from autograd_lib.tensors import Tensor
 
@@ -80,29 +79,3 @@ def unroll(
             state = (linear(state[0], projection), *state[1:])
         outputs.append(state[0])
     return cat(outputs), tuple(map(cat, zip(state, *reversed(ended), strict=True)))
-
-
-def unroll_lstm(
-    from_input: Tensor, batch_sizes: Sequence[int], state: State, weight: Tensor
-) -> tuple[Tensor, State]:
-    """The same as `unroll(lstm_step, ...)`, with one node for all the steps."""
-
-    def formula(from_input: Tensor, h: Tensor, c: Tensor, weight: Tensor) -> Tensor:
-        outputs, (_, c) = unroll(lstm_step, from_input, batch_sizes, (h, c), weight)
-        return cat([outputs, c])
-
-    both = Lstm.apply(from_input, *state, weight, batch_sizes=batch_sizes, formula=formula)
-    outputs, c = both.split([len(from_input), batch_sizes[0]])
-    return outputs, (_last_rows(outputs, batch_sizes), c)
-
-
-def _last_rows(rows: Tensor, batch_sizes: Sequence[int]) -> Tensor:
-    """Return the row of each sequence's last step."""
-    if batch_sizes[0] == batch_sizes[-1]:
-        return rows[len(rows) - batch_sizes[0] :]
-    last: list[int] = []
-    start = len(rows)
-    for size in reversed(batch_sizes):
-        start -= size
-        last += range(start + len(last), start + size)
-    return rows[last]
