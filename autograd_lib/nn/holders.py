@@ -100,7 +100,7 @@ class ParameterDict(_ByName):
         super().update(sorted(items.items()) if type(items) is dict else items)
 
     def extra_repr(self) -> str:
-        return _listing(self._parameters, lambda x: str(x.type()))
+        return _listing(self._parameters, lambda x: "torch." + str(x.type()).rpartition(".")[2])
 
 
 class ParameterList(Module):

@@ -51,6 +51,8 @@ class Where(Op):
         ctx.save_for_backward(condition)
         ctx.shapes = a.array.shape, b.array.shape
         shape = result_shape(condition.array.shape, result_shape(*ctx.shapes))
+        if condition.array.size > 4096 and not a.is_cuda and a.array.dtype.kind == "f":
+            return _choose_bits(condition.array, a.array, b.array)
         return a.xp.where(condition.array, a.array, b.array).reshape(shape)
 
     @staticmethod
@@ -60,6 +62,21 @@ class Where(Op):
         grad_a = summed_to(where(condition, grad, 0), ctx.shapes[0]) if needs_a else None
         grad_b = summed_to(where(condition, 0, grad), ctx.shapes[1]) if needs_b else None
         return None, grad_a, grad_b
+
+
+def _choose_bits(condition: Array, a: Array, b: Array) -> Array:
+    """NumPy's `where` branches at each element, which is slow on a mask as random as ReLU's.
+
+    This works on the numbers' bits instead: `b ^ (a ^ b)` is `a`, and `b ^ 0` is `b`.
+    """
+    a_bits, b_bits = a.view(f"i{a.itemsize}"), b.view(f"i{b.itemsize}")
+    if a.ndim == 0 and a_bits == 0:
+        return (b_bits * ~condition).view(a.dtype)
+    if b.ndim == 0 and b_bits == 0:
+        return (a_bits * condition).view(a.dtype)
+    chosen = (a_bits ^ b_bits) * condition
+    chosen ^= b_bits
+    return chosen.view(a.dtype)
 
 
 class Maximum(Op):

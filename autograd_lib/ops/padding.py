@@ -38,8 +38,9 @@ def add_borders(x: Tensor, borders: Borders, mode: str = "constant", value: Numb
     if mode == "constant":
         return ConstantPad.apply(x, borders=borders, value=value)
     for dim, (before, after) in enumerate(borders, -len(borders)):
-        left, right = _copied_borders(x, dim, before, after, mode)
-        x = cat([left, x, right], dim)
+        if before or after:
+            left, right = _copied_borders(x, dim, before, after, mode)
+            x = cat([left, x, right], dim)
     return x
 
 

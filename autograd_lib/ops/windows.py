@@ -11,6 +11,7 @@ from typing import Any, NamedTuple
 
 from autograd_lib._swaps import memoize
 from autograd_lib.devices import Array
+from autograd_lib.ops.choosing import where
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Shape, as_ints
 from autograd_lib.tensors import Tensor, wrap
@@ -140,4 +141,4 @@ class LargestCell(Op):
         for cell in range(1, winners.shape[2]):
             winners[:, :, cell] &= ~taken
             taken |= winners[:, :, cell]
-        return grad.unsqueeze(2) * wrap(winners)
+        return where(wrap(winners), grad.contiguous().unsqueeze(2), 0)

@@ -25,9 +25,13 @@ def outcome(torch, layer, device, arrays):
 
 def assert_same_layer(code, device, *arrays):
     """Return whether the layer took the input. If not, both libraries refused it."""
-    ours, theirs = (eval(code, {**vars(t.nn), "torch": t}).double() for t in (autograd_lib, pytorch))
+    ours, theirs = (
+        eval(code, {**vars(t.nn), "torch": t}).double() for t in (autograd_lib, pytorch)
+    )
     assert repr(ours) == repr(theirs)
-    ours.load_state_dict({k: autograd_lib.tensor(v.numpy()) for k, v in theirs.state_dict().items()})
+    ours.load_state_dict(
+        {k: autograd_lib.tensor(v.numpy()) for k, v in theirs.state_dict().items()}
+    )
     got = outcome(autograd_lib, ours.to(device), device, arrays)
     expected = outcome(pytorch, theirs, "cpu", arrays)
     where = f"{code} on {arrays[0].shape}"
@@ -58,7 +62,9 @@ def generated(kind, dims, rng):
 
 
 @pytest.mark.parametrize("dims", [1, 2])
-@pytest.mark.parametrize("kind", ["Conv", "MaxPool", "AvgPool", "AdaptiveAvgPool", "AdaptiveMaxPool"])
+@pytest.mark.parametrize(
+    "kind", ["Conv", "MaxPool", "AvgPool", "AdaptiveAvgPool", "AdaptiveMaxPool"]
+)
 def test_generated_options(kind, dims, device):
     rng, taken = np.random.default_rng(dims), 0
     for _ in range(60):
@@ -71,15 +77,18 @@ def test_generated_options(kind, dims, device):
 
 LAYERS = [
     "Conv2d(4, 2, 3)", "MaxPool2d(2)", "AvgPool2d(2)", "BatchNorm2d(4)", "BatchNorm2d(4).eval()",
-    "GroupNorm(2, 4)", "GroupNorm(4, 4, affine=False)", "Dropout2d().eval()", "Unflatten(1, (2, -1))",
+    "GroupNorm(2, 4)", "GroupNorm(4, 4, affine=False)", "Dropout2d().eval()",
+    "Unflatten(1, (2, -1))",
     "Upsample(scale_factor=2)", "Upsample((4, 9))", "ZeroPad2d(1)", "ReflectionPad2d((1, 2, 0, 1))",
     "ReplicationPad2d(2)", "Sequential(Unfold(2, padding=1), Fold((5, 6), 2, padding=1))",
-    "LeakyReLU(0.2, True)", "PReLU()", "PReLU(4, 0.1)", "ELU(0.5)", "Hardtanh(-2, 1)", "ReLU6(True)",
+    "LeakyReLU(0.2, True)", "PReLU()", "PReLU(4, 0.1)", "ELU(0.5)", "Hardtanh(-2, 1)",
+    "ReLU6(True)",
     "SiLU()", "GELU()", "GELU('tanh')", "Softplus(2)", "LogSigmoid()",
 ]  # fmt: skip
 LOSSES = [
     "SmoothL1Loss(beta=0.2)", "HuberLoss('none', 0.3)", "KLDivLoss(reduction='batchmean')",
-    "BCELoss(torch.arange(3.0), reduction='sum')", "BCEWithLogitsLoss(pos_weight=torch.arange(3.0))",
+    "BCELoss(torch.arange(3.0), reduction='sum')",
+    "BCEWithLogitsLoss(pos_weight=torch.arange(3.0))",
 ]  # fmt: skip
 
 
@@ -129,3 +138,14 @@ def test_trunc_normal_has_pytorchs_distribution(options, device):
 
 def test_eye(device):
     assert nn.init.eye_(autograd_lib.empty(2, 3, device=device)).tolist() == [[1, 0, 0], [0, 1, 0]]
+
+
+@pytest.mark.parametrize("dtype", [np.float16, np.float32, np.float64])
+def test_where_on_a_large_mask_keeps_every_bit(dtype, device):
+    rng = np.random.default_rng(0)
+    mask = rng.random((90, 60)) < 0.5
+    a, b = rng.choice([np.nan, np.inf, -0.0, 0.0, -1.5, 2], (2, 60, 90)).astype(dtype).mT
+    zero, cube = np.zeros((), dtype), np.stack([a, b])
+    for pair in [(a, b), (a, zero), (zero, b), (-zero, b[0]), (zero, zero + 1), (cube, a[:, :1])]:
+        got = autograd_lib.where(*[autograd_lib.tensor(x, device=device) for x in (mask, *pair)])
+        assert got.cpu().numpy().tobytes() == np.where(mask, *pair).tobytes()

@@ -70,11 +70,17 @@ def conv(
     images = as_batch(f"conv{dims}d", input, dims)
     _check_filters(images, weight, bias, groups)
     window = make_window(dims, weight.shape[2:], stride, dilation)
-    images = add_borders(images, conv_borders(padding, window), mode)
-    output = convolve(images, weight, window, groups)
+    borders = conv_borders(padding, window)
+    if _has_many_short_rows(images, weight, window):
+        # Make the batch the last dimension of one image. Then a row runs through all samples.
+        image = add_borders(images.movedim(0, -1).unsqueeze(0), [*borders, (0, 0)], mode)
+        window = Window(*[(*sizes, 1) for sizes in window])
+        output = convolve(image.contiguous(), weight, window, groups).squeeze(0).movedim(-1, 0)
+    else:
+        output = convolve(add_borders(images, borders, mode), weight, window, groups)
     if bias is not None:
         output = output + bias.reshape(-1, *[1] * dims)
-    return output if input.ndim == dims + 2 else output.squeeze(0)
+    return (output if input.ndim == dims + 2 else output.squeeze(0)).contiguous()
 
 
 def unfold(
@@ -138,6 +144,12 @@ def conv_borders(padding: Sizes | str, window: Window) -> Borders:
     if max(window.stride) > 1:
         raise RuntimeError("padding='same' is not supported for strided convolutions")
     return [((span - 1) // 2, span // 2) for span in window.span]
+
+
+def _has_many_short_rows(images: Tensor, weight: Tensor, window: Window) -> bool:
+    """Whether copying the patches, which costs by the row, outweighs rearranging the output."""
+    patch_size = images.shape[1] * math.prod(window.kernel)
+    return len(images) >= 4 and images.shape[-1] < 24 and patch_size > 2 * len(weight)
 
 
 def _check_filters(images: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:

@@ -76,19 +76,15 @@ def batch_norm(
         )
 
     # Every position along the further dimensions counts as one more sample.
-    channels_last = input if input.ndim == 2 else input.transpose(1, -1)
+    channels_last = input if input.ndim == 2 else input.movedim(1, -1)
     rows = input if input.ndim == 2 else channels_last.reshape(-1, channels)
     has_samples = rows.shape[0] > 0
     output = normalize_batch(
         rows, running_mean, running_var, training and has_samples, momentum, eps
     )
-    if weight is not None:
-        output = output * weight
-    if bias is not None:
-        output = output + bias
-    if input.ndim == 2:
-        return output
-    return output.reshape(channels_last.shape).transpose(1, -1).contiguous()
+    if input.ndim > 2:
+        output = output.reshape(channels_last.shape).movedim(-1, 1).contiguous()
+    return _scale_and_shift(output, weight, bias)
 
 
 def group_norm(
@@ -107,7 +103,13 @@ def group_norm(
     groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
     centered = groups - groups.mean(2, keepdim=True)
     scale = ((centered * centered).mean(2, keepdim=True) + eps).rsqrt()
-    output, per_channel = (centered * scale).view(input.shape), (-1, *[1] * (input.ndim - 2))
+    return _scale_and_shift((centered * scale).view(input.shape), weight, bias)
+
+
+def _scale_and_shift(x: Tensor, weight: Tensor | None, bias: Tensor | None) -> Tensor:
+    per_channel = (-1, *[1] * (x.ndim - 2))
     if weight is not None:
-        output = output * weight.reshape(per_channel)
-    return output if bias is None else output + bias.reshape(per_channel)
+        x = x * (weight if x.ndim == 2 else weight.reshape(per_channel))
+    if bias is not None:
+        x = x + (bias if x.ndim == 2 else bias.reshape(per_channel))
+    return x

@@ -5,6 +5,8 @@ from __future__ import annotations
 import math
 from typing import Any
 
+import numpy as np
+
 from autograd_lib.creation import arange
 from autograd_lib.nn.functional.convolution import as_batch, even_borders
 from autograd_lib.ops.padding import Borders, add_borders
@@ -75,19 +77,18 @@ def avg_pool2d(
 def _max_pool(
     input: Tensor, window: Window, padding: Sizes, ceil_mode: bool, return_indices: bool
 ) -> Any:
-    images = as_batch("max pooling", input, len(window.kernel))
-    borders = _pool_borders(images, window, padding, ceil_mode)
-    lowest = -math.inf if input.is_floating_point() else input.xp.iinfo(input.array.dtype).min
-    patches = Patches.apply(add_borders(images, borders, value=lowest), window=window)
-    largest = _shaped_like(input, LargestCell.apply(patches))
+    borders = _pool_borders(input, window, padding, ceil_mode)
+    lowest = -math.inf if input.is_floating_point() else np.iinfo(input.array.dtype).min
+    patches = _pool_patches(add_borders(input, borders, value=lowest), window)
+    largest = LargestCell.apply(patches).view(patches.shape[3:])
     if not return_indices:
         return largest
-    sizes = images.shape[2:]
-    numbers = arange(math.prod(sizes), device=input.device).view(1, 1, *sizes)
-    places = Patches.apply(add_borders(numbers, borders, value=-1), window=window)
-    won = (patches == LargestCell.apply(patches.detach()).unsqueeze(2)) | patches.isnan()
-    first = places.masked_fill(places < 0, numbers.numel()).where(won, numbers.numel()).amin(2)
-    return largest, _shaped_like(input, first)
+    sizes = input.shape[-len(borders) :]
+    count = math.prod(sizes)
+    numbers = arange(count, device=input.device).view(*[1] * (input.ndim - len(sizes)), *sizes)
+    places = _pool_patches(add_borders(numbers, borders, value=count), window)
+    winners = (patches == largest) | patches.isnan()
+    return largest, places.where(winners, count).amin((0, 1, 2))
 
 
 def _avg_pool(
@@ -98,31 +99,38 @@ def _avg_pool(
     count_include_pad: bool,
     divisor: int | Tensor | None,
 ) -> Tensor:
-    images = as_batch("average pooling", input, len(window.kernel))
+    borders = _pool_borders(input, window, padding, ceil_mode)
     if not input.is_floating_point():
         raise RuntimeError(f"average pooling needs floats, but got {input.dtype}")
-    borders = _pool_borders(images, window, padding, ceil_mode)
     if divisor is None and (ceil_mode or not count_include_pad):
         # Pool an image of ones to count the cells. What ceil_mode adds never counts.
-        asked = even_borders(padding, len(borders))
-        counted = add_borders(
-            images.new_ones(1, 1, *images.shape[2:]), asked, value=count_include_pad
-        )
-        overhang = [(0, after - before) for before, after in borders]
-        divisor = _window_sums(counted, overhang, window)
-    sums = _window_sums(images, borders, window)
-    return _shaped_like(input, sums / (math.prod(window.kernel) if divisor is None else divisor))
+        ones = input.new_ones(input.shape[-len(borders) :])
+        ones = add_borders(ones, even_borders(padding, len(borders)), value=count_include_pad)
+        divisor = _window_sums(ones, [(0, after - before) for before, after in borders], window)
+    sums = _window_sums(input, borders, window)
+    return sums / (math.prod(window.kernel) if divisor is None else divisor)
 
 
-def _window_sums(images: Tensor, borders: Borders, window: Window) -> Tensor:
-    return Patches.apply(add_borders(images, borders), window=window).sum(2)
+def _window_sums(x: Tensor, borders: Borders, window: Window) -> Tensor:
+    return _pool_patches(add_borders(x, borders), window).sum((0, 1, 2))
 
 
-def _pool_borders(images: Tensor, window: Window, padding: Sizes, ceil_mode: bool) -> Borders:
+def _pool_patches(x: Tensor, window: Window) -> Tensor:
+    """Return patches of shape (1, 1, cells, N, C, *stops), by taking all of `x` as one image.
+
+    Each cell's values are then one block of memory, which is the quickest to compare or add.
+    """
+    extra = (1,) * (x.ndim - len(window.kernel))
+    image = x.unsqueeze(0).unsqueeze(0)
+    return Patches.apply(image, window=Window(*[extra + sizes for sizes in window]))
+
+
+def _pool_borders(input: Tensor, window: Window, padding: Sizes, ceil_mode: bool) -> Borders:
     """With `ceil_mode`, leave room for a last window that hangs over the edge."""
+    sizes = as_batch("pooling", input, len(window.kernel)).shape[2:]
     borders, asked = [], even_borders(padding, len(window.kernel))
     for size, cells, span, step, (width, _) in zip(
-        images.shape[2:], window.kernel, window.span, window.stride, asked, strict=True
+        sizes, window.kernel, window.span, window.stride, asked, strict=True
     ):
         if width > cells // 2:
             raise RuntimeError(f"pad should be at most half of kernel size, but got pad={width}")
@@ -134,7 +142,3 @@ def _pool_borders(images: Tensor, window: Window, padding: Sizes, ceil_mode: boo
 
 def _or_kernel(stride: Sizes | None, kernel_size: Sizes) -> Sizes:
     return kernel_size if stride is None or stride in ((), []) else stride
-
-
-def _shaped_like(input: Tensor, output: Tensor) -> Tensor:
-    return output if output.ndim == input.ndim else output.squeeze(0)
