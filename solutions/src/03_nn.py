@@ -533,6 +533,8 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 #   Raw arrays use NumPy's words: `axis` for `dim`, and `keepdims` for `keepdim`.
 # - `backward` returns the gradient of `x` as a *tensor*. Use tensor operations on `grad` and on
 #   `y`, so that second derivatives work too.
+#
+# Do not call the library's `logsumexp`.
 
 # %% piece="nn-log-softmax"
 
@@ -884,8 +886,9 @@ except RuntimeError as error:
 #   PyTorch's is one, with a backward rule written by hand in C++ or CUDA. That saves time and
 #   memory.
 # - **Softmax has its own operation** in PyTorch. Here it is the exponential of your log-softmax.
-# - **Hooks.** When you call a PyTorch module, it can run extra functions before and after
-#   `forward`. So always write `model(x)`, and never `model.forward(x)`.
+# - **More hooks.** In both libraries, calling a module can run extra functions before and after
+#   `forward`. So always write `model(x)`, and never `model.forward(x)`. PyTorch also has hooks
+#   for saving and loading, and hooks for all modules at once.
 # - **Initialisation.** PyTorch's source calls it `kaiming_uniform_(weight, a=math.sqrt(5))`, which
 #   gives exactly your bound. Its random numbers are not ours, so the same seed gives other weights.
 #
