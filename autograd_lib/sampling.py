@@ -6,7 +6,7 @@ from typing import Unpack
 from autograd_lib import dtypes
 from autograd_lib.creation import Options, like
 from autograd_lib.ops.broadcasting import result_shape
-from autograd_lib.random import Generator, rand, randint, randn
+from autograd_lib.random import Generator, default_generator, rand, randint, randn
 from autograd_lib.tensors import Tensor
 
 
@@ -54,6 +54,14 @@ def normal(
     tracked = options.pop("requires_grad", False)
     values = randn(size, generator=generator, **options) * std + mean
     return values.detach().requires_grad_(tracked)
+
+
+def poisson(x: Tensor, generator: Generator | None = None) -> Tensor:
+    """Draw counts of events, which happen on average as often as the elements of `x` say."""
+    if not x.is_floating_point() or not (x >= 0).all():
+        raise RuntimeError("poisson() needs floats that are not negative")
+    counts = (generator or default_generator).rng.poisson(x.detach().cpu().array, x.shape)
+    return x.new_tensor(counts)
 
 
 def exponential_(x: Tensor, lambd: float = 1.0, *, generator: Generator | None = None) -> Tensor:

@@ -8,8 +8,9 @@ from typing import Any
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import result_shape
 from autograd_lib.ops.casting import require_same_device, require_tensor
+from autograd_lib.ops.joining import stack
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.shapes import Dims, Shape, as_ints, view_shape, wrap_dim
+from autograd_lib.shapes import Dims, Shape, Size, as_ints, view_shape, wrap_dim
 from autograd_lib.tensors import Tensor, wrap
 
 
@@ -107,9 +108,14 @@ def unfold(x: Tensor, dimension: int, size: int, step: int) -> Tensor:
     return movedim(x[(slice(None),) * dim + (wrap(places),)], dim + 1, -1)
 
 
+def broadcast_shapes(*shapes: int | Sequence[int]) -> Size:
+    """Return the shape to which tensors of these shapes would be broadcast."""
+    return Size(reduce(result_shape, [as_ints([shape]) for shape in shapes], ()))
+
+
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:
     """Return views of the tensors that all have their common shape."""
-    shape = reduce(result_shape, [require_tensor(x).array.shape for x in tensors], ())
+    shape = broadcast_shapes(*[require_tensor(x).shape for x in tensors])
     return tuple(x.expand(shape) for x in tensors)
 
 
@@ -124,6 +130,12 @@ def meshgrid(*tensors: Any, indexing: str = "ij") -> tuple[Tensor, ...]:
     lines = [x.view(x.numel(), *[1] * (len(vectors) - 1 - dim)) for dim, x in enumerate(vectors)]
     grids = broadcast_tensors(*lines)
     return tuple(x.transpose(0, 1) for x in grids) if indexing == "xy" and grids[1:] else grids
+
+
+def cartesian_prod(*tensors: Tensor) -> Tensor:
+    """Return a row for each way to choose one element from every vector."""
+    columns = [grid.flatten() for grid in meshgrid(*tensors)]
+    return stack(columns, 1) if len(columns) > 1 else columns[0]
 
 
 def atleast_1d(x: Tensor) -> Tensor:

@@ -1,5 +1,6 @@
 """Counting elements and looking them up. These have no gradients."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -57,6 +58,20 @@ def bincount(x: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Te
         weights = weights.double()
     totals = weights.new_zeros(max(minlength, int(x.max()) + 1 if len(x) else 0))
     return totals.scatter_add(0, x.long(), weights.detach())
+
+
+def histc(x: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
+    """Count the elements in equal bins from `min` to `max`: by default, the range of `x`."""
+    values = x.detach().flatten()
+    if min == max and len(values):
+        min, max = values.min().item(), values.max().item()
+    if min == max:
+        min, max = min - 1, max + 1
+    if bins <= 0 or not -math.inf < min < max < math.inf:
+        raise RuntimeError(f"histc() cannot make {bins} bins from {min} to {max}")
+    inside = values[(values >= min) & (values <= max)]
+    places = ((inside - min) * bins / (max - min)).long().clamp(max=bins - 1)
+    return bincount(places, minlength=bins).to(x.dtype)
 
 
 def searchsorted(sorted_sequence: Tensor, x: Operand, *, right: bool = False) -> Tensor:

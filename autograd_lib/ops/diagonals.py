@@ -1,6 +1,7 @@
 """Reading the diagonals of matrices, and making matrices out of diagonals."""
 
-from autograd_lib.devices import Array
+from autograd_lib.creation import ones
+from autograd_lib.devices import Array, DeviceLike
 from autograd_lib.ops.casting import require_tensor
 from autograd_lib.ops.indexing import put_at
 from autograd_lib.ops.op import Context, Op
@@ -47,6 +48,16 @@ def trace(x: Tensor) -> Tensor:
     if require_tensor(x).ndim != 2:
         raise RuntimeError(f"trace() needs a matrix, but got shape {x.shape}")
     return diagonal(x).sum()
+
+
+def tril_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = None) -> Tensor:
+    """Return the rows, and below them the columns, of the places that `tril` keeps."""
+    return ones(row, col, device=device).tril(offset).nonzero().T.contiguous()
+
+
+def triu_indices(row: int, col: int, offset: int = 0, *, device: DeviceLike = None) -> Tensor:
+    """Return the rows, and below them the columns, of the places that `triu` keeps."""
+    return ones(row, col, device=device).triu(offset).nonzero().T.contiguous()
 
 
 def fill_diagonal_(x: Tensor, fill_value: float) -> Tensor:

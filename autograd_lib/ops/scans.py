@@ -3,11 +3,12 @@
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import require_tensor
+from autograd_lib.ops.extremes import ValuesAndIndices
 from autograd_lib.ops.joining import cat
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.sums import summable
 from autograd_lib.shapes import wrap_dim
-from autograd_lib.tensors import Tensor
+from autograd_lib.tensors import Tensor, wrap
 
 
 class Prod(Op):
@@ -67,6 +68,29 @@ def cumprod(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor
     if require_tensor(x).ndim == 0:
         return cumprod(x[None], dim, dtype=dtype).view(())
     return Cumprod.apply(summable(x, dtype).movedim(dim, 0)).movedim(0, dim).contiguous()
+
+
+def cummax(x: Tensor, dim: int) -> ValuesAndIndices:
+    """Return the largest element so far along `dim`, and the last index at which it stood."""
+    return _best_so_far(x, dim, "greater_equal")
+
+
+def cummin(x: Tensor, dim: int) -> ValuesAndIndices:
+    """Return the smallest element so far along `dim`, and the last index at which it stood."""
+    return _best_so_far(x, dim, "less_equal")
+
+
+def _best_so_far(x: Tensor, dim: int, beats: str) -> ValuesAndIndices:
+    """Each round, every place takes the better of its own best and that of one further back."""
+    xp, best = x.xp, x.detach().movedim(dim, 0).array.copy()
+    places, reach = xp.indices(best.shape or (1,))[0].reshape(best.shape).astype("int64"), 1
+    while x.ndim and reach < len(best):
+        stays = getattr(xp, beats)(best[reach:], best[:-reach]) | xp.isnan(best[reach:])
+        for array in (best, places):
+            array[reach:] = xp.where(stays, array[reach:], array[:-reach])
+        reach *= 2
+    indices = wrap(places).movedim(0, dim).contiguous()
+    return ValuesAndIndices(x.gather(dim, indices), indices)
 
 
 def diff(

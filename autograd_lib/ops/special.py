@@ -121,7 +121,7 @@ def logaddexp(x: Tensor, other: Tensor) -> Tensor:
 def logit(x: Tensor, eps: float | None = None) -> Tensor:
     """Undo `sigmoid`. With `eps`, `x` is first kept that far from 0 and 1."""
     p = floating(x) if eps is None else floating(x).clamp(eps, 1 - eps)
-    return (p / (1 - p)).log()
+    return p.log() - (-p).log1p()
 
 
 def xlogy(x: Operand, other: Operand) -> Tensor:

@@ -3,7 +3,8 @@
 from typing import Any
 
 from autograd_lib.creation import as_tensor
-from autograd_lib.ops.casting import require_tensor
+from autograd_lib.ops.arranging import atleast_2d
+from autograd_lib.ops.casting import floating, require_tensor
 from autograd_lib.ops.extremes import ValuesAndIndices, argsort
 from autograd_lib.ops.sums import mean, norm, std, var
 from autograd_lib.shapes import Dims, wrap_dim
@@ -32,6 +33,17 @@ def median(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Any:
     indices, gaps = _ranked(x, dim, (_size(x, dim) - 1) // 2), x.isnan()
     indices = gaps.argmax(dim, True).where(gaps.any(dim, True), indices)  # A NaN always wins.
     return _picked(x, dim, indices, keepdim)
+
+
+def mode(x: Tensor, dim: int = -1, keepdim: bool = False) -> ValuesAndIndices:
+    """Return the most common elements along `dim`, and their last indices. Of two, the lower."""
+    _size(x, dim)
+    ordered, order = x.detach().sort(dim)
+    places = order.new_ones(x.shape).cumsum(dim)
+    run_starts = (
+        places.where(ordered != ordered.roll(1, dim), 1).cummax(dim).values if x.ndim else places
+    )
+    return _picked(x, dim, order.gather(dim, (places - run_starts).argmax(dim, True)), keepdim)
 
 
 def quantile(x: Tensor, q: float | Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
@@ -87,6 +99,22 @@ def nanmean(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     if not require_tensor(x).is_floating_point():
         raise RuntimeError(f"nanmean() needs floats, but got {x.dtype}. Call .float() first.")
     return nansum(x, dim, keepdim) / (~x.isnan()).sum(dim, keepdim)
+
+
+def cov(x: Tensor, *, correction: int = 1) -> Tensor:
+    """Return the covariances of variables, one in each row, whose observations are the columns."""
+    if require_tensor(x).ndim > 2:
+        raise RuntimeError(f"cov() needs a vector or a matrix, but got shape {x.shape}")
+    rows = atleast_2d(floating(x))
+    centred = rows - rows.mean(1, keepdim=True)
+    return (centred @ centred.T / max(rows.shape[1] - correction, 0)).squeeze()
+
+
+def corrcoef(x: Tensor) -> Tensor:
+    """Return `cov`, scaled so that each variable has a variance of 1."""
+    covariances = cov(x)
+    spreads = atleast_2d(covariances).diagonal().sqrt()
+    return (covariances / spreads / spreads[:, None]).clamp(-1, 1).view(covariances.shape)
 
 
 def dist(x: Tensor, other: Tensor, p: float = 2) -> Tensor:

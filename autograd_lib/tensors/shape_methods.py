@@ -53,6 +53,10 @@ class ShapeMethods:
     def stride(self: Tensor, dim: int | None = None) -> Any:
         return lib.ops.reshaping.stride(self, dim)
 
+    def data_ptr(self: Tensor) -> int:
+        """Return the address of the first element. A view that starts there has the same."""
+        return self.array.data.ptr if self.is_cuda else self.array.ctypes.data
+
     def is_contiguous(self: Tensor) -> bool:
         return lib.ops.reshaping.is_contiguous(self)
 

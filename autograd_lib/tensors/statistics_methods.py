@@ -100,3 +100,24 @@ class StatisticsMethods:
         generator: Generator | None = None,
     ) -> Tensor:
         return lib.sampling.multinomial(self, num_samples, replacement, generator=generator)
+
+    @pytorch_keywords
+    def cummax(self: Tensor, dim: int) -> ValuesAndIndices:
+        return lib.ops.scans.cummax(self, dim)
+
+    @pytorch_keywords
+    def cummin(self: Tensor, dim: int) -> ValuesAndIndices:
+        return lib.ops.scans.cummin(self, dim)
+
+    @pytorch_keywords
+    def mode(self: Tensor, dim: int = -1, keepdim: bool = False) -> ValuesAndIndices:
+        return lib.ops.statistics.mode(self, dim, keepdim)
+
+    def cov(self: Tensor, *, correction: int = 1) -> Tensor:
+        return lib.ops.statistics.cov(self, correction=correction)
+
+    def corrcoef(self: Tensor) -> Tensor:
+        return lib.ops.statistics.corrcoef(self)
+
+    def histc(self: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
+        return lib.ops.counting.histc(self, bins, min, max)

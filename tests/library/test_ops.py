@@ -1,15 +1,35 @@
-"""Every row of the op table, against PyTorch and against finite differences."""
+"""Every row of every `*_table.py` here, against PyTorch and against finite differences."""
 
+import importlib
+import inspect
 import itertools
+import re
+import zlib
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import autograd_lib
-from tests.library.op_table import CORNERS, ONE_DTYPE, ROWS, TWO_DTYPES
+
+TABLES = [
+    importlib.import_module(f"tests.library.{path.stem}")
+    for path in sorted(Path(__file__).parent.glob("*_table.py"))
+]
+ROWS, GENERATED, CORNERS, ONE_DTYPE, TWO_DTYPES = (
+    [row for table in TABLES for row in getattr(table, name, [])]
+    for name in ("ROWS", "GENERATED", "CORNERS", "ONE_DTYPE", "TWO_DTYPES")
+)
 
 DTYPES = ["bool", "uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64"]
 ERRORS = (IndexError, ValueError, TypeError, RuntimeError)
+TRIALS = 3  # Generated inputs for each form of each op.
+NOT_ROWS = """
+rand randn randint randperm rand_like randn_like randint_like bernoulli multinomial normal poisson
+bernoulli_ uniform_ normal_ exponential_ random_ seed manual_seed initial_seed get_rng_state
+set_rng_state get_default_dtype set_default_dtype set_printoptions is_grad_enabled save load
+is_anomaly_enabled numerical_gradient backward retain_grad register_hook requires_grad_ cuda
+""".split()  # noqa: SIM905
 ROW_IDS = [f"{code} {list(shapes)}" for code, shapes in ROWS]
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 
@@ -22,7 +42,9 @@ def pytorch():
 def draw(shapes, dtype):
     """Distinct numbers of both signs, away from whole numbers and halves."""
     rng = np.random.default_rng(0)
-    pool = iter(rng.permutation(np.arange(-40, 40)) * 0.05 + 0.017 + rng.random(80) * 0.01)
+    half = max(40, sum(int(np.prod(shape)) for shape in shapes) // 2 + 1)
+    spread = rng.permutation(np.arange(-half, half)) * 0.05 + 0.017 + rng.random(2 * half) * 0.01
+    pool = iter(spread * 40 / half)
     return [
         np.array([next(pool) for _ in np.ndindex(shape)], dtype).reshape(shape) for shape in shapes
     ]
@@ -32,6 +54,7 @@ def evaluate(code, library, device, tensors):
     names = {
         "torch": library,
         "np": np,
+        "F": library.nn.functional,
         "device": device,
         **dict(zip("abc", tensors, strict=False)),
     }
@@ -63,7 +86,7 @@ def assert_matches(code, pytorch, device, arrays):
         outcome(code, autograd_lib, device, arrays),
         outcome(code, pytorch, "cpu", arrays),
     )
-    where = f"{code} on {[str(x.dtype) for x in arrays]}"
+    where = f"{code} on {[f'{x.dtype}{x.shape}' for x in arrays]}"
     if isinstance(expected, type) or isinstance(got, type):
         assert got == expected, where
         return
@@ -93,11 +116,63 @@ def test_dtypes_match_pytorch(code, pytorch, device):
         assert_matches(code, pytorch, device, arrays)
 
 
+def generate(rng):
+    """Values for `d`, `dims` and `keep`, and arrays `a` and `b`: 0-d and empty ones among them."""
+    shape = rng.choice(5, rng.integers(4), p=[0.08, 0.17, 0.25, 0.25, 0.25]).tolist()
+    partner = [size if rng.random() < 0.7 else 1 for size in shape][rng.integers(2) :]
+    count = max(len(shape), 1)
+    dims = [int(dim - count * rng.integers(2)) for dim in rng.permutation(count)]
+    setting = dims[0], tuple(dims[: rng.integers(count) + 1]), bool(rng.integers(2))
+    dtype = rng.choice(["float32", "float64", "int64", "int32"], p=[0.4, 0.3, 0.2, 0.1])
+    arrays = draw([tuple(shape), tuple(partner)], np.float64)
+    scale = 1 if dtype.startswith("float") else 40
+    return setting, [np.asarray(x * scale).astype(dtype) for x in arrays]
+
+
+@pytest.mark.parametrize("forms", GENERATED, ids=lambda forms: forms[0])
+def test_generated_inputs_match_pytorch(forms, pytorch, device):
+    """Wherever PyTorch has an answer, each form gives it. The rows pin the errors."""
+    rng = np.random.default_rng(zlib.crc32(forms[0].encode()))
+    for form in forms:
+        answered = 0
+        for _ in range(200):
+            setting, arrays = generate(rng)
+            code = f"d, dims, keep = {setting}; {form}"
+            if not isinstance(outcome(code, pytorch, "cpu", arrays), type):
+                assert_matches(code, pytorch, device, arrays)
+                answered += 1
+            if answered == TRIALS:
+                break
+        assert answered, form
+
+
+def test_every_public_op_has_a_row():
+    rows = [code for code, _ in ROWS] + CORNERS + ONE_DTYPE + TWO_DTYPES
+    text = "\n".join(itertools.chain(rows, *GENERATED))
+    functions, methods = (
+        set(re.findall(rf"{owner}\.(\w+)\(", text)) for owner in ("torch", "(?<!torch)")
+    )
+    public = {
+        name for name in autograd_lib.__all__ if inspect.isfunction(getattr(autograd_lib, name))
+    }
+    missing = public - functions
+    missing |= {
+        name
+        for name, _ in inspect.getmembers(autograd_lib.Tensor, inspect.isfunction)
+        if name[0] != "_"
+    } - methods
+    missing |= set(autograd_lib.linalg.__all__) - set(re.findall(r"linalg\.(\w+)\(", text))
+    # Random numbers, modes and files cannot be compared with PyTorch's by a row.
+    assert missing - set(NOT_ROWS) == set()
+    tests = "".join(path.read_text("utf-8") for path in Path(__file__).parent.glob("test_*.py"))
+    assert {name for name in NOT_ROWS if f".{name}(" not in tests} == set()
+
+
 def is_differentiable(code, shapes):
     result = outcome(code, autograd_lib, "cpu", draw(shapes, np.float64))
     if not shapes or isinstance(result, type):
         return False
-    finite = all(np.isfinite(x).all() for x in result if x is not None)
+    finite = all(np.isfinite(x).all() for x in result if isinstance(x, np.ndarray))
     return finite and "a * 0" not in code and any(x is not None for x in result[-len(shapes) :])
 
 

@@ -96,6 +96,7 @@ MAX = Piece(
     forbids=(
         "autograd_lib:Tensor.max",
         "autograd_lib.ops.statistics:kthvalue",
+        "autograd_lib.ops.scans:cummax",
         *(f"autograd_lib.ops.extremes:{name}" for name in ("amax", "amin", "sort", "topk")),
         *(f"numpy:{name}" for name in ("max", "amax", "sort")),
     ),
