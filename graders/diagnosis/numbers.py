@@ -16,9 +16,7 @@ GRAPH_CUT = Mistake(
     "The graph is cut: some step works on raw arrays, `.data` or `.detach()`, so autograd cannot "
     "follow it. Use tensor operations all the way.",
 )
-TRANSPOSED = Mistake(
-    "transposed", "Yours is transposed: its rows are where its columns belong."
-)
+TRANSPOSED = Mistake("transposed", "Yours is transposed: its rows are where its columns belong.")
 _BY_SYMPTOM = {
     "graph-cut": GRAPH_CUT,
     # The first derivative was right, so the formula is; only its own graph can be wrong.

@@ -123,8 +123,8 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 #   they test only what the exercise says. One mistake costs only its own exercise.
 # - If you are stuck, run `graders.hint("tensors-broadcast-shape")` in a new cell, with the id of
 #   your exercise. Each call shows one more hint. Hints cost nothing.
-# - To go on without an exercise, run `graders.use_reference(...)` with its id. Our code then runs in
-#   its place, and earns no points. `graders.use_mine(...)` switches back.
+# - To go on without an exercise, run `graders.use_reference(...)` with its id. Our code then runs
+#   in its place, and earns no points. `graders.use_mine(...)` switches back.
 # - An answer that passes is saved as a file in the folder `my_library/`. Later lessons load it from
 #   there. Where you have no passing answer, they use ours, the **reference**. In *this* lesson, a
 #   cell that needs an unanswered exercise stops and tells you which one.
@@ -480,7 +480,8 @@ print(scores.gather(1, wanted))
 # - `x` has at least one dimension, and `dim` may be negative.
 # - Use only tensor operations, as in exercise 6. `argmax` takes `keepdim` too.
 #
-# Do not call `max`, `amax`, `amin`, `sort` or `topk`, from the library or from NumPy.
+# Do not call `max`, `amax`, `amin`, `sort`, `topk`, `kthvalue` or `cummax`, from the library or
+# from NumPy.
 
 # %% piece="tensors-max"
 
