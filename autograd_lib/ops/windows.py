@@ -123,22 +123,21 @@ class AddPatches(Op):
 
 
 class LargestCell(Op):
-    """The largest value of each patch. In a tie, the first cell gets all of the gradient."""
+    """The largest along dimension 0. In a tie, the first cell gets all of the gradient."""
 
     label = "MaxPoolBackward0"
 
     @staticmethod
-    def forward(ctx: Context, patches: Tensor) -> Array:
-        ctx.save_for_backward(patches)
-        ctx.save_result()
-        return patches.array.max(axis=2)
+    def forward(ctx: Context, cells: Tensor) -> Array:
+        ctx.save_for_backward(cells)  # And not the result, which a ReLU may change in place.
+        return cells.array.max(axis=0)
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (patches,) = ctx.saved_tensors
-        winners = patches.array == ctx.saved_result.array[:, :, None]
-        taken = winners[:, :, 0].copy()
-        for cell in range(1, winners.shape[2]):
-            winners[:, :, cell] &= ~taken
-            taken |= winners[:, :, cell]
-        return where(wrap(winners), grad.contiguous().unsqueeze(2), 0)
+        (cells,) = ctx.saved_tensors
+        winners = cells.array == cells.array.max(axis=0)
+        taken = winners[0].copy()
+        for cell in winners[1:]:
+            cell &= ~taken
+            taken |= cell
+        return where(wrap(winners), grad.contiguous(), 0)

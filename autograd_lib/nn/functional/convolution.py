@@ -78,9 +78,10 @@ def conv(
         output = convolve(image.contiguous(), weight, window, groups).squeeze(0).movedim(-1, 0)
     else:
         output = convolve(add_borders(images, borders, mode), weight, window, groups)
-    if bias is not None:
-        output = output + bias.reshape(-1, *[1] * dims)
-    return (output if input.ndim == dims + 2 else output.squeeze(0)).contiguous()
+    if input.ndim == dims + 1:
+        output = output.squeeze(0)
+    # Either way a new, contiguous tensor: on a view, a ReLU in place would be slow.
+    return output.clone() if bias is None else output + bias.reshape(-1, *[1] * dims)
 
 
 def unfold(

@@ -80,7 +80,7 @@ def _max_pool(
     borders = _pool_borders(input, window, padding, ceil_mode)
     lowest = -math.inf if input.is_floating_point() else np.iinfo(input.array.dtype).min
     patches = _pool_patches(add_borders(input, borders, value=lowest), window)
-    largest = LargestCell.apply(patches).view(patches.shape[3:])
+    largest = LargestCell.apply(patches)
     if not return_indices:
         return largest
     sizes = input.shape[-len(borders) :]
@@ -88,7 +88,7 @@ def _max_pool(
     numbers = arange(count, device=input.device).view(*[1] * (input.ndim - len(sizes)), *sizes)
     places = _pool_patches(add_borders(numbers, borders, value=count), window)
     winners = (patches == largest) | patches.isnan()
-    return largest, places.where(winners, count).amin((0, 1, 2))
+    return largest, places.where(winners, count).amin(0)
 
 
 def _avg_pool(
@@ -112,17 +112,18 @@ def _avg_pool(
 
 
 def _window_sums(x: Tensor, borders: Borders, window: Window) -> Tensor:
-    return _pool_patches(add_borders(x, borders), window).sum((0, 1, 2))
+    return _pool_patches(add_borders(x, borders), window).sum(0)
 
 
 def _pool_patches(x: Tensor, window: Window) -> Tensor:
-    """Return patches of shape (1, 1, cells, N, C, *stops), by taking all of `x` as one image.
+    """Return patches of shape (cells, N, C, *stops), by taking all of `x` as one image.
 
     Each cell's values are then one block of memory, which is the quickest to compare or add.
     """
     extra = (1,) * (x.ndim - len(window.kernel))
     image = x.unsqueeze(0).unsqueeze(0)
-    return Patches.apply(image, window=Window(*[extra + sizes for sizes in window]))
+    patches = Patches.apply(image, window=Window(*[extra + sizes for sizes in window]))
+    return patches.view(patches.shape[2:])
 
 
 def _pool_borders(input: Tensor, window: Window, padding: Sizes, ceil_mode: bool) -> Borders:
