@@ -105,6 +105,11 @@ def constant(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:
 _shared_constant = lru_cache(maxsize=128, typed=True)(constant)
 
 
+def operand(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:
+    """A `constant` that is only to be read. 0.0 is not cached, since it equals -0.0."""
+    return (_shared_constant if number or type(number) is int else constant)(number, dtype, xp)
+
+
 def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tensor, Tensor]:
     """Return two operands as tensors of one dtype on one device, so that no op has to cast."""
     if not isinstance(a, Tensor):
@@ -112,6 +117,9 @@ def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tenso
             return promote(b, a, at_least_float)[::-1]
         a = tensor(a) if isinstance(a, np.ndarray) else constant(a, dtype_of_number(a), np)
     left = a.array
+    # The commonest case: floats keep their dtype beside any plain number.
+    if type(b) in (float, int) and b and left.dtype.kind == "f":
+        return a, _shared_constant(b, dtypes.BY_NUMPY[left.dtype], a.xp)
     left_say = DIMENSIONED if left.ndim else ZERO_DIM
     if isinstance(b, Tensor):
         right = b.array
@@ -125,12 +133,11 @@ def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tenso
             require_same_device((a, b))
         if right.dtype is not dtype.numpy:
             b = cast(b, dtype)
-    elif isinstance(b, (float, int)) or not isinstance(b, np.ndarray):
+    elif not isinstance(b, np.ndarray):
         dtype = common_dtype(left.dtype, left_say, dtype_of_number(b).numpy, NUMBER)
         if at_least_float and not dtype.is_floating_point:
             dtype = dtypes.get_default_dtype()
-        # 0.0 and -0.0 are equal, so a cache would confuse them.
-        b = _shared_constant(b, dtype, a.xp) if b or type(b) is int else constant(b, dtype, a.xp)
+        b = operand(b, dtype, a.xp)
     else:
         return promote(a, tensor(b), at_least_float)
     return a if left.dtype is dtype.numpy else cast(a, dtype), b

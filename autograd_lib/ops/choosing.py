@@ -8,7 +8,7 @@ from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import empty_result, require_expandable, result_shape, summed_to
 from autograd_lib.ops.casting import (
     cast,
-    constant,
+    operand,
     promote,
     require_same_device,
     require_tensor,
@@ -136,7 +136,7 @@ def masked_fill(x: Tensor, mask: Tensor, value: Number | Tensor) -> Tensor:
     """Return `x` with `value` wherever `mask` is True."""
     if not isinstance(value, Tensor):
         dtypes.dtype_of_number(value)
-        return where(mask, constant(value, x.dtype, x.xp), x)
+        return where(mask, operand(value, x.dtype, x.xp), x)
     require_expandable(value.array.shape, ())
     return where(mask, cast(value, x.dtype), x)
 

@@ -2,13 +2,12 @@
 
 import numpy as np
 
-from autograd_lib import dtypes
 from autograd_lib.devices import Array
 from autograd_lib.ops.arithmetic import Pow
 from autograd_lib.ops.broadcasting import empty_result, summed_to
 from autograd_lib.ops.casting import floating, promote
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.tensors import Operand, Tensor
+from autograd_lib.tensors import Number, Operand, Tensor
 
 
 class TensorPow(Op):
@@ -38,6 +37,18 @@ class TensorPow(Op):
         return grad_a, grad_b
 
 
+class Cube(Pow):
+    """NumPy's general power is a hundred times slower than two products."""
+
+    label = "PowBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, exponent: Number) -> Array:
+        ctx.save_for_backward(x)
+        ctx.exponent = exponent
+        return x.array * x.array * x.array
+
+
 class Sqrt(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Array:
@@ -52,12 +63,13 @@ class Sqrt(Op):
 def power(x: Operand, exponent: Operand) -> Tensor:
     """Return `x ** exponent`. Either may be a plain number."""
     a, b = promote(x, exponent)
-    if a.dtype is dtypes.bool_:
+    kind = a.array.dtype.kind
+    if kind == "b":
         raise RuntimeError("a power of bools is not supported")
     if isinstance(exponent, (Tensor, np.ndarray)):
         return TensorPow.apply(a, b)
-    if a.dtype.is_floating_point:
-        return Pow.apply(a, exponent=float(exponent))
+    if kind == "f":
+        return (Cube if exponent == 3 else Pow).apply(a, exponent=float(exponent))
     if exponent < 0:
         raise RuntimeError("Integers to negative integer powers are not allowed.")
     return TensorPow.apply(a, b)

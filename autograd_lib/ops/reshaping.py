@@ -5,6 +5,7 @@ import operator
 from typing import Any
 
 from autograd_lib._swaps import memoize
+from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import clone
 from autograd_lib.ops.op import Context, Op
@@ -20,7 +21,7 @@ from autograd_lib.shapes import (
     wrap_dim,
     wrap_dims,
 )
-from autograd_lib.tensors import Tensor
+from autograd_lib.tensors import Tensor, wrap
 
 _can_view = memoize(can_view)
 _contiguous_strides = memoize(contiguous_strides)
@@ -68,7 +69,7 @@ class Transpose(Permute):
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
-        return Permute.apply(grad, dims=ctx.dims)
+        return _transposed(grad, ctx.dims)
 
 
 class T(Transpose):
@@ -84,6 +85,13 @@ class Flip(Op):
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
         return flip(grad, ctx.dims)
+
+
+def _untracked_view(x: Tensor, array: Array) -> Tensor:
+    """Backward rules make many views. While nothing is recorded, those need no node."""
+    view = wrap(array)
+    view._writes = x._writes
+    return view
 
 
 def stride(x: Tensor, dim: int | None = None) -> Any:
@@ -127,6 +135,8 @@ def reshape(x: Tensor, *shape: Any) -> Tensor:
     array = x.array
     new_shape = _view_shape(array.size, as_ints(shape))
     viewable = array.flags.c_contiguous or _can_view(array.shape, array.strides, new_shape)
+    if viewable and not mode.recording:
+        return _untracked_view(x, array.reshape(new_shape))
     return View.apply(x if viewable else clone(x), shape=new_shape)
 
 
@@ -151,7 +161,10 @@ def squeeze(x: Tensor, dim: Dims = None) -> Tensor:
 
 def unsqueeze(x: Tensor, dim: int) -> Tensor:
     """Insert a dimension of size 1 at position `dim`."""
-    return Unsqueeze.apply(x, shape=_unsqueeze_shape(x.array.shape, operator.index(dim)))
+    shape = _unsqueeze_shape(x.array.shape, operator.index(dim))
+    if not mode.recording:
+        return _untracked_view(x, x.array.reshape(shape))
+    return Unsqueeze.apply(x, shape=shape)
 
 
 def permute(x: Tensor, *dims: Any) -> Tensor:
@@ -164,7 +177,13 @@ def permute(x: Tensor, *dims: Any) -> Tensor:
 
 def transpose(x: Tensor, dim0: int, dim1: int) -> Tensor:
     """Return a view with two dimensions swapped."""
-    return Transpose.apply(x, dims=_swapped(x.array.ndim, dim0, dim1))
+    return _transposed(x, _swapped(x.array.ndim, dim0, dim1))
+
+
+def _transposed(x: Tensor, dims: Shape) -> Tensor:
+    if not mode.recording:
+        return _untracked_view(x, x.array.transpose(dims))
+    return Transpose.apply(x, dims=dims)
 
 
 @memoize

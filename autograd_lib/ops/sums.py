@@ -2,12 +2,16 @@
 
 import math
 
+import numpy as np
+
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import cast, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
 from autograd_lib.tensors import Tensor, wrap
+
+_LARGE = 4096
 
 
 class Sum(Op):
@@ -35,13 +39,21 @@ class Sum(Op):
         ### END SOLUTION
 
 
+class LargeSum(Sum):
+    label = "SumBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
+        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
+        return _total(x, dims, keepdim).astype(x.array.dtype, copy=False)
+
+
 class Mean(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
         ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
         ctx.count = _count(x, dims)
-        total = x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
-        return (total / ctx.count).astype(x.array.dtype, copy=False)
+        return x.xp.asarray(_total(x, dims, keepdim) / ctx.count, x.array.dtype)
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
@@ -64,7 +76,8 @@ def reduce_sum(
 ) -> Tensor:
     """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
     x = summable(x, dtype)
-    return Sum.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
+    op = Sum if x.array.size < _LARGE else LargeSum
+    return op.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
 
 def cumsum(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -151,6 +164,25 @@ def _root(x: Tensor, order: float) -> Tensor:
         return x ** (1 / order)
     zero = x == 0
     return (x.masked_fill(zero, 1) ** (1 / order)).masked_fill(zero, 0)
+
+
+def _total(x: Tensor, dims: Shape, keepdim: bool) -> Array:
+    """NumPy adds up many short rows slowly. A product with ones is several times faster."""
+    array = x.array
+    if (
+        array.size >= _LARGE
+        and x.xp is np
+        and array.dtype.char in "fd"
+        and array.flags.c_contiguous
+    ):
+        count = _count(x, dims)
+        leading, trailing = dims[-1] == len(dims) - 1, dims[0] == array.ndim - len(dims)
+        if leading != trailing and count <= 4096:  # On longer rows, NumPy's sum is more exact.
+            ones = np.ones(count, array.dtype)
+            total = ones @ array.reshape(count, -1) if leading else array.reshape(-1, count) @ ones
+            sizes = [1 if dim in dims else size for dim, size in enumerate(array.shape)]
+            return total.reshape(sizes) if keepdim else total.reshape(sizes).squeeze(dims)
+    return array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
 
 
 def _count(x: Tensor, dims: Shape) -> int:

@@ -104,7 +104,7 @@ class Tensor(
         """A view with the last two dimensions swapped: each matrix of a batch, transposed."""
         if self.array.ndim < 2:
             raise RuntimeError("mT is only supported on matrices or batches of matrices")
-        return lib.transpose(self, -2, -1)
+        return lib.ops.reshaping.transpose(self, -2, -1)
 
     @property
     def grad_fn(self) -> Node | None:

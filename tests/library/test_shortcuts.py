@@ -72,3 +72,27 @@ def test_large_products_match_pytorch_to_second_order(batch, transposed, device)
     expected = slopes(pytest.importorskip("torch"), "cpu")
     for ours, theirs in zip(slopes(torch, device), expected, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=1e-8)
+
+
+@pytest.mark.parametrize("dims", [(0,), (1,), (2,), (0, 1), (1, 2), (0, 2), (0, 1, 2)])
+@pytest.mark.parametrize("keepdim", [False, True])
+@pytest.mark.parametrize("name", ["sum", "mean"])
+def test_large_sums(name, dims, keepdim, device):
+    values = np.random.default_rng(0).normal(size=(15, 16, 18))
+    x = torch.tensor(values, device=device, requires_grad=True)
+    result, expected = (
+        getattr(x, name)(dims, keepdim),
+        getattr(values, name)(dims, keepdims=keepdim),
+    )
+    assert result.shape == expected.shape and result.grad_fn.name().startswith(name.title())
+    np.testing.assert_allclose(result.tolist(), expected)
+    result.backward(torch.ones_like(result))
+    np.testing.assert_allclose(x.grad.tolist(), 1 if name == "sum" else expected.size / values.size)
+
+
+@pytest.mark.parametrize("view", ["x.reshape(4)", "x.unsqueeze(0)", "x.mT"])
+def test_an_untracked_view_shares_memory_and_version(view, device):
+    x = torch.zeros(2, 2, device=device)
+    with torch.no_grad():
+        eval(view).add_(1)
+    assert x.tolist() == [[1, 1], [1, 1]] and x._version == 1
