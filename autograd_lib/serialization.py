@@ -9,6 +9,7 @@ import os
 import secrets
 import zipfile
 from collections import OrderedDict
+from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -21,10 +22,12 @@ from autograd_lib.tensors import Tensor
 
 FORMAT, VERSION = "autograd_lib", 1
 CONTENTS = "contents.json"
-_SEQUENCES: dict[str, type] = {"size": Size, "tuple": tuple, "list": list}
+_SEQUENCES: dict[str, type] = {"size": Size, "tuple": tuple, "list": list, "set": set}
 _MAPPINGS: dict[str, type] = {"ordered_dict": OrderedDict, "dict": dict}
 
 File = str | os.PathLike[str] | IO[bytes]
+Placer = Callable[[Tensor, str], Tensor | None]
+Location = devices.DeviceLike | dict[str, str] | Placer
 
 
 def save(obj: Any, f: File) -> None:
@@ -49,11 +52,14 @@ def save(obj: Any, f: File) -> None:
         draft.unlink(missing_ok=True)
 
 
-def load(f: File, map_location: devices.DeviceLike = None, *, weights_only: bool = True) -> Any:
-    """Read what `save` wrote. Tensors go to `map_location`, or else to the device they were on."""
-    if not weights_only:
-        raise ValueError("weights_only=False is not supported: load() never unpickles objects")
-    place = None if map_location is None else devices.device(map_location)
+def load(f: File, map_location: Location = None, *, weights_only: bool | None = None) -> Any:
+    """Read what `save` wrote. Tensors go to `map_location`, or else to the device they were on.
+
+    `map_location` may also be a dict such as `{"cuda:0": "cpu"}`, or a function that takes each
+    tensor, on the CPU, and the name of its old device, and returns it where it should be.
+    `weights_only=False` permits PyTorch to run code from the file. These files hold none.
+    """
+    place = _placer(map_location)
     try:
         with zipfile.ZipFile(f) as archive:
             contents = json.loads(archive.read(CONTENTS))
@@ -67,6 +73,15 @@ def load(f: File, map_location: devices.DeviceLike = None, *, weights_only: bool
         raise RuntimeError(
             f"{f} is damaged, or was not written by autograd_lib.save ({error})"
         ) from error
+
+
+def _placer(location: Location) -> Placer:
+    if callable(location):
+        return location
+    if isinstance(location, dict):
+        return lambda x, saved_on: x.to(location[saved_on]) if saved_on in location else None
+    target = None if location is None else devices.device(location)
+    return lambda x, saved_on: None if target is None else x.to(target)
 
 
 def _write(file: IO[bytes], contents: dict[str, Any], tensors: dict[Tensor, int]) -> None:
@@ -88,6 +103,8 @@ def _describe(value: Any, tensors: dict[Tensor, int]) -> Any:
         return ["tensor", [number, value.device.type, value.requires_grad]]
     if isinstance(value, dtypes.dtype):
         return ["dtype", value.name]
+    if isinstance(value, devices.device):
+        return ["device", str(value)]
     for kind, container in (_SEQUENCES | _MAPPINGS).items():
         if isinstance(value, container):
             items: Any = value.items() if isinstance(value, dict) else value
@@ -98,25 +115,26 @@ def _describe(value: Any, tensors: dict[Tensor, int]) -> Any:
     )
 
 
-def _rebuild(
-    data: Any, archive: zipfile.ZipFile, place: devices.device | None, tensors: dict[int, Tensor]
-) -> Any:
+def _rebuild(data: Any, archive: zipfile.ZipFile, place: Placer, tensors: dict[int, Tensor]) -> Any:
     if not isinstance(data, list):
         return data
     kind, body = data
     if kind == "dtype":
         return dtypes.from_numpy_dtype(np.dtype(body))
+    if kind == "device":
+        return devices.device(body)
     if kind != "tensor":
         items = [_rebuild(item, archive, place, tensors) for item in body]
         return (_SEQUENCES | _MAPPINGS)[kind](items)
     number, saved_on, requires_grad = body
     if number not in tensors:
-        if place is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):
-            raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")
         with archive.open(f"{number}.npy") as member:
             array = np.load(member, allow_pickle=False)
-        dtype = dtypes.from_numpy_dtype(array.dtype)
-        tensors[number] = new_leaf(
-            array, dtype, device=place or saved_on, requires_grad=requires_grad
+        x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype))
+        placed = place(x, "cuda:0" if saved_on == "cuda" else saved_on)
+        if placed is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):
+            raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")
+        tensors[number] = (x.to(saved_on) if placed is None else placed).requires_grad_(
+            requires_grad
         )
     return tensors[number]

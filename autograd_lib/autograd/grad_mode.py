@@ -53,7 +53,7 @@ class _BareSwitch(_Switch):
     """A switch that can decorate with no brackets too: `@no_grad`."""
 
     def __new__(cls, mode: Any = None) -> Any:
-        return cls()(mode) if callable(mode) else object.__new__(cls)  # type: ignore[call-arg]
+        return cls()(mode) if callable(mode) else object.__new__(cls)
 
 
 class no_grad(_BareSwitch):

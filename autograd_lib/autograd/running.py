@@ -44,15 +44,21 @@ def grad(
     grad_outputs: Seeds = None,
     retain_graph: bool | None = None,
     create_graph: bool = False,
-    *,
+    only_inputs: bool = True,
     allow_unused: bool = False,
+    *,
+    materialize_grads: bool = False,
 ) -> tuple[Any, ...]:
     """Return the gradient of `outputs` for each of `inputs`, and change no tensor's `grad`.
 
-    An input that the outputs do not depend on is an error, or gets None with `allow_unused`.
+    An input that the outputs do not depend on is an error, or gets None with `allow_unused`, or
+    zeros with `materialize_grads`.
     """
+    if not only_inputs:
+        raise NotImplementedError("only_inputs=False is not supported: call backward() as well")
     root, seed = _start(outputs, grad_outputs)
-    nodes = [_tracked_node(x, "input") for x in _listed(inputs)]
+    chosen = _listed(inputs)
+    nodes = [_tracked_node(x, "input") for x in chosen]
     wanted: dict[Node, Tensor | None] = dict.fromkeys(nodes)
     useful = set(nodes)
     for node in reversed(topological_order(root)):
@@ -60,6 +66,9 @@ def grad(
             useful.add(node)
     _run(root, seed, retain_graph, create_graph, wanted, useful)
     grads = tuple(wanted[node] for node in nodes)
+    if materialize_grads:
+        pairs = zip(chosen, grads, strict=True)
+        return tuple(x.new_zeros(x.shape) if g is None else g for x, g in pairs)
     if not allow_unused and any(gradient is None for gradient in grads):
         raise RuntimeError(
             "One of the differentiated Tensors appears to not have been used in the graph. "

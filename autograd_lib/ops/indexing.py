@@ -168,9 +168,9 @@ def scatter(
     """Return a copy of `x` with `src`, or `value`, in the places that `gather` would read."""
     if (src is None) == (value is None):
         raise TypeError("scatter() needs either src or value")
-    src = value if src is None else src
+    index, src = _vector(index), _vector(value if src is None else src)
     if x.ndim == 0:
-        return scatter(x[None], dim, *map(_vector, (index, src))).view(())
+        return scatter(x[None], dim, index, src).view(())
     values = _source(x, index, src) if isinstance(src, Tensor) else constant(src, x.dtype, x.xp)
     return put_at(x, _along(x, dim, index), values)
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
+from importlib import import_module
 from itertools import accumulate
 from typing import Any, Generic, TypeVar
 
@@ -118,3 +119,10 @@ class ChainDataset(IterableDataset[Sample]):
 
     def __len__(self) -> int:
         return sum(map(len, self.datasets))
+
+
+def __getattr__(name: str) -> Any:
+    # PyTorch keeps `random_split` in this module. Ours needs `Subset`, so it is imported late.
+    if name == "random_split":
+        return import_module(f"{__package__}.split").random_split
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
