@@ -167,6 +167,7 @@ class Function(Node):
         if self._outputs is None:
             grads = self.backward(self, grad)
         else:
+            grad = grad.by_position()
             shares = [
                 grad[number] if number in grad else like and wrap(like[2].zeros(*like[:2]))
                 for number, like in enumerate(self._outputs)
@@ -195,12 +196,30 @@ class Function(Node):
             self._saved = None
 
 
-class OutputGradients(dict[int, Tensor]):
-    """The gradients of a Function's several outputs, by position. They add up like one tensor."""
+class OutputGradients:
+    """The gradients of a Function's several outputs. They add up like one tensor.
+
+    A sum only links its two terms, so that n outputs take linear time.
+    """
+
+    def __init__(self, *terms: OutputGradients | tuple[int, Tensor]) -> None:
+        self._terms = terms
 
     def __add__(self, other: OutputGradients) -> OutputGradients:
-        sums = {number: self[number] + other[number] for number in self.keys() & other.keys()}
-        return OutputGradients({**self, **other, **sums})
+        return OutputGradients(self, other)
+
+    def by_position(self) -> dict[int, Tensor]:
+        """Return the whole gradient of each output that got one."""
+        totals: dict[int, Tensor] = {}
+        terms = list(self._terms)
+        while terms:
+            term = terms.pop()
+            if isinstance(term, OutputGradients):
+                terms += term._terms
+            else:
+                number, grad = term
+                totals[number] = totals[number] + grad if number in totals else grad
+        return totals
 
 
 class OneOutput(Node):
@@ -213,4 +232,4 @@ class OneOutput(Node):
         return self.parents[0].name()
 
     def _input_gradients(self, grad: Tensor) -> OutputGradients:
-        return OutputGradients({self._number: grad})
+        return OutputGradients((self._number, grad))

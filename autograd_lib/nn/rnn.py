@@ -78,6 +78,15 @@ class RNNBase(Recurrent):
                 self.register_parameter(f"{name}_l{layer}{direction}", parameter)
         self.reset_parameters()
 
+    @property
+    def all_weights(self) -> list[list[Parameter]]:
+        """The parameters of each layer and direction."""
+        places = product(range(self.num_layers), self._directions)
+        return [[x for x in self._weights(*place) if x is not None] for place in places]
+
+    def _weights(self, layer: int, direction: str) -> list[Parameter | None]:
+        return [getattr(self, f"{name}_l{layer}{direction}", None) for name in _WEIGHTS]
+
     def flatten_parameters(self) -> None:
         """PyTorch rearranges its weights for cuDNN here. Ours are used as they are."""
 
@@ -128,7 +137,7 @@ class RNNBase(Recurrent):
             outputs = []
             for reverse in self._directions:
                 source = reverse_in_time(rows, batch_sizes) if reverse else rows
-                weights = [getattr(self, f"{name}_l{layer}{reverse}", None) for name in _WEIGHTS]
+                weights = self._weights(layer, reverse)
                 output, final = sweep(self.mode, source, batch_sizes, next(starts), weights)
                 outputs.append(reverse_in_time(output, batch_sizes) if reverse else output)
                 finals.append(final)

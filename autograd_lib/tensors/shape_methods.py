@@ -39,6 +39,8 @@ class ShapeMethods:
     def __iter__(self: Tensor) -> Iterator[Tensor]:
         if self.array.ndim == 0:
             raise TypeError("iteration over a 0-d tensor")
+        if self.requires_grad:
+            return iter(self.unbind())
         return (self[row] for row in range(len(self)))
 
     def __contains__(self: Tensor, value: Operand) -> bool:

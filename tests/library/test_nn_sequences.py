@@ -56,7 +56,7 @@ def names(torch, device):
 
 def outcome(torch, device, layer, code):
     known, leaves = names(torch, device)
-    outputs = tensors_in(eval(code, known | {"m": layer}))
+    outputs = tensors_in(eval(code, {**known, "m": layer}))
     leaves += [p for p in layer.parameters() if p.requires_grad]
     total, results = mixed(torch, outputs), outputs
     if leaves:
@@ -90,6 +90,7 @@ CASES = [
     ("LSTM(3, 4, 2, proj_size=2, bidirectional=True)", "m(x(3, 2, 3), (x(4, 2, 2), x(4, 2, 4)))"),
     ("LSTM(3, 4, bias=False)", f"m({RAGGED}, (x(1, 4, 4), x(1, 4, 4)))"),
     ("LSTM(3, 4).requires_grad_(False)", "m(x(2, 3), (x(1, 4), x(1, 4)))"),
+    ("GRU(1, 1, 2, bidirectional=True)", "tuple(w * 2 for ws in m.all_weights for w in ws)"),
     ("GRU(3, 4, bias=False)", "m(x(3, 2, 3), x(1, 2, 4))"),
     ("LSTM(3, 4, 2, dropout=1)", "m(x(2, 1, 3))"),
     ("GRU(3, 4, 2, dropout=0.5).eval()", f"m({RAGGED}, x(2, 4, 4))"),
@@ -203,12 +204,20 @@ def test_new_layers_start_as_pytorchs_do():
 def test_parts_share_one_node_and_stay_views(device):
     leaf = autograd_lib.ones(3, 2, device=device, requires_grad=True)
     whole = leaf * 1
-    first, second, _ = whole.unbind()
+    first, second, _ = whole
     assert first.grad_fn.parents == second.grad_fn.parents != [whole.grad_fn]
     first.mul_(3)
     whole.mul_(2)
     (whole.sum() + second.sum()).backward()
     assert leaf.grad.tolist() == [[6, 6], [4, 4], [2, 2]]
+
+
+def test_a_query_that_may_look_nowhere_gets_zeros(device):
+    x = autograd_lib.ones(2, 1, device=device, requires_grad=True)
+    visible = autograd_lib.tensor([[False, False], [True, False]], device=device)
+    output = nn.functional.scaled_dot_product_attention(x, x, x, visible)
+    output.sum().backward()
+    assert (output.tolist(), x.grad.tolist()) == ([[0], [1]], [[1], [0]])
 
 
 def test_frequent_ids_share_one_gradient(device):
