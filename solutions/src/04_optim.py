@@ -919,8 +919,7 @@ print("\nMilestone reached: all six learn, and five of them beat plain SGD's los
 # - **The step count** in `state["step"]` is a tensor in PyTorch, so that it can live on the GPU.
 #   The learning rate may be a tensor too. Ours are plain numbers.
 # - **More choices.** PyTorch has more optimizers, such as L-BFGS, which calls the closure several
-#   times in one step. It also has more schedules, such as one that lowers the rate when the
-#   validation loss stops falling.
+#   times in one step. It also has a few more schedules than our library, such as `CyclicLR`.
 #
 # In this lesson we cut the batches out of one big tensor by hand. In the last lesson you build the
 # part that reads data from files, shuffles it and serves it in batches.

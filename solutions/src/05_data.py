@@ -855,5 +855,6 @@ assert counts.sum() == 370 and accuracy(counts) > 0.92
 # - On macOS and Windows, a worker starts as a new, empty Python. There, PyTorch's workers cannot
 #   use a dataset class that was defined in a notebook; ours are sent the class itself. In a
 #   *script*, both libraries need the main code to be under `if __name__ == "__main__":`.
-# - PyTorch also has `IterableDataset`, for streams of data that have no indices, and samplers that
-#   divide a dataset between many GPUs.
+# - PyTorch reads a `TensorDataset` one sample at a time, as your loader does. Our library takes all
+#   the rows of a batch at once, which is much faster, unless that would skip code that you wrote.
+# - PyTorch also has samplers that divide a dataset between many GPUs.
