@@ -11,7 +11,7 @@ from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
 from autograd_lib.tensors import Tensor, wrap
 
-_LARGE = 4096
+_LARGE = 16384
 
 
 class Sum(Op):

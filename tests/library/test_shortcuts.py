@@ -78,7 +78,7 @@ def test_large_products_match_pytorch_to_second_order(batch, transposed, device)
 @pytest.mark.parametrize("keepdim", [False, True])
 @pytest.mark.parametrize("name", ["sum", "mean"])
 def test_large_sums(name, dims, keepdim, device):
-    values = np.random.default_rng(0).normal(size=(15, 16, 18))
+    values = np.random.default_rng(0).normal(size=(25, 26, 27))
     x = torch.tensor(values, device=device, requires_grad=True)
     result, expected = (
         getattr(x, name)(dims, keepdim),
