@@ -1,6 +1,6 @@
 """Adam, which joins momentum to RMSprop, and AdamW, which decays the weights apart from both."""
 
-from autograd_lib import Tensor, maximum, zeros_like
+from autograd_lib import Tensor, finfo, float32, maximum, zeros_like
 from autograd_lib.optim._options import Group, Params, State, checked
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
@@ -99,6 +99,10 @@ class Adam(Optimizer):
             squares = maximum(state.get("max_exp_avg_sq", squares), squares)
             state["max_exp_avg_sq"] = squares
         self.move(param, state["exp_avg"], squares, state["step"], group)
+        if state["step"] % 64 == 0 and param.dtype is float32:
+            # A dead unit's average ends among the denormal numbers, on which a CPU is slow.
+            average = state["exp_avg"]
+            state["exp_avg"] = average.masked_fill(average.abs() < finfo(float32).tiny, 0)
 
 
 class AdamW(Adam):

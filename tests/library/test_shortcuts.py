@@ -96,3 +96,13 @@ def test_an_untracked_view_shares_memory_and_version(view, device):
     with torch.no_grad():
         eval(view).add_(1)
     assert x.tolist() == [[1, 1], [1, 1]] and x._version == 1
+
+
+def test_adam_drops_denormal_averages_and_no_others(device):
+    weight = torch.nn.Parameter(torch.zeros(2, device=device))
+    weight.grad = torch.tensor([1e-40, 1e-30], device=device)
+    optimizer = torch.optim.Adam([weight])
+    for _ in range(64):
+        optimizer.step()
+    dropped, kept = optimizer.state[weight]["exp_avg"].tolist()
+    assert dropped == 0 and kept / 1e-30 == pytest.approx(1 - 0.9**64, rel=1e-4)
