@@ -174,7 +174,7 @@ def empty_like(x: Tensor, **options: Unpack[Options]) -> Tensor:
 
 
 def arange(
-    start: Number, end: Number | None = None, step: Number = 1, **options: Unpack[Options]
+    start: Number = 0, end: Number | None = None, step: Number = 1, **options: Unpack[Options]
 ) -> Tensor:
     """Return start, start + step, ... up to but without `end`. `arange(n)` starts at 0."""
     bounds = (0, start, step) if end is None else (start, end, step)

@@ -1,7 +1,7 @@
 """The other ways in which PyTorch lets a call be written, kept out of the ops themselves.
 
 `input=` names the first tensor, `axis=` and `keepdims=` are NumPy's words for `dim` and `keepdim`,
-`size=(2, 3)` may stand for `2, 3`, and `out=` names a tensor to hold the result.
+`size=(2, 3)` may stand for `2, 3`, and `out=` names a tensor to hold a function's result.
 """
 
 import inspect
@@ -22,6 +22,7 @@ def pytorch_keywords(function: F) -> F:
     synonyms = {theirs: ours for theirs, ours in _SYNONYMS.items() if ours in parameters}
     starred = code.co_varnames[named] if code.co_flags & inspect.CO_VARARGS else ""
     special = {*synonyms, starred, "out"}
+    is_method = parameters[:1] == ("self",)
 
     @wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
@@ -35,7 +36,7 @@ def pytorch_keywords(function: F) -> F:
         if starred in keywords and len(args) <= code.co_argcount:
             first = [keywords.pop("x")] if "x" in keywords else []
             args = (*first, *args, keywords.pop(starred))
-        out = keywords.pop("out", None)
+        out = None if is_method else keywords.pop("out", None)
         result = function(*args, **keywords)
         return result if out is None else _store(result, out)
 

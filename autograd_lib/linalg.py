@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 
+from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.ops import contractions, sums
 from autograd_lib.ops.inverses import det, solve
 from autograd_lib.ops.inverses import inverse as inv
@@ -12,11 +13,13 @@ from autograd_lib.tensors import Tensor
 __all__ = ["cross", "det", "inv", "matrix_norm", "norm", "solve", "vector_norm"]
 
 
+@pytorch_keywords
 def vector_norm(x: Tensor, ord: float = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Return the length of `x` as one vector, or of its vectors along `dim`."""
     return sums.norm(x, ord, dim, keepdim)
 
 
+@pytorch_keywords
 def matrix_norm(
     x: Tensor, ord: float | str = "fro", dim: Sequence[int] = (-2, -1), keepdim: bool = False
 ) -> Tensor:
@@ -33,6 +36,7 @@ def matrix_norm(
     return result if keepdim else result.squeeze(dim)
 
 
+@pytorch_keywords
 def norm(
     x: Tensor, ord: float | str | None = None, dim: Dims = None, keepdim: bool = False
 ) -> Tensor:
@@ -44,6 +48,7 @@ def norm(
     return matrix_norm(x, ord, dim if isinstance(dim, Sequence) else tuple(range(x.ndim)), keepdim)
 
 
+@pytorch_keywords
 def cross(x: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
     """Return the cross products of the vectors along `dim`."""
     return contractions.cross(x, other, dim)

@@ -23,6 +23,9 @@ class Size(tuple[int, ...]):
         item = tuple.__getitem__(self, index)
         return Size(item) if type(index) is slice else item
 
+    def __add__(self, other: Any) -> Any:
+        return Size(tuple.__add__(self, other))
+
     def __repr__(self) -> str:
         return f"torch.Size({list(self)})"
 

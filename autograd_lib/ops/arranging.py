@@ -110,7 +110,8 @@ def unfold(x: Tensor, dimension: int, size: int, step: int) -> Tensor:
 
 def broadcast_shapes(*shapes: int | Sequence[int]) -> Size:
     """Return the shape to which tensors of these shapes would be broadcast."""
-    return Size(reduce(result_shape, [as_ints([shape]) for shape in shapes], ()))
+    common: Shape = reduce(result_shape, [as_ints([shape]) for shape in shapes], ())
+    return Size(common)
 
 
 def broadcast_tensors(*tensors: Tensor) -> tuple[Tensor, ...]:

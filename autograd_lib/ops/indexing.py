@@ -164,15 +164,21 @@ def scatter(
     src: Tensor | Number | None = None,
     *,
     value: Number | None = None,
+    reduce: str | None = None,
 ) -> Tensor:
-    """Return a copy of `x` with `src`, or `value`, in the places that `gather` would read."""
+    """Return a copy of `x` with `src`, or `value`, in the places that `gather` would read.
+
+    With `reduce="add"` it is added to what is there.
+    """
+    if reduce not in (None, "add"):
+        raise RuntimeError(f"reduce must be None or 'add', not {reduce!r}")
     if (src is None) == (value is None):
         raise TypeError("scatter() needs either src or value")
     index, src = _vector(index), _vector(value if src is None else src)
     if x.ndim == 0:
-        return scatter(x[None], dim, index, src).view(())
+        return scatter(x[None], dim, index, src, reduce=reduce).view(())
     values = _source(x, index, src) if isinstance(src, Tensor) else constant(src, x.dtype, x.xp)
-    return put_at(x, _along(x, dim, index), values)
+    return (add_at if reduce else put_at)(x, _along(x, dim, index), values)
 
 
 def scatter_add(x: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:

@@ -68,8 +68,10 @@ class ConversionMethods:
     def tolist(self: Tensor) -> Any:
         return self.array.tolist()
 
-    def numpy(self: Tensor) -> np.ndarray:
-        """Return a NumPy array that shares this tensor's memory."""
+    def numpy(self: Tensor, *, force: builtins.bool = False) -> np.ndarray:
+        """Return a NumPy array that shares this tensor's memory. `force` detaches and moves it."""
+        if force:
+            return self.detach().cpu().numpy()
         if self.is_cuda:
             raise TypeError("can't convert cuda:0 device type tensor to numpy. Use .cpu() first.")
         if self.requires_grad and lib.is_grad_enabled():
@@ -103,6 +105,10 @@ class ConversionMethods:
 
     def __format__(self: Tensor, spec: str) -> str:
         return format(self.item(), spec) if self.ndim == 0 else object.__format__(self, spec)
+
+    def new(self: Tensor, *args: Any) -> Tensor:
+        """Like `FloatTensor(*args)`, but with this tensor's dtype and device."""
+        return lib.typed.TensorType(self.dtype, self.device.type)(*args)
 
     def new_tensor(self: Tensor, data: Any, **options: Unpack[Options]) -> Tensor:
         return lib.tensor(data, **lib.creation.like(self, options))

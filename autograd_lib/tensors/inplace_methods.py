@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 import autograd_lib as lib
 
 if TYPE_CHECKING:
+    from autograd_lib.autograd.node import Node
     from autograd_lib.random import Generator
     from autograd_lib.shapes import Dims
     from autograd_lib.tensors import Number, Operand, Tensor
@@ -16,6 +17,7 @@ if TYPE_CHECKING:
 
 class InPlaceMethods:
     __slots__ = ()
+    _grad_fn: Node | None
 
     def _in_place(self: Tensor, op: Callable[..., Tensor], *args: Any, **options: Any) -> Tensor:
         return lib.ops.inplace.in_place(op, self, *args, **options)
@@ -185,8 +187,9 @@ class InPlaceMethods:
         src: Tensor | Number | None = None,
         *,
         value: Number | None = None,
+        reduce: str | None = None,
     ) -> Tensor:
-        return self._in_place(lib.ops.indexing.scatter, dim, index, src, value=value)
+        return self._in_place(lib.ops.indexing.scatter, dim, index, src, value=value, reduce=reduce)
 
     def scatter_add_(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
         return self._in_place(lib.ops.indexing.scatter_add, dim, index, src)

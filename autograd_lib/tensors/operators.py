@@ -129,6 +129,8 @@ class Operators:
         return lib.ops.rounding.absolute(self)
 
     def __invert__(self: Tensor) -> Tensor:
+        if self.dtype.is_floating_point:
+            raise TypeError(f"~ needs bools or integers, not {self.dtype}")
         return lib.ops.comparisons.bitwise_not(self)
 
     def __lt__(self: Tensor, other: Operand) -> Tensor:

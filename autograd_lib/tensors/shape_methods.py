@@ -43,6 +43,9 @@ class ShapeMethods:
             return iter(self.unbind())
         return (self[row] for row in range(len(self)))
 
+    def __reversed__(self: Tensor) -> Tensor:
+        return self.flip(0)
+
     def __contains__(self: Tensor, value: Operand) -> bool:
         return bool(lib.ops.comparisons.eq(self, value).any())
 
@@ -73,8 +76,8 @@ class ShapeMethods:
         return lib.ops.reshaping.repeat(self, *repeats)
 
     @pytorch_keywords
-    def expand(self: Tensor, *sizes: Any) -> Tensor:
-        return lib.ops.broadcasting.expand(self, *sizes)
+    def expand(self: Tensor, *size: Any) -> Tensor:
+        return lib.ops.broadcasting.expand(self, *size)
 
     def sum_to_size(self: Tensor, *sizes: Any) -> Tensor:
         return lib.ops.broadcasting.sum_to_size(self, *sizes)
@@ -126,14 +129,15 @@ class ShapeMethods:
     def narrow(self: Tensor, dim: int, start: int, length: int) -> Tensor:
         return lib.ops.joining.narrow(self, dim, start, length)
 
-    def split(
-        self: Tensor, split_size_or_sections: int | Sequence[int], dim: int = 0
-    ) -> tuple[Tensor, ...]:
-        return lib.ops.joining.split(self, split_size_or_sections, dim)
+    @pytorch_keywords
+    def split(self: Tensor, split_size: int | Sequence[int], dim: int = 0) -> tuple[Tensor, ...]:
+        return lib.ops.joining.split(self, split_size, dim)
 
+    @pytorch_keywords
     def chunk(self: Tensor, chunks: int, dim: int = 0) -> tuple[Tensor, ...]:
         return lib.ops.joining.chunk(self, chunks, dim)
 
+    @pytorch_keywords
     def unbind(self: Tensor, dim: int = 0) -> tuple[Tensor, ...]:
         return lib.ops.joining.unbind(self, dim)
 
@@ -147,8 +151,9 @@ class ShapeMethods:
         src: Tensor | Number | None = None,
         *,
         value: Number | None = None,
+        reduce: str | None = None,
     ) -> Tensor:
-        return lib.ops.indexing.scatter(self, dim, index, src, value=value)
+        return lib.ops.indexing.scatter(self, dim, index, src, value=value, reduce=reduce)
 
     def scatter_add(self: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
         return lib.ops.indexing.scatter_add(self, dim, index, src)
