@@ -102,7 +102,7 @@ def constant(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:
 
 
 # Making a tensor of a number costs as much as a small op. No op writes to its operands.
-_shared_constant = lru_cache(maxsize=128, typed=True)(constant)
+_shared_constant: Any = lru_cache(maxsize=128, typed=True)(constant)
 
 
 def operand(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:

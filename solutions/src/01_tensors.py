@@ -767,8 +767,8 @@ assert min(errors["float64"]) < 1e-9 < min(errors["float32"])
 #   that you wrote.
 # - **No `numerical_gradient`.** PyTorch has the same idea only inside its `gradcheck`. `x.array`
 #   and a dtype's `category` are ours too.
-# - **In place, with no detour.** Our `mul_` computes a result and then copies it. PyTorch's writes
-#   straight into the storage, which saves memory.
+# - **In place, with no detour.** With your code in it, `mul_` computes a result and then copies it.
+#   PyTorch's writes straight into the storage, which saves memory.
 # - **More dtypes and devices.** PyTorch also has `bfloat16` and complex numbers, and runs on GPUs
 #   from other makers.
 # - **NumPy is not PyTorch.** NumPy counts strides in bytes, says `axis` for `dim`, and promotes
