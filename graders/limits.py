@@ -17,6 +17,7 @@ from graders.errors import Endless
 # Processor time decides, so that a busy machine does not fail a right answer.
 BUSY_SECONDS = 2.0
 WAITING_SECONDS = 15.0
+_TICK = 0.1
 PRINTED_CHARACTERS = 1500
 
 
@@ -26,12 +27,14 @@ def time_limit() -> Iterator[None]:
     thread = ctypes.c_ulong(threading.get_ident())
     raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
     finished = threading.Event()
-    started, used = time.monotonic(), time.process_time()
+    used = time.process_time()
 
     def watch() -> None:
+        # It counts its own waits, since the clock would also count a laptop's sleep.
+        elapsed = 0.0
         # It keeps raising, because a bare `except:` can swallow one.
-        while not finished.wait(0.1):
-            elapsed = time.monotonic() - started
+        while not finished.wait(_TICK):
+            elapsed += _TICK
             if min(elapsed, time.process_time() - used) > BUSY_SECONDS or elapsed > WAITING_SECONDS:
                 raise_in(thread, ctypes.py_object(Endless))
 
