@@ -1,9 +1,9 @@
-"""Memory over a long training run, and the time of very deep graphs. See docs/performance.md."""
+"""Memory over a long training run, and the time of very deep graphs (Linux)."""
 
 import gc
+import resource
 import sys
 import time
-import tracemalloc
 import weakref
 
 import autograd_lib as torch
@@ -22,19 +22,21 @@ def memory_is_flat() -> bool:
     x, labels = torch.randn(16, 20), torch.randint(4, (16,))
     gc.collect()
     gc.disable()
-    tracemalloc.start()
     readings = []
     for step in range(1, STEPS + 1):
         optimizer.zero_grad()
         nn.functional.cross_entropy(model(x), labels).backward()
         optimizer.step()
         if step % (STEPS // READINGS) == 0:
-            readings.append(tracemalloc.get_traced_memory()[0])
-            print(f"after {step:>6,} steps {readings[-1] / 1024:8.1f} KiB", flush=True)
-    tracemalloc.stop()
+            blocks, kib = (
+                sys.getallocatedblocks(),
+                resource.getrusage(resource.RUSAGE_SELF).ru_maxrss,
+            )
+            readings.append((blocks, kib))
+            print(f"after {step:>6,} steps: {blocks:,} Python blocks, peak {kib:,} KiB", flush=True)
     gc.enable()
-    # The smallest object takes 16 bytes, so this allows less than one for each step.
-    return readings[-1] - readings[0] < 8 * STEPS
+    (first_blocks, first_kib), *_, (blocks, kib) = readings
+    return blocks - first_blocks < STEPS / 10 and kib - first_kib < 256
 
 
 def seconds_per_op(depth: int) -> float:

@@ -168,7 +168,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
     parser.add_argument("--threads", choices=["one", "default"], help="both, if left out")
-    parser.add_argument("--seconds", type=float, default=4, help="for each row")
+    parser.add_argument("--seconds", type=float, default=3, help="for each row")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
