@@ -5,13 +5,18 @@ from collections.abc import Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
 
+import numpy as np
+
+from autograd_lib._swaps import references_run
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import promote_types
 from autograd_lib.ops.casting import cast, require_same_device
 from autograd_lib.ops.cutting import Split, Unbind, cut
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import wrap_dim
-from autograd_lib.tensors import Tensor
+from autograd_lib.tensors import Tensor, wrap
+
+_STACK_PIECES = frozenset(["tensors-stack", "tensors-squeeze"])
 
 
 class Cat(Op):
@@ -32,16 +37,22 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     if not tensors:
         raise ValueError("cat() needs at least one tensor")
     require_same_device(tensors)
-    dtype = reduce(promote_types, {x.dtype for x in tensors})
     # As in PyTorch, an empty vector joins anything: loops often start from `tensor([])`.
-    parts = [cast(x, dtype) for x in tensors if x.array.shape != (0,)] or [cast(tensors[0], dtype)]
+    parts = [x for x in tensors if x.array.shape != (0,)] or [tensors[0]]
+    if len({x.array.dtype for x in tensors}) > 1:
+        dtype = reduce(promote_types, {x.dtype for x in tensors})
+        parts = [cast(x, dtype) for x in parts]
     shapes = list({x.array.shape: None for x in parts})
     if () in shapes:
         raise RuntimeError("zero-dimensional tensors cannot be concatenated: use stack()")
     dim = wrap_dim(dim, len(shapes[0]))
     if len({(len(shape), shape[:dim], shape[dim + 1 :]) for shape in shapes}) > 1:
         raise RuntimeError(f"Sizes of tensors must match except in dimension {dim}: got {shapes}")
-    return Cat.apply(*parts, dim=dim)
+    for x in parts:
+        if x.requires_grad:
+            return Cat.apply(*parts, dim=dim)
+    xp = parts[0].xp
+    return wrap(xp.ascontiguousarray(xp.concatenate([x.array for x in parts], axis=dim)))
 
 
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
@@ -56,6 +67,27 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
         raise RuntimeError(f"stack() needs tensors of one shape, but got shapes {sorted(shapes)}")
     return cat([x.unsqueeze(dim) for x in tensors], dim)
     ### END SOLUTION
+
+
+def stack_or_copy(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
+    """Join tensors of one shape along a new dimension, which is dimension `dim` of the result."""
+    # This is `torch.stack`. Samples need no view each: NumPy copies them all at once.
+    if type(dim) is int and dim == 0 and references_run(_STACK_PIECES) and _are_samples(tensors):
+        return wrap(np.array([x.array for x in tensors], order="C"))
+    return stack(tensors, dim)
+
+
+def _are_samples(tensors: Sequence[Tensor]) -> bool:
+    """Whether this is a list or tuple of untracked CPU tensors, all of one shape and dtype."""
+    if type(tensors) not in (list, tuple) or not tensors or type(tensors[0]) is not Tensor:
+        return False
+    shape, dtype = tensors[0].array.shape, tensors[0].array.dtype
+    for x in tensors:
+        if type(x) is not Tensor or x.xp is not np or x.requires_grad:
+            return False
+        if x.array.shape != shape or x.array.dtype is not dtype:
+            return False
+    return True
 
 
 def narrow(x: Tensor, dim: int, start: int, length: int) -> Tensor:

@@ -19,14 +19,16 @@ def default_collate(batch: Sequence[Any]) -> Any:
     if len(batch) == 0:
         raise IndexError("cannot collate an empty batch")
     first = batch[0]
+    if isinstance(first, Tensor):
+        return join_samples(batch)
     if _is_numpy_data(first):
         batch = [_from_numpy(sample) for sample in batch]
     elif isinstance(first, Mapping):
         if any(sample.keys() != first.keys() for sample in batch):
             raise KeyError("each sample in a batch should have the same keys")
     elif isinstance(first, Sequence) and not isinstance(first, str | bytes):
-        batch = [tuple(sample) for sample in batch]
-        if any(len(sample) != len(first) for sample in batch):
+        batch = list(map(tuple, batch))
+        if len(set(map(len, batch))) > 1:
             raise RuntimeError("each element in list of batch should be of equal size")
     joined = join_samples(batch)
     return type(first)(*joined) if _is_named_tuple(first) else joined
