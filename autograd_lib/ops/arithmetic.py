@@ -42,7 +42,7 @@ class Sub(Op):
         shape_a, shape_b = ctx.shapes
         needs_a, needs_b = ctx.needs_input_grad
         grad_a = summed_to(grad, shape_a) if needs_a else None
-        grad_b = summed_to(-grad, shape_b) if needs_b else None
+        grad_b = -summed_to(grad, shape_b) if needs_b else None
         return grad_a, grad_b
 
 

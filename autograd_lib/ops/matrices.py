@@ -69,6 +69,16 @@ class MatMul(Op):
             _layout.by_columns = None
 
 
+class OuterProducts(MatMul):
+    """A batch of columns times a batch of rows. NumPy's matmul is slow with nothing to add up."""
+
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        shape = _matmul_shape(a.array.shape, b.array.shape)
+        return a.xp.multiply(a.array, b.array, out=a.xp.empty(shape, a.array.dtype))
+
+
 def matmul(x: Tensor, other: Tensor) -> Tensor:
     """Return `x @ other`, for vectors, matrices or batches of matrices of one dtype."""
     require_same_device((x, other))
@@ -84,6 +94,8 @@ def matmul(x: Tensor, other: Tensor) -> Tensor:
             return MatMul.apply(x.flatten(0, -2), other).view(shape)
         if a.ndim == 2 and _layout.by_columns == (len(a), b.shape[1]) and not a.flags.c_contiguous:
             return MatMul.apply(other.t(), x.t()).t()
+    elif b.ndim > 2 and a.ndim > 1 and a.shape[-1] == 1:
+        return OuterProducts.apply(x, other)
     return MatMul.apply(x, other)
 
 

@@ -12,6 +12,7 @@ from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
 from autograd_lib.tensors import Tensor, wrap
 
 _LARGE = 16384
+_RUN = 4096  # A product that adds up more numbers than this is less exact than NumPy's sum.
 
 
 class Sum(Op):
@@ -177,12 +178,22 @@ def _total(x: Tensor, dims: Shape, keepdim: bool) -> Array:
     ):
         count = _count(x, dims)
         leading, trailing = dims[-1] == len(dims) - 1, dims[0] == array.ndim - len(dims)
-        if leading != trailing and count <= 4096:  # On longer rows, NumPy's sum is more exact.
-            ones = np.ones(count, array.dtype)
-            total = ones @ array.reshape(count, -1) if leading else array.reshape(-1, count) @ ones
+        if leading != trailing and (leading or count <= _RUN):
+            if leading:
+                total = _column_totals(array.reshape(count, -1))
+            else:
+                total = array.reshape(-1, count) @ np.ones(count, array.dtype)
             sizes = [1 if dim in dims else size for dim, size in enumerate(array.shape)]
             return total.reshape(sizes) if keepdim else total.reshape(sizes).squeeze(dims)
     return array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
+
+
+def _column_totals(rows: Array) -> Array:
+    ones = np.ones(min(len(rows), _RUN), rows.dtype)
+    total = ones @ rows[:_RUN]
+    for start in range(_RUN, len(rows), _RUN):
+        total += ones[: len(rows) - start] @ rows[start : start + _RUN]
+    return total
 
 
 def _count(x: Tensor, dims: Shape) -> int:

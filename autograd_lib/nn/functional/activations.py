@@ -8,7 +8,9 @@ from collections.abc import Callable
 from typing import Any
 
 from autograd_lib.devices import Array
+from autograd_lib.dtypes import float32
 from autograd_lib.ops.choosing import where
+from autograd_lib.ops.fused_gelu import Gelu
 from autograd_lib.ops.inplace import in_place
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Tensor
@@ -68,11 +70,16 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """A smooth ReLU: `x` times the chance that a standard normal number is below `x`."""
     x = _floats(input)
     if approximate == "none":
-        return x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf())
+        can_fuse = x.dtype is float32 and not x.is_cuda
+        return Gelu.apply(x, formula=_exact_gelu) if can_fuse else _exact_gelu(x)
     if approximate == "tanh":  # (1 + tanh(u)) / 2 is sigmoid(2u).
         scale = 2 * math.sqrt(2 / math.pi)
         return x * (x * (scale + scale * 0.044715 * (x * x))).sigmoid()
     raise RuntimeError("approximate argument must be either none or tanh.")
+
+
+def _exact_gelu(x: Tensor) -> Tensor:
+    return x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf())
 
 
 class LogSigmoid(Op):

@@ -3,7 +3,10 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
+from autograd_lib.dtypes import float32, float64
+from autograd_lib.ops.fused_depthwise import Depthwise
 from autograd_lib.ops.padding import Borders, add_borders, crop_borders
 from autograd_lib.ops.windows import (
     AddPatches,
@@ -71,7 +74,11 @@ def conv(
     _check_filters(images, weight, bias, groups)
     window = make_window(dims, weight.shape[2:], stride, dilation)
     borders = conv_borders(padding, window)
-    if _has_many_short_rows(images, weight, window):
+    if _is_plain_depthwise(images, weight, window):
+        padded = add_borders(images, borders, mode)
+        formula = partial(convolve, window=window, groups=groups)
+        output = Depthwise.apply(padded, weight, window=window, formula=formula)
+    elif _has_many_short_rows(images, weight, window):
         # Make the batch the last dimension of one image. Then a row runs through all samples.
         image = add_borders(images.movedim(0, -1).unsqueeze(0), [*borders, (0, 0)], mode)
         window = Window(*[(*sizes, 1) for sizes in window])
@@ -147,6 +154,13 @@ def conv_borders(padding: Sizes | str, window: Window) -> Borders:
     return [((span - 1) // 2, span // 2) for span in window.span]
 
 
+def _is_plain_depthwise(images: Tensor, weight: Tensor, window: Window) -> bool:
+    """Whether each channel has one filter of its own, and `Depthwise` can do the work."""
+    one_each = weight.shape[:2] == (images.shape[1], 1) and max(window.stride) == 1
+    on_cpu = not (images.is_cuda or weight.is_cuda)
+    return one_each and on_cpu and images.dtype in (float32, float64) and images.numel() > 0
+
+
 def _has_many_short_rows(images: Tensor, weight: Tensor, window: Window) -> bool:
     """Whether copying the patches, which costs by the row, outweighs rearranging the output."""
     patch_size = images.shape[1] * math.prod(window.kernel)
@@ -167,6 +181,11 @@ def _check_filters(images: Tensor, weight: Tensor, bias: Tensor | None, groups: 
         )
     if bias is not None and bias.shape != weight.shape[:1]:
         raise RuntimeError(f"Expected bias of size [{len(weight)}], but got {list(bias.shape)}")
+    require_same_dtype(images, weight, bias)
+
+
+def require_same_dtype(images: Tensor, weight: Tensor, bias: Tensor | None) -> None:
+    """Refuse filters of another dtype than the images."""
     for name, given in (("weight", weight), ("bias", bias)):
         if given is not None and given.dtype is not images.dtype:
             raise RuntimeError(

@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import ones, zeros
+from autograd_lib.dtypes import float32, float64
+from autograd_lib.ops.casting import require_same_device
+from autograd_lib.ops.fused_group_norm import GroupNorm
 from autograd_lib.tensors import Tensor
 
 
@@ -100,6 +104,18 @@ def group_norm(
     for values in (weight, bias):
         if values is not None and (values.shape, values.dtype) != (input.shape[1:2], input.dtype):
             raise RuntimeError(f"weight and bias need {input.shape[1]} numbers of {input.dtype}")
+    formula = partial(_normalize_groups, num_groups=num_groups, eps=eps)
+    if input.numel() == 0 or input.dtype not in (float32, float64):
+        return formula(input, weight, bias)
+    weight = input.new_ones(input.shape[1]) if weight is None else weight
+    bias = input.new_zeros(input.shape[1]) if bias is None else bias
+    require_same_device((input, weight, bias))
+    return GroupNorm.apply(input, weight, bias, groups=num_groups, eps=float(eps), formula=formula)
+
+
+def _normalize_groups(
+    input: Tensor, weight: Tensor | None, bias: Tensor | None, num_groups: int, eps: float
+) -> Tensor:
     groups = input.reshape(len(input), num_groups, math.prod(input.shape[1:]) // num_groups)
     centered = groups - groups.mean(2, keepdim=True)
     scale = ((centered * centered).mean(2, keepdim=True) + eps).rsqrt()
