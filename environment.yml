@@ -17,6 +17,7 @@ dependencies:
   - openpyxl>=3.1
   - python-dateutil>=2.9
   - rich>=13.8
+  - threadpoolctl>=3.5
   - typer>=0.16
   - python-tzdata
   - hypothesis>=6.100

@@ -1,5 +1,6 @@
 """A small tensor library with automatic differentiation: `import autograd_lib as torch`."""
 
+import sys
 from inspect import isfunction
 from math import e, inf, nan, pi
 
@@ -38,7 +39,7 @@ from autograd_lib.creation import (
     zeros,
     zeros_like,
 )
-from autograd_lib.devices import device
+from autograd_lib.devices import device, get_default_device, set_default_device
 from autograd_lib.dtypes import (
     bool_,
     dtype,
@@ -139,6 +140,7 @@ from autograd_lib.ops.elementwise import cos, exp, exp2, expm1, log, log1p, log2
 from autograd_lib.ops.extremes import (
     amax,
     amin,
+    aminmax,
     argmax,
     argmin,
     argsort,
@@ -149,7 +151,9 @@ from autograd_lib.ops.extremes import (
 )
 from autograd_lib.ops.indexing import gather, index_put, index_select, nonzero, scatter, scatter_add
 from autograd_lib.ops.inverses import det, inverse
-from autograd_lib.ops.joining import cat, chunk, narrow, split, stack, unbind
+from autograd_lib.ops.joining import cat, chunk, narrow, split, unbind
+from autograd_lib.ops.joining import stack_or_copy as stack
+from autograd_lib.ops.layouts import channels_last, contiguous_format, preserve_format
 from autograd_lib.ops.matrices import bmm, dot, matmul, mm, mv, outer
 from autograd_lib.ops.powers import power, reciprocal, rsqrt, sqrt, square
 from autograd_lib.ops.reshaping import (
@@ -238,6 +242,7 @@ from autograd_lib.sampling import multinomial, normal, poisson
 from autograd_lib.serialization import load, save
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
+from autograd_lib.threads import get_num_threads, set_num_threads
 from autograd_lib.typed import (
     BoolTensor,
     ByteTensor,
@@ -249,10 +254,11 @@ from autograd_lib.typed import (
     LongTensor,
     ShortTensor,
 )
+from autograd_lib.unsupported import explain_missing_names
 
 # isort: split
 # Last, since these are built on the names above.
-from autograd_lib import nn, optim, utils, viz
+from autograd_lib import distributions, nn, optim, utils, viz
 
 # PyTorch's names, several of which would hide a Python builtin in the file that defines them.
 sum = reduce_sum
@@ -280,41 +286,42 @@ __all__ = [
     "BoolTensor", "ByteTensor", "CharTensor", "DoubleTensor", "FloatTensor", "Generator",
     "HalfTensor", "IntTensor", "LongTensor", "ShortTensor", "Size", "Tensor", "abs", "accelerator",
     "acos", "acosh", "add", "addcdiv", "addcmul", "addmm", "addmv", "all", "allclose", "amax",
-    "amin", "any", "arange", "arccos", "arcsin", "arctan", "arctan2", "argmax", "argmin", "argsort",
-    "argwhere", "as_tensor", "asin", "asinh", "atan", "atan2", "atanh", "atleast_1d", "atleast_2d",
-    "atleast_3d", "autograd", "backends", "baddbmm", "bernoulli", "bincount", "bitwise_and",
-    "bitwise_not", "bitwise_or", "bitwise_xor", "bmm", "bool", "broadcast_shapes",
+    "amin", "aminmax", "any", "arange", "arccos", "arcsin", "arctan", "arctan2", "argmax", "argmin",
+    "argsort", "argwhere", "as_tensor", "asin", "asinh", "atan", "atan2", "atanh", "atleast_1d",
+    "atleast_2d", "atleast_3d", "autograd", "backends", "baddbmm", "bernoulli", "bincount",
+    "bitwise_and", "bitwise_not", "bitwise_or", "bitwise_xor", "bmm", "bool", "broadcast_shapes",
     "broadcast_tensors", "broadcast_to", "bucketize", "cartesian_prod", "cat", "cdist", "ceil",
-    "chunk", "clamp", "clamp_max", "clamp_min", "clip", "clone", "column_stack", "concat",
-    "concatenate", "corrcoef", "cos", "cosh", "count_nonzero", "cov", "cross", "cuda", "cummax",
-    "cummin", "cumprod", "cumsum", "default_generator", "deg2rad", "det", "device", "diag",
-    "diag_embed", "diagonal", "diff", "dist", "div", "divide", "dot", "double", "dstack", "dtype",
-    "e", "einsum", "empty", "empty_like", "enable_grad", "eq", "equal", "erf", "erfc", "exp",
-    "exp2", "expm1", "eye", "finfo", "flatten", "flip", "fliplr", "flipud", "float", "float16",
-    "float32", "float64", "floor", "floor_divide", "fmod", "frac", "from_numpy", "full",
-    "full_like", "gather", "ge", "get_default_dtype", "get_rng_state", "greater", "greater_equal",
-    "gt", "half", "histc", "hsplit", "hstack", "hypot", "iinfo", "index_add", "index_copy",
-    "index_fill", "index_put", "index_select", "inf", "inference_mode", "initial_seed", "inner",
-    "int", "int8", "int16", "int32", "int64", "inverse", "is_anomaly_enabled", "is_floating_point",
-    "is_grad_enabled", "is_tensor", "isclose", "isfinite", "isin", "isinf", "isnan", "kron",
-    "kthvalue", "le", "lerp", "less", "less_equal", "linalg", "linspace", "load", "log", "log1p",
-    "log2", "log10", "log_softmax", "logaddexp", "logical_and", "logical_not", "logical_or",
-    "logical_xor", "logit", "logspace", "logsumexp", "long", "lt", "manual_seed", "masked_fill",
-    "masked_scatter", "masked_select", "matmul", "max", "maximum", "mean", "median", "meshgrid",
-    "min", "minimum", "mm", "mode", "moveaxis", "movedim", "mul", "multinomial", "multiply", "mv",
-    "nan", "nan_to_num", "nanmean", "nansum", "narrow", "ne", "neg", "negative", "nn", "no_grad",
+    "channels_last", "chunk", "clamp", "clamp_max", "clamp_min", "clip", "clone", "column_stack",
+    "concat", "concatenate", "contiguous_format", "corrcoef", "cos", "cosh", "count_nonzero", "cov",
+    "cross", "cuda", "cummax", "cummin", "cumprod", "cumsum", "default_generator", "deg2rad", "det",
+    "device", "diag", "diag_embed", "diagonal", "diff", "dist", "distributions", "div", "divide",
+    "dot", "double", "dstack", "dtype", "e", "einsum", "empty", "empty_like", "enable_grad", "eq",
+    "equal", "erf", "erfc", "exp", "exp2", "expm1", "eye", "finfo", "flatten", "flip", "fliplr",
+    "flipud", "float", "float16", "float32", "float64", "floor", "floor_divide", "fmod", "frac",
+    "from_numpy", "full", "full_like", "gather", "ge", "get_default_device", "get_default_dtype",
+    "get_num_threads", "get_rng_state", "greater", "greater_equal", "gt", "half", "histc", "hsplit",
+    "hstack", "hypot", "iinfo", "index_add", "index_copy", "index_fill", "index_put",
+    "index_select", "inf", "inference_mode", "initial_seed", "inner", "int", "int8", "int16",
+    "int32", "int64", "inverse", "is_anomaly_enabled", "is_floating_point", "is_grad_enabled",
+    "is_tensor", "isclose", "isfinite", "isin", "isinf", "isnan", "kron", "kthvalue", "le", "lerp",
+    "less", "less_equal", "linalg", "linspace", "load", "log", "log1p", "log2", "log10",
+    "log_softmax", "logaddexp", "logical_and", "logical_not", "logical_or", "logical_xor", "logit",
+    "logspace", "logsumexp", "long", "lt", "manual_seed", "masked_fill", "masked_scatter",
+    "masked_select", "matmul", "max", "maximum", "mean", "median", "meshgrid", "min", "minimum",
+    "mm", "mode", "moveaxis", "movedim", "mul", "multinomial", "multiply", "mv", "nan",
+    "nan_to_num", "nanmean", "nansum", "narrow", "ne", "neg", "negative", "nn", "no_grad",
     "nonzero", "norm", "normal", "not_equal", "numel", "numerical_gradient", "ones", "ones_like",
-    "optim", "outer", "permute", "pi", "poisson", "pow", "prod", "promote_types", "quantile",
-    "rad2deg", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm",
-    "ravel", "reciprocal", "relu", "remainder", "repeat_interleave", "reshape", "roll", "rot90",
-    "round", "rsqrt", "save", "scatter", "scatter_add", "searchsorted", "seed", "select",
-    "set_default_dtype", "set_grad_enabled", "set_printoptions", "set_rng_state", "short",
-    "sigmoid", "sign", "sin", "sinh", "softmax", "sort", "split", "sqrt", "square", "squeeze",
-    "stack", "std", "std_mean", "sub", "subtract", "sum", "swapaxes", "t", "take", "take_along_dim",
-    "tan", "tanh", "tensor", "tensor_split", "tensordot", "testing", "tile", "topk", "trace",
-    "transpose", "tril", "tril_indices", "triu", "triu_indices", "true_divide", "trunc", "uint8",
-    "unbind", "unflatten", "unique", "unsqueeze", "utils", "var", "var_mean", "viz", "vsplit",
-    "vstack", "where", "xlogy", "zeros", "zeros_like",
+    "optim", "outer", "permute", "pi", "poisson", "pow", "preserve_format", "prod", "promote_types",
+    "quantile", "rad2deg", "rand", "rand_like", "randint", "randint_like", "randn", "randn_like",
+    "randperm", "ravel", "reciprocal", "relu", "remainder", "repeat_interleave", "reshape", "roll",
+    "rot90", "round", "rsqrt", "save", "scatter", "scatter_add", "searchsorted", "seed", "select",
+    "set_default_device", "set_default_dtype", "set_grad_enabled", "set_num_threads",
+    "set_printoptions", "set_rng_state", "short", "sigmoid", "sign", "sin", "sinh", "softmax",
+    "sort", "split", "sqrt", "square", "squeeze", "stack", "std", "std_mean", "sub", "subtract",
+    "sum", "swapaxes", "t", "take", "take_along_dim", "tan", "tanh", "tensor", "tensor_split",
+    "tensordot", "testing", "tile", "topk", "trace", "transpose", "tril", "tril_indices", "triu",
+    "triu_indices", "true_divide", "trunc", "uint8", "unbind", "unflatten", "unique", "unsqueeze",
+    "utils", "var", "var_mean", "viz", "vsplit", "vstack", "where", "xlogy", "zeros", "zeros_like",
 ]  # fmt: skip
 
 # Last, so that the library's own calls go straight to the functions.
@@ -322,3 +329,5 @@ for _name in __all__:
     if isfunction(globals()[_name]):
         _public = globals()[_name] = pytorch_keywords(globals()[_name])
         _public.__module__, _public.__name__, _public.__qualname__ = __name__, _name, _name
+
+explain_missing_names(sys.modules[__name__])

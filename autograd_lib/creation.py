@@ -7,7 +7,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 
 from autograd_lib import dtypes
-from autograd_lib.devices import Array, DeviceLike, array_module, move, quietly
+from autograd_lib.devices import Array, DeviceLike, array_module, get_default_device, move, quietly
 from autograd_lib.shapes import Shape, as_ints
 from autograd_lib.tensors import Number, Tensor, wrap
 
@@ -30,7 +30,11 @@ def new_leaf(
 ) -> Tensor:
     """Make a tensor from an array that nothing else uses, with the caller's options."""
     array = quietly(array.astype, dtypes.checked_dtype(dtype, default).numpy, order="C", copy=False)
-    return wrap(move(array, array_module(device))).requires_grad_(requires_grad)
+    return wrap(move(array, _module_for(device))).requires_grad_(requires_grad)
+
+
+def _module_for(device: DeviceLike) -> Any:
+    return array_module(get_default_device() if device is None else device)
 
 
 def checked_size(size: Sequence[Any]) -> Shape:
@@ -105,6 +109,8 @@ def from_numpy(array: np.ndarray) -> Tensor:
 
 def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike = None) -> Tensor:
     """Like `tensor`, but without a copy if `data` is a suitable array or tensor already."""
+    if device is None and get_default_device().type != "cpu":
+        device = get_default_device()
     if isinstance(data, np.ndarray):
         data = from_numpy(data)
     if isinstance(data, Tensor):
@@ -131,7 +137,7 @@ def full(size: Sequence[int], fill_value: Number | Tensor, **options: Unpack[Opt
     """Return a tensor of shape `size` in which every element is `fill_value`."""
     value = fill_value.item() if isinstance(fill_value, Tensor) else fill_value
     dtype = dtypes.checked_dtype(options.get("dtype"), dtypes.dtype_of_number(value))
-    xp = array_module(options.get("device"))
+    xp = _module_for(options.get("device"))
     _require_fit(value, value, dtype)
     if dtype is dtypes.uint8:
         value %= 256

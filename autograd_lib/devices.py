@@ -96,6 +96,20 @@ def array_module(place: DeviceLike) -> Any:
     return cupy
 
 
+_default = CPU
+
+
+def set_default_device(device: DeviceLike) -> None:
+    """Choose where constructors put a tensor if they are given no device. None means the CPU."""
+    global _default
+    _default = CPU if array_module(device) is np else GPU
+
+
+def get_default_device() -> device:
+    """Return the device on which constructors put a tensor if they are given none."""
+    return _default
+
+
 def move(array: Array, xp: Any) -> Array:
     """Return `array` as an array of `xp`, copying it only if it is on the other device."""
     if xp is np:

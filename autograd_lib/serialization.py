@@ -130,7 +130,7 @@ def _rebuild(data: Any, archive: zipfile.ZipFile, place: Placer, tensors: dict[i
     if number not in tensors:
         with archive.open(f"{number}.npy") as member:
             array = np.load(member, allow_pickle=False)
-        x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype))
+        x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype), device="cpu")
         placed = place(x, "cuda:0" if saved_on == "cuda" else saved_on)
         if placed is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):
             raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import wraps
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
@@ -194,6 +195,34 @@ class Function(Node):
     def _free(self) -> None:
         if self._saved:
             self._saved = None
+
+
+def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:
+    """Mark a `backward` that autograd cannot follow: a second derivative fails, and is not 0."""
+
+    @wraps(backward)
+    def unrecorded(ctx: Context, *grads: Any) -> Any:
+        with no_grad():
+            results = backward(ctx, *grads)
+        if not mode.recording:
+            return results
+        return _NoSecondDerivative.apply(results, *grads)
+
+    return unrecorded
+
+
+class _NoSecondDerivative(Function):
+    label = "Error"
+
+    @staticmethod
+    def forward(ctx: Context, results: Any, *grads: Any) -> Any:
+        return results
+
+    @staticmethod
+    def backward(ctx: Context, *grads: Any) -> Any:
+        raise RuntimeError(
+            "trying to differentiate twice a function that was marked with @once_differentiable"
+        )
 
 
 class OutputGradients:

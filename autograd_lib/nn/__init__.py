@@ -1,6 +1,7 @@
 """Layers, losses and the Module class that models are built from."""
 
 from autograd_lib.nn import functional, init, utils
+from autograd_lib.nn import modules as modules
 from autograd_lib.nn.activation import (
     ELU,
     GELU,
@@ -20,7 +21,7 @@ from autograd_lib.nn.activation import (
 from autograd_lib.nn.attention import MultiheadAttention
 from autograd_lib.nn.batchnorm import BatchNorm1d, BatchNorm2d, GroupNorm
 from autograd_lib.nn.containers import ModuleList, Sequential
-from autograd_lib.nn.conv import Conv1d, Conv2d
+from autograd_lib.nn.conv import Conv1d, Conv2d, ConvTranspose1d, ConvTranspose2d
 from autograd_lib.nn.dropout import Dropout, Dropout2d
 from autograd_lib.nn.embedding import Embedding
 from autograd_lib.nn.holders import ModuleDict, ParameterDict, ParameterList
@@ -81,6 +82,8 @@ __all__ = [
     "BatchNorm2d",
     "Conv1d",
     "Conv2d",
+    "ConvTranspose1d",
+    "ConvTranspose2d",
     "CrossEntropyLoss",
     "Dropout",
     "Dropout2d",

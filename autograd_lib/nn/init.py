@@ -89,12 +89,13 @@ def trunc_normal_(
     """Fill with numbers from the part of a normal distribution that lies between `a` and `b`."""
     if a > b:
         raise RuntimeError(f"trunc_normal_() needs a <= b, but got {a} and {b}")
-    values = randn(tensor.numel(), generator=generator, dtype=float64).array * std + mean
+    draws = randn(tensor.numel(), generator=generator, dtype=float64, device="cpu")
+    values = draws.array * std + mean
     outside = (values < a) | (values > b)
     if outside.any():  # Draw these again, evenly from the chances that lead into the range.
         normal = NormalDist(mean, std)
         low, high = normal.cdf(a), normal.cdf(b)
-        shares = rand(int(outside.sum()), generator=generator, dtype=float64).array
+        shares = rand(int(outside.sum()), generator=generator, dtype=float64, device="cpu").array
         chances = (low + shares * (high - low)).clip(1e-300, 1 - 1e-16)
         values[outside] = np.clip([normal.inv_cdf(chance) for chance in chances], a, b)
     with no_grad():
@@ -106,7 +107,9 @@ def orthogonal_(tensor: Tensor, gain: float = 1, generator: Generator | None = N
     if tensor.ndim < 2:
         raise ValueError("Only tensors with 2 or more dimensions are supported")
     rows, columns = len(tensor), math.prod(tensor.shape[1:])
-    tall = randn(max(rows, columns), min(rows, columns), generator=generator, dtype=float64)
+    tall = randn(
+        max(rows, columns), min(rows, columns), generator=generator, dtype=float64, device="cpu"
+    )
     q, r = np.linalg.qr(tall.array)
     q *= gain * np.sign(r.diagonal())  # The signs make every direction equally likely.
     with no_grad():

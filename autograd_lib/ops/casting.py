@@ -139,7 +139,7 @@ def promote(a: Operand, b: Operand, at_least_float: bool = False) -> tuple[Tenso
             dtype = dtypes.get_default_dtype()
         b = operand(b, dtype, a.xp)
     else:
-        return promote(a, tensor(b), at_least_float)
+        return promote(a, tensor(b, device="cpu"), at_least_float)
     return a if left.dtype is dtype.numpy else cast(a, dtype), b
 
 

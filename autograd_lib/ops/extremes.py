@@ -17,6 +17,11 @@ class ValuesAndIndices(NamedTuple):
     indices: Tensor
 
 
+class MinAndMax(NamedTuple):
+    min: Tensor
+    max: Tensor
+
+
 def max_along(x: Tensor, dim: int, keepdim: bool) -> tuple[Tensor, Tensor]:
     """Return the largest values of `x` along `dim`, and their indices, as a pair of tensors.
 
@@ -66,6 +71,11 @@ def amax(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
 def amin(x: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Return the smallest values along one or more dimensions, without their indices."""
     return Amin.apply(x, dims=_filled_dims(x, dim), keepdim=keepdim)
+
+
+def aminmax(x: Tensor, *, dim: int | None = None, keepdim: bool = False) -> MinAndMax:
+    """Return the smallest and the largest values along `dim`, or of all elements."""
+    return MinAndMax(amin(x, dim, keepdim), amax(x, dim, keepdim))
 
 
 def argmax(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:

@@ -149,7 +149,7 @@ def _as_values(x: Tensor, value: Any) -> Tensor:
     if isinstance(value, Tensor):
         return value
     if isinstance(value, (np.ndarray, list, tuple)):
-        return tensor(value, dtype=x.dtype)
+        return tensor(value, dtype=x.dtype, device="cpu")
     dtype_of_number(value)
     return constant(value, x.dtype, x.xp)
 

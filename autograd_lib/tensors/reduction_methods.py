@@ -11,7 +11,7 @@ from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims
 
 if TYPE_CHECKING:
-    from autograd_lib.ops.extremes import ValuesAndIndices
+    from autograd_lib.ops.extremes import MinAndMax, ValuesAndIndices
     from autograd_lib.tensors import Operand, Tensor
 
 
@@ -90,6 +90,10 @@ class ReductionMethods:
     @pytorch_keywords
     def amin(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
         return lib.ops.extremes.amin(self, dim, keepdim)
+
+    @pytorch_keywords
+    def aminmax(self: Tensor, *, dim: int | None = None, keepdim: bool = False) -> MinAndMax:
+        return lib.ops.extremes.aminmax(self, dim=dim, keepdim=keepdim)
 
     @pytorch_keywords
     def argmax(self: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:

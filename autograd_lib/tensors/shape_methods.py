@@ -11,6 +11,7 @@ from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims, Shape, wrap_dim
 
 if TYPE_CHECKING:
+    from autograd_lib.ops.layouts import MemoryFormat
     from autograd_lib.tensors import Number, Operand, Tensor
 
 
@@ -62,11 +63,15 @@ class ShapeMethods:
         """Return the address of the first element. A view that starts there has the same."""
         return self.array.data.ptr if self.is_cuda else self.array.ctypes.data
 
-    def is_contiguous(self: Tensor) -> bool:
-        return lib.ops.reshaping.is_contiguous(self)
+    def is_contiguous(self: Tensor, *, memory_format: MemoryFormat | None = None) -> bool:
+        if memory_format is None:
+            return lib.ops.reshaping.is_contiguous(self)
+        return lib.ops.layouts.is_stored_as(self, memory_format)
 
-    def contiguous(self: Tensor) -> Tensor:
-        return lib.ops.reshaping.contiguous(self)
+    def contiguous(self: Tensor, *, memory_format: MemoryFormat | None = None) -> Tensor:
+        if memory_format is None:
+            return lib.ops.reshaping.contiguous(self)
+        return lib.ops.layouts.store_as(self, memory_format)
 
     def view(self: Tensor, *shape: Any) -> Tensor:
         return lib.ops.reshaping.view(self, *shape)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Self, TypeAlias
 import numpy as np
 
 import autograd_lib as lib
-from autograd_lib import devices, dtypes
+from autograd_lib import devices, dtypes, unsupported
 from autograd_lib.devices import Array
 from autograd_lib.shapes import Size
 from autograd_lib.tensors.arranging_methods import ArrangingMethods
@@ -208,6 +208,11 @@ class Tensor(
         return lib.autograd.node.add_hook(self, hook)
 
     __hash__ = object.__hash__  # By identity, although `==` compares elements.
+
+    if not TYPE_CHECKING:  # A type checker would take it to mean that every name exists.
+
+        def __getattr__(self, name: str) -> Any:
+            unsupported.refuse(f"{type(self).__name__!r} object", name)
 
     def __repr__(self) -> str:
         return lib.printing.tensor_text(self)

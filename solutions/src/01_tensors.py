@@ -480,8 +480,8 @@ print(scores.gather(1, wanted))
 # - `x` has at least one dimension, and `dim` may be negative.
 # - Use only tensor operations, as in exercise 6. `argmax` takes `keepdim` too.
 #
-# Do not call `max`, `amax`, `amin`, `sort`, `topk`, `kthvalue` or `cummax`, from the library or
-# from NumPy.
+# Do not call `max`, `amax`, `amin`, `aminmax`, `sort`, `topk`, `kthvalue` or `cummax`, from the
+# library or from NumPy.
 
 # %% piece="tensors-max"
 

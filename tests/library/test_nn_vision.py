@@ -54,6 +54,10 @@ def generated(kind, dims, rng):
         steps = (sizes(1, 1), "same") if rng.random() < 0.3 else (sizes(1, 3), sizes(0, 2))
         mode = str(rng.choice(["zeros", "zeros", "reflect", "replicate", "circular"]))
         return 4, 8, kernel, *steps, sizes(1, 2), 2 ** int(rng.integers(3)), flag(), mode
+    if kind == "ConvTranspose":
+        stride, groups = sizes(1, 3), 2 ** int(rng.integers(3))
+        extra = tuple(int(rng.integers(step)) for step in stride)
+        return 4, 8, kernel, stride, sizes(0, 1), extra, groups, flag(), sizes(1, 2)
     if kind == "MaxPool":
         return kernel, sizes(1, 3) if flag() else None, padding, sizes(1, 2), flag(), flag()
     if kind == "AvgPool":
@@ -63,7 +67,7 @@ def generated(kind, dims, rng):
 
 @pytest.mark.parametrize("dims", [1, 2])
 @pytest.mark.parametrize(
-    "kind", ["Conv", "MaxPool", "AvgPool", "AdaptiveAvgPool", "AdaptiveMaxPool"]
+    "kind", ["Conv", "ConvTranspose", "MaxPool", "AvgPool", "AdaptiveAvgPool", "AdaptiveMaxPool"]
 )
 def test_generated_options(kind, dims, device):
     rng, taken = np.random.default_rng(dims), 0
@@ -110,6 +114,18 @@ def test_conv_refuses_bad_options(options):
     for library in (nn, pytorch.nn):
         with pytest.raises(ValueError):
             library.Conv2d(3, 4, 3, **options)
+
+
+@pytest.mark.parametrize("size", [(5, 7), [6, 8], (1, 4, 6, 7), (4, 7), (5, 9), (5,)])
+def test_conv_transpose_takes_an_output_size(size, device):
+    def shape(torch, place):
+        layer = torch.nn.ConvTranspose2d(2, 4, 3, 2, 1, device=place)
+        try:
+            return tuple(layer(torch.ones(1, 2, 3, 4, device=place), output_size=size).shape)
+        except ValueError:
+            return None
+
+    assert shape(autograd_lib, device) == shape(pytorch, "cpu")
 
 
 def test_dropout2d_drops_whole_channels(device):

@@ -29,6 +29,7 @@ rand randn randint randperm rand_like randn_like randint_like bernoulli multinom
 bernoulli_ uniform_ normal_ exponential_ random_ seed manual_seed initial_seed get_rng_state
 set_rng_state get_default_dtype set_default_dtype set_printoptions is_grad_enabled save load
 is_anomaly_enabled numerical_gradient backward retain_grad register_hook requires_grad_ cuda
+get_default_device set_default_device get_num_threads set_num_threads
 """.split()  # noqa: SIM905
 ROW_IDS = [f"{code} {list(shapes)}" for code, shapes in ROWS]
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -197,3 +198,34 @@ def test_two_derivatives_match_finite_differences(code, shapes, device):
 
 def test_most_rows_are_differentiated():
     assert len(SMOOTH) > len(ROWS) / 2
+
+
+def test_every_function_of_nn_has_a_row_that_is_differentiated():
+    def called(codes):
+        return set(re.findall(r"\b(?:F|functional)\.(\w+)\(", "\n".join(codes)))
+
+    functional = autograd_lib.nn.functional
+    public = {name for name, value in vars(functional).items() if inspect.isfunction(value)}
+    public = {name for name in public if name[0] != "_"}
+    assert public == set(functional.__all__)
+    assert public - called(code for code, _ in ROWS) == set()
+    assert public - called(row.values[0] for row in SMOOTH) == {"one_hot"}  # It takes integers.
+
+
+@pytest.mark.parametrize("name", ["dropout", "dropout2d", "scaled_dot_product_attention"])
+def test_random_functions_have_pytorchs_spread_and_two_derivatives(name, pytorch, device):
+    def function(x, library=autograd_lib):
+        library.manual_seed(0)  # The same entries are dropped in every call.
+        inputs = (x, x, x, None) if "attention" in name else (x,)
+        return getattr(library.nn.functional, name)(*inputs, 0.3)
+
+    (sample,) = draw([(1, 3, 2, 2)], np.float64)
+    x = autograd_lib.tensor(sample, device=device, requires_grad=True)
+    assert autograd_lib.autograd.gradcheck(function, [x])
+    assert autograd_lib.autograd.gradgradcheck(function, [x])
+
+    batch = sample.repeat(10_000, 0)
+    ours = function(autograd_lib.tensor(batch, device=device)).cpu().numpy()
+    theirs = function(pytorch.tensor(batch), pytorch).numpy()
+    for statistic in (np.mean, np.std):
+        np.testing.assert_allclose(statistic(ours, 0), statistic(theirs, 0), atol=0.06)

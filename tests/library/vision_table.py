@@ -18,7 +18,16 @@ ROWS = [
         "conv2d(a[:, :1], b)", "conv2d(a, b, dilation=3)", "conv2d(a[0, 0], b)",
         "conv2d(a, b, c[:1])", "conv2d(a, b, stride=0)", "conv2d(a, b, padding=-1)",
         "conv2d(a, b, None, 2, 'same')", "conv2d(a.half(), b)",
-        "conv2d(a[:0].detach(), b.detach())",
+        "conv2d(a[:0].detach(), b.detach())", "conv1d(a[0, :, :2], b[0], c, padding=1)",
+    ),
+    *calls(
+        [(1, 2, 2, 3), (2, 2, 2, 2), (2,)],
+        "conv_transpose2d(a, b, c)", "conv_transpose2d(a[0], b, None, 2, 1, (1, 0)).relu_()",
+        "conv_transpose2d(a, b[:, :1], c, groups=2, dilation=(1, 2))",
+        "conv_transpose1d(a[0], b[0], c, 3, 0, 2)", "conv_transpose2d(a, b, output_padding=1)",
+        "conv_transpose2d(a, b, padding=2)", "conv_transpose2d(a[:, :1], b)",
+        "conv_transpose2d(a, b, c[:1])", "conv_transpose2d(a.half(), b)",
+        "conv_transpose2d(a[:0].detach(), b.detach())",
     ),
     *calls(
         [SMALL],

@@ -38,6 +38,7 @@ from autograd_lib.nn.functional.resizing import (
     adaptive_max_pool2d,
     interpolate,
 )
+from autograd_lib.nn.functional.transposed import conv_transpose1d, conv_transpose2d
 from autograd_lib.nn.functional.vectors import cosine_similarity, normalize
 from autograd_lib.ops.padding import pad
 
@@ -53,6 +54,8 @@ __all__ = [
     "binary_cross_entropy_with_logits",
     "conv1d",
     "conv2d",
+    "conv_transpose1d",
+    "conv_transpose2d",
     "cosine_similarity",
     "cross_entropy",
     "dropout",

@@ -97,7 +97,10 @@ MAX = Piece(
         "autograd_lib:Tensor.max",
         "autograd_lib.ops.statistics:kthvalue",
         "autograd_lib.ops.scans:cummax",
-        *(f"autograd_lib.ops.extremes:{name}" for name in ("amax", "amin", "sort", "topk")),
+        *(
+            f"autograd_lib.ops.extremes:{name}"
+            for name in ("amax", "amin", "aminmax", "sort", "topk")
+        ),
         *(f"numpy:{name}" for name in ("max", "amax", "sort")),
     ),
     hints=(
