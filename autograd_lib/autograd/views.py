@@ -23,19 +23,31 @@ class ViewOrigin:
     base: Tensor
     base_shape: tuple[int, ...]  # When the view was made: `unsqueeze_` may change it.
     steps: Steps
-
-    def __init__(self, source: Tensor, op: Any, options: dict[str, Any]) -> None:
-        origin = source._origin
-        self.base = source if origin is None else origin.base
-        self.base_shape = source.array.shape if origin is None else origin.base_shape
-        self.steps = (origin and origin.steps, op, options)
-        self.base_history = self.base._grad_fn
+    base_history: Node | None
 
     def refresh(self, view: Tensor) -> None:
         """Give `view` a new history if its base has got one since the view was made."""
         if self.base._grad_fn is not self.base_history and self.base._grad_fn is not None:
             self.base_history = self.base._grad_fn
             _replace_history(view, ReadView(self))
+
+
+def view_origin(source: Tensor, op: Any, options: dict[str, Any]) -> ViewOrigin:
+    """Note that `op` made a view of `source`. Python calls this faster than an `__init__`."""
+    origin, earlier = ViewOrigin(), source._origin
+    if earlier is None:
+        origin.base, origin.base_shape = source, source.array.shape
+    else:
+        origin.base, origin.base_shape = earlier.base, earlier.base_shape
+    origin.steps = (earlier and earlier.steps, op, options)
+    origin.base_history = origin.base._grad_fn
+    return origin
+
+
+def is_data(x: Tensor) -> bool:
+    """Whether neither `x` nor its base is tracked. It is cheaper to ask than `requires_grad`."""
+    origin = x._origin
+    return not x._requires_grad and (origin is None or origin.base._grad_fn is None)
 
 
 class _ViewNode(Node):

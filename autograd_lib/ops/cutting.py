@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 
 from autograd_lib.autograd.function import Context, Function
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.views import ViewOrigin
+from autograd_lib.autograd.views import view_origin
 from autograd_lib.ops.indexing import Slice
 from autograd_lib.ops.indices import RawIndex
 from autograd_lib.tensors import Tensor
@@ -43,5 +43,5 @@ def cut(x: Tensor, op: type[Split], indices: Sequence[RawIndex], join: Join) -> 
         return tuple([Slice.apply(x, index=index) for index in indices])
     parts = op.apply(x, indices, join)
     for part, index in zip(parts, indices, strict=True):
-        part._origin = ViewOrigin(x, Slice, {"index": index})
+        part._origin = view_origin(x, Slice, {"index": index})
     return parts

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from autograd_lib import dtypes
+from autograd_lib.autograd.grad_mode import mode
+from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import require_expandable, summed_to
 from autograd_lib.ops.casting import constant, require_same_device, single_number_to
 from autograd_lib.ops.indices import ALL, RawIndex, parse_index, require_in_range
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.ops.reshaping import view_of_data
 from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Number, Tensor, wrap
 
@@ -118,9 +119,12 @@ def view_at(x: Tensor, basic: RawIndex | None) -> Tensor:
 
 def getitem(x: Tensor, index: Any) -> Tensor:
     """Return `x[index]`: a view, unless the index holds a tensor or a list."""
-    if type(index) is int and not x.requires_grad:  # A dataset does this for every sample.
-        row = index, ...
-        return view_of_data(x, x.array[row], Select, {"index": row})
+    if type(index) is int and is_data(x):  # Every sample of a dataset comes here: no node.
+        row = wrap(x.array[index, ...])
+        row._writes = x._writes
+        if mode.recording:  # A tracked value may yet be written to it.
+            row._origin = view_origin(x, Select, {"index": (index, ...)})
+        return row
     basic, arrays = parse_index(x, index)
     x = view_at(x, basic)
     return x if arrays is None else Index.apply(x, index=arrays)

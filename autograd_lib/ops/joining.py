@@ -8,6 +8,7 @@ from itertools import accumulate, pairwise
 import numpy as np
 
 from autograd_lib._swaps import references_run
+from autograd_lib.autograd.views import is_data
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import promote_types
 from autograd_lib.ops.casting import cast, require_same_device
@@ -48,9 +49,8 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     dim = wrap_dim(dim, len(shapes[0]))
     if len({(len(shape), shape[:dim], shape[dim + 1 :]) for shape in shapes}) > 1:
         raise RuntimeError(f"Sizes of tensors must match except in dimension {dim}: got {shapes}")
-    for x in parts:
-        if x.requires_grad:
-            return Cat.apply(*parts, dim=dim)
+    if not all(map(is_data, parts)):
+        return Cat.apply(*parts, dim=dim)
     xp = parts[0].xp
     return wrap(xp.ascontiguousarray(xp.concatenate([x.array for x in parts], axis=dim)))
 
@@ -83,9 +83,10 @@ def _are_samples(tensors: Sequence[Tensor]) -> bool:
         return False
     shape, dtype = tensors[0].array.shape, tensors[0].array.dtype
     for x in tensors:
-        if type(x) is not Tensor or x.xp is not np or x.requires_grad:
+        if type(x) is not Tensor or x.xp is not np or not is_data(x):
             return False
-        if x.array.shape != shape or x.array.dtype is not dtype:
+        array = x.array
+        if array.shape != shape or array.dtype is not dtype:
             return False
     return True
 

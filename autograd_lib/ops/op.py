@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 from autograd_lib.autograd.function import Context, Function
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.node import Node, node_of
-from autograd_lib.autograd.views import ViewOrigin
+from autograd_lib.autograd.views import view_origin
 from autograd_lib.devices import QUIET
 from autograd_lib.tensors import Tensor, wrap
 
@@ -58,7 +58,7 @@ class Op(Function):
             for x in inputs:
                 edges.append(node_of(x))
             if cls.is_view:
-                result._origin = ViewOrigin(first, cls, options)
+                result._origin = view_origin(first, cls, options)
             if any(edges) and result.array.dtype.kind == "f":
                 ctx._edges = edges
                 ctx._attach(result)

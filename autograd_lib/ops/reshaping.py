@@ -6,7 +6,7 @@ from typing import Any
 
 from autograd_lib._swaps import memoize
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.views import ViewOrigin
+from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import clone
 from autograd_lib.ops.op import Context, Op
@@ -95,18 +95,6 @@ def _untracked_view(x: Tensor, array: Array) -> Tensor:
     return view
 
 
-def view_of_data(x: Tensor, array: Array, op: type[Op], options: dict[str, Any]) -> Tensor:
-    """Return what `op.apply(x, **options)` would for an untracked `x`, given the raw result.
-
-    It needs no node, but it does need its origin: a tracked value may yet be written to it.
-    """
-    view = wrap(array)
-    view._writes = x._writes
-    if mode.recording:
-        view._origin = ViewOrigin(x, op, options)
-    return view
-
-
 def stride(x: Tensor, dim: int | None = None) -> Any:
     """Return how many elements apart in memory the neighbours along each dimension are."""
     array = x.array
@@ -175,9 +163,12 @@ def squeeze(x: Tensor, dim: Dims = None) -> Tensor:
 def unsqueeze(x: Tensor, dim: int) -> Tensor:
     """Insert a dimension of size 1 at position `dim`."""
     shape = _unsqueeze_shape(x.array.shape, operator.index(dim))
-    if mode.recording and x.requires_grad:
+    if mode.recording and not is_data(x):
         return Unsqueeze.apply(x, shape=shape)
-    return view_of_data(x, x.array.reshape(shape), Unsqueeze, {"shape": shape})
+    result = _untracked_view(x, x.array.reshape(shape))
+    if mode.recording:  # A tracked value may yet be written to it.
+        result._origin = view_origin(x, Unsqueeze, {"shape": shape})
+    return result
 
 
 def permute(x: Tensor, *dims: Any) -> Tensor:
