@@ -83,6 +83,34 @@ def loader(torch: ModuleType) -> Step:
     return lambda: sum(1 for _ in batches)
 
 
+def custom_loader(torch: ModuleType) -> Step:
+    """The same data in a class of the user's own, which must be read one sample at a time."""
+    inputs, targets = floats(torch, 10_000, 64), labels(torch, 10, 10_000)
+
+    class Rows:
+        def __len__(self) -> int:
+            return len(inputs)
+
+        def __getitem__(self, index: int) -> Any:
+            return inputs[index], targets[index]
+
+    batches = torch.utils.data.DataLoader(Rows(), batch_size=32, shuffle=True)
+    return lambda: sum(1 for _ in batches)
+
+
+def resnet(torch: ModuleType) -> Step:
+    """One residual block of 16 channels, on batches of 32 images of 16x16."""
+    nn = torch.nn
+    block = nn.Sequential(
+        *(nn.Conv2d(16, 16, 3, padding=1, bias=False), nn.BatchNorm2d(16), nn.ReLU()),
+        *(nn.Conv2d(16, 16, 3, padding=1, bias=False), nn.BatchNorm2d(16)),
+    )
+    head = nn.Sequential(nn.ReLU(), nn.AdaptiveAvgPool2d(1), nn.Flatten(), nn.Linear(16, 10))
+    optimizer = torch.optim.SGD(nn.ModuleList([block, head]).parameters(), lr=0.01)
+    data = floats(torch, BATCHES, 32, 16, 16, 16), labels(torch, 10, BATCHES, 32)
+    return training(lambda x: head(x + block(x)), nn.CrossEntropyLoss(), optimizer, *data)
+
+
 def tagger(torch: ModuleType, encoder: Any, encode: Callable[[Any], Any]) -> Step:
     """Give one of 10 tags to each word, in batches of 32 sentences of 32 words."""
     nn = torch.nn
@@ -108,12 +136,14 @@ def transformer(torch: ModuleType) -> Step:
 
 
 # For each row: how to build its step from either library, and the target on one thread.
-ROWS: dict[str, tuple[Callable[[ModuleType], Step], float]] = {
+ROWS: dict[str, tuple[Callable[[ModuleType], Step], float | None]] = {
     "mlp-adam": (partial(mlp, optimizer="Adam"), 0.7),
     "mlp-sgd": (partial(mlp, optimizer="SGD"), 0.7),
     "line": (line, 0.4),
     "conv": (conv, 1.25),
+    "resnet": (resnet, None),
     "loader": (loader, 0.1),
+    "own-dataset": (custom_loader, 1.0),
     "lstm": (lstm, 1.5),
     "transformer": (transformer, 1.5),
 }
@@ -148,7 +178,7 @@ def measure(names: list[str], threads: str, seconds: float) -> None:
         pytorch.manual_seed(0)
         autograd_lib.manual_seed(0)
         turns = [(build(pytorch), []), (build(autograd_lib), []), (build(autograd_lib), answers)]
-        rounds = []
+        rounds: list[list[float]] = []
         for _ in range(ROUNDS):
             rounds.append([])
             for step, installed in turns:
@@ -159,7 +189,7 @@ def measure(names: list[str], threads: str, seconds: float) -> None:
         pieces = statistics.median(times[2] / times[1] for times in rounds)
         print(
             f"{name:<12}{theirs * 1e3:9.3f} ms{ours * 1e3:9.3f} ms{ratio:8.2f}"
-            f"{target if threads == 'one' else '':>8}{pieces:8.2f}",
+            f"{target if target and threads == 'one' else '':>8}{pieces:8.2f}",
             flush=True,
         )
 
