@@ -43,11 +43,13 @@ def test_the_default_device(device):
             made = [torch.ones(1), torch.randn(1), torch.arange(2), torch.tensor([1]), layer.weight]
             made += [torch.as_tensor(np.ones(1)), torch.from_numpy(np.ones(1))]
             made += [torch.ones(1, device="cpu"), torch.ones_like(made[-1])]
+            packed = torch.nn.utils.rnn.pack_sequence([torch.ones(2)])
+            made += [packed.batch_sizes, torch.nn.utils.rnn.pad_packed_sequence(packed)[1]]
             return [torch.get_default_device().type, *(x.device.type for x in made)]
         finally:
             torch.set_default_device(None)
 
-    assert places(ours) == [device] * 7 + ["cpu"] * 3
+    assert places(ours) == [device] * 7 + ["cpu"] * 5
     if device == "cpu" or pytorch.cuda.is_available():
         assert places(ours) == places(pytorch)
 

@@ -72,7 +72,7 @@ def pack_padded_sequence(
         )
     order = np.argsort(-sizes, kind="stable")
     steps, ranks = np.nonzero(np.arange(sizes.max())[:, None] < sizes[order])
-    data, batch_sizes = input[steps, order[ranks]], tensor(np.bincount(steps))
+    data, batch_sizes = input[steps, order[ranks]], tensor(np.bincount(steps), device="cpu")
     if enforce_sorted:
         return PackedSequence(data, batch_sizes)
     there, back = (tensor(indices, device=input.device) for indices in (order, order.argsort()))
@@ -91,7 +91,7 @@ def pad_packed_sequence(
     if total_length is not None and total_length < longest:
         raise ValueError(f"Expected total_length to be at least {longest}, but got {total_length}")
     steps, ranks = _places(batch_sizes.tolist())
-    lengths = tensor(np.bincount(ranks))
+    lengths = tensor(np.bincount(ranks), device="cpu")
     times, columns = (tensor(indices, device=data.device) for indices in (steps, ranks))
     if order is not None and back is not None:
         columns, lengths = order[columns], lengths[back.cpu()]
