@@ -187,7 +187,8 @@ def arange(
     start, end, step = (each.item() if isinstance(each, Tensor) else each for each in bounds)
     if step == 0 or (end - start) * step < 0:
         raise RuntimeError(f"a step of {step} does not lead from {start} to {end}")
-    values = start + step * np.arange(math.ceil((end - start) / step))
+    xp = _module_for(options.get("device"))
+    values = start + step * xp.arange(math.ceil((end - start) / step))
     return new_leaf(values, dtypes.dtype_of_number(start + end + step), **options)
 
 
@@ -210,4 +211,5 @@ def logspace(
 def eye(n: int, m: int | None = None, **options: Unpack[Options]) -> Tensor:
     """Return an n by m matrix with ones on the diagonal and zeros elsewhere."""
     rows, columns = checked_size([n, n if m is None else m])
-    return new_leaf(np.eye(rows, columns), dtypes.get_default_dtype(), **options)
+    xp = _module_for(options.get("device"))
+    return new_leaf(xp.eye(rows, columns), dtypes.get_default_dtype(), **options)

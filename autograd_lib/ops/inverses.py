@@ -9,6 +9,8 @@ from autograd_lib.ops.casting import require_same_device, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Tensor, wrap
 
+_SINGULAR = "the matrix is singular, so it has no inverse"
+
 
 class LinalgSolve(Op):
     @staticmethod
@@ -16,9 +18,13 @@ class LinalgSolve(Op):
         ctx.save_for_backward(a)
         ctx.save_result()
         try:
-            return a.xp.linalg.solve(a.array, b.array)
+            result = a.xp.linalg.solve(a.array, b.array)
         except np.linalg.LinAlgError:
-            raise RuntimeError("the matrix is singular, so it has no inverse") from None
+            raise RuntimeError(_SINGULAR) from None
+        # CuPy does not raise: it divides by zero.
+        if a.is_cuda and _finite(a) & _finite(b) & ~_finite(wrap(result)):
+            raise RuntimeError(_SINGULAR)
+        return result
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
@@ -60,6 +66,10 @@ def inverse(x: Tensor) -> Tensor:
 def det(x: Tensor) -> Tensor:
     """Return the determinant of a square matrix, or of each in a batch."""
     return LinalgDet.apply(_square(x))
+
+
+def _finite(x: Tensor) -> Array:
+    return x.xp.isfinite(x.array).all()
 
 
 def _square(x: Tensor) -> Tensor:

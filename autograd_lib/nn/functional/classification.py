@@ -7,6 +7,7 @@ from collections.abc import Callable
 from autograd_lib.creation import arange
 from autograd_lib.dtypes import int64, uint8
 from autograd_lib.nn.functional.regression import choose_reduction, reduce_loss, reduce_weighted
+from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.choosing import where
 from autograd_lib.ops.softmax import log_softmax
 from autograd_lib.tensors import Tensor
@@ -112,6 +113,7 @@ def _label_loss(
     smoothing: float,
 ) -> Tensor:
     """Put the options, and inputs of any shape, around a loss that is given for plain rows."""
+    require_same_device((input, target))
     rows = _as_rows(input, weight)
     labels, counted = _checked_labels(input, target, rows.shape[1], ignore_index)
     losses = per_sample(rows, labels)

@@ -44,8 +44,7 @@ def binary_cross_entropy(
     if target.dtype is not input.dtype or not input.is_floating_point():
         raise RuntimeError(f"expected floats of one dtype, but got {input.dtype}, {target.dtype}")
     for name, x in (("input", input), ("target", target)):
-        # On a GPU, the check would make every step wait for its answer.
-        if not x.is_cuda and not ((x.array >= 0) & (x.array <= 1)).all():
+        if not ((x.array >= 0) & (x.array <= 1)).all():
             raise RuntimeError(f"all elements of {name} should be between 0 and 1")
     losses = _weighted(BinaryCrossEntropy.apply(input, target), weight)
     return reduce_loss(losses, choose_reduction(size_average, reduce, reduction))
