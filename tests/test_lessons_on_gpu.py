@@ -1,4 +1,4 @@
-"""Each lesson's own cells run on a GPU. This needs no Jupyter; nbval covers the CPU."""
+"""Each lesson's own cells run on a GPU, or else on the double. nbval covers the CPU."""
 
 import os
 import subprocess
@@ -7,18 +7,23 @@ from pathlib import Path
 
 import pytest
 
-import autograd_lib as torch
+from tests import cupy_double
 
 ROOT = Path(__file__).resolve().parent.parent
-AS_NOTEBOOK = "import runpy, sys, graders; runpy.run_path(sys.argv[1], {'graders': graders})"
+ON_DOUBLE = "import pytest, tests.cupy_double as double; double.install(pytest.MonkeyPatch());"
+# As in a notebook, the cells run in a `__main__` that has no file for a spawned worker to import.
+AS_NOTEBOOK = (
+    "import pathlib, sys, graders;"
+    "exec(compile(pathlib.Path(sys.argv[1]).read_bytes(), sys.argv[1], 'exec'))"
+)
 
 
-@pytest.mark.skipif(not torch.cuda.is_available(), reason="needs a GPU")
 @pytest.mark.parametrize("source", sorted(ROOT.glob("solutions/src/*.py")), ids=lambda p: p.stem)
-def test_lesson_reaches_its_milestone_on_the_gpu(source, tmp_path):
+def test_lesson_reaches_its_milestone(source, gpu, tmp_path):
+    prelude = ON_DOUBLE if sys.modules["cupy"] is cupy_double.cupy else ""
     settings = {"MPLBACKEND": "agg", "PYTHONPATH": str(ROOT), "COURSE_WORKSPACE": str(tmp_path)}
     run = subprocess.run(
-        [sys.executable, "-c", AS_NOTEBOOK, source],
+        [sys.executable, "-c", prelude + AS_NOTEBOOK, source],
         cwd=tmp_path,
         env=os.environ | settings,
         capture_output=True,
@@ -26,4 +31,4 @@ def test_lesson_reaches_its_milestone_on_the_gpu(source, tmp_path):
         timeout=400,
     )
     assert run.returncode == 0, run.stderr
-    assert "cuda" in run.stdout
+    assert gpu in run.stdout

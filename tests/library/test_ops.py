@@ -185,12 +185,12 @@ SMOOTH = [
 
 
 @pytest.mark.parametrize(("code", "shapes"), SMOOTH)
-def test_two_derivatives_match_finite_differences(code, shapes, device):
+def test_two_derivatives_match_finite_differences(code, shapes, real_device):
     arrays = draw(shapes, np.float64)
-    inputs = [autograd_lib.tensor(x, device=device, requires_grad=True) for x in arrays]
+    inputs = [autograd_lib.tensor(x, device=real_device, requires_grad=True) for x in arrays]
 
     def function(*tensors):
-        return evaluate(code, autograd_lib, device, tensors)
+        return evaluate(code, autograd_lib, real_device, tensors)
 
     assert autograd_lib.autograd.gradcheck(function, inputs)
     assert autograd_lib.autograd.gradgradcheck(function, inputs)

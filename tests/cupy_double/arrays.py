@@ -1,0 +1,288 @@
+"""The double's array: a NumPy array inside a wrapper that keeps it apart from host arrays."""
+
+import operator
+from pathlib import Path
+from types import SimpleNamespace
+
+import numpy as np
+
+NAMES = dict(map(str.split, Path(__file__).with_name("names.txt").read_text("utf-8").splitlines()))
+
+# Each copy between host and device, as "upload: why" or "download: why". A download also makes
+# the host wait for the GPU.
+transfers = []
+
+# The size of the result depends on the numbers, so the host has to read it.
+WAITS = {"argwhere", "bincount", "compress", "flatnonzero", "nonzero", "unique"}
+AT_DTYPES = {"float16", "float32", "float64", "int32", "uint32", "uint64"}
+
+
+def inside(value):
+    """Unwrap the device arrays in an argument, and refuse host arrays."""
+    if type(value) is ndarray:
+        return value._numbers
+    if isinstance(value, np.ndarray):
+        raise TypeError(f"Unsupported type {type(value)}")
+    return type(value)(map(inside, value)) if type(value) in (tuple, list) else value
+
+
+def on_device(result):
+    """Wrap the arrays in a result. A NumPy scalar becomes an array of shape ()."""
+    if isinstance(result, (np.ndarray, np.generic)):
+        array = object.__new__(ndarray)
+        array._numbers = np.asarray(result)
+        if array._numbers.dtype.kind not in "biufc":
+            raise ValueError(f"Unsupported dtype {result.dtype}")
+        return array
+    return tuple(map(on_device, result)) if isinstance(result, (tuple, list)) else result
+
+
+def lifted(name, function):
+    """Return NumPy's `function` for device arrays, with only the parameters of CuPy's `name`."""
+    listed = NAMES[name].strip("()").split(",")
+    is_method, short = name.startswith("ndarray."), name.rpartition(".")[2]
+    named = ["self"] * is_method + [each for each in listed if each and each[0] != "*"]
+    any_count = any(each[:1] == "*" and each[1:2] not in ("", "*") for each in listed)
+    any_keyword = any(each[:2] == "**" for each in listed)
+
+    def call(*args, **keywords):
+        if unknown := [] if any_keyword else [key for key in keywords if key not in named]:
+            raise TypeError(f"{short}() got an unexpected keyword argument {unknown[0]!r}")
+        if len(args) > len(named) and not any_count:
+            raise TypeError(f"{short}() takes at most {len(named)} arguments")
+        if named[:1] == ["a"] and args and type(args[0]) is not ndarray:
+            raise TypeError(f"{short}() needs a CuPy array, not {type(args[0])}")
+        if short == "clip" and not is_method and len(args) + len(keywords) < 3:
+            raise TypeError("clip() needs both a_min and a_max")
+        if short == "astype" and keywords.keys() & {"casting", "subok"}:
+            raise TypeError("casting and subok are not supported yet")
+        if keywords.get("kind") not in (None, "stable"):
+            raise ValueError("kind can only be None or 'stable'")
+        if short in WAITS or (short == "where" and len(args) == 1):
+            transfers.append(f"download: {short}")
+        raw = inside(args)
+        with np.errstate(all="ignore"):
+            result = function(*raw, **{key: inside(value) for key, value in keywords.items()})
+        if raw and result is raw[0] and type(args[0]) is ndarray:
+            return args[0]
+        if short == "diagonal" and raw[0].flags.writeable:
+            result.flags.writeable = True
+        return keywords["out"] if keywords.get("out") is not None else on_device(result)
+
+    return call
+
+
+class ufunc:
+    """An elementwise function. It takes device arrays and plain numbers, and nothing else."""
+
+    def __init__(self, function):
+        self._function, self.__name__ = function, function.__name__
+
+    def __call__(self, *args, out=None, **keywords):
+        if keywords.keys() - {"dtype", "casting"}:
+            raise TypeError(f"Wrong arguments {keywords}")
+        count = getattr(self._function, "nin", 1)
+        if len(args) > count:
+            args, (out,) = args[:count], args[count:]
+        for value in args:
+            if not isinstance(value, (ndarray, int, float, complex, np.generic)):
+                raise TypeError(f"Unsupported type {type(value)}")
+        with np.errstate(all="ignore"):
+            if out is None:
+                result = self._function(*inside(args), **keywords)
+                return on_device(result if type(result) is tuple else np.asarray(result, order="C"))
+            self._function(*inside(args), out=inside(out), **keywords)
+        return out
+
+    def at(self, a, indices, b=None):
+        if self.__name__ not in ("add", "subtract", "maximum", "minimum"):
+            raise NotImplementedError(f"`cupy_{self.__name__}.at` is not supported yet")
+        if a.dtype.name not in AT_DTYPES:
+            raise TypeError(f"cupy.{self.__name__}.at does not support {a.dtype}")
+        with np.errstate(all="ignore"):
+            self._function.at(a._numbers, a._index(indices)[0], inside(b))
+
+    def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False):
+        if self.__name__ not in ("add", "multiply"):
+            raise NotImplementedError(f"`cupy_{self.__name__}.reduce` is not supported yet")
+        method = array.sum if self.__name__ == "add" else array.prod
+        return method(axis=axis, dtype=dtype, out=out, keepdims=keepdims)
+
+
+def array(obj, dtype=None, copy=True, order="K", *, ndmin=0):
+    """Copy to the device, or within it."""
+    first = obj
+    while isinstance(first, (list, tuple)) and first:
+        first = first[0]
+    if type(first) is not ndarray:
+        transfers.append(f"upload: {type(obj).__name__}")
+        return on_device(np.array(obj, dtype, order=order, ndmin=ndmin))
+    result = np.array(inside(obj), dtype, copy=copy or None, order=order, ndmin=ndmin)
+    return obj if type(obj) is ndarray and result is obj._numbers else on_device(result)
+
+
+class ndarray:
+    """Not a subclass of NumPy's, so nothing takes it for a host array."""
+
+    __slots__ = ("_numbers",)
+    __array_priority__ = 100
+    __hash__ = None
+
+    def __init__(self, shape, dtype=float):
+        self._numbers = np.empty(shape, dtype)
+
+    def __array__(self, *args, **keywords):
+        raise TypeError("Implicit conversion to a NumPy array is not allowed. Please use `.get()`")
+
+    def __array_ufunc__(self, function, method, *args, **keywords):
+        if NAMES.get(function.__name__) != "ufunc":
+            return NotImplemented
+        if "out" in keywords:
+            (keywords["out"],) = keywords["out"]
+        return getattr(ufunc(function), method)(*args, **keywords)
+
+    def __array_function__(self, function, types, args, keywords):
+        name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
+        if not NAMES.get(name, "").startswith("("):
+            return NotImplemented
+        return lifted(name, function)(*args, **keywords)
+
+    def _download(self, why):
+        transfers.append(f"download: {why}")
+        return self._numbers
+
+    def get(self, stream=None, order="C"):
+        return self._download("get").copy(order)
+
+    def __reduce__(self):
+        return array, (self.get(),)
+
+    def __deepcopy__(self, memo):
+        return self.copy()
+
+    def __len__(self):
+        return len(self._numbers)
+
+    def __iter__(self):
+        return (self[i] for i in range(len(self)))
+
+    @property
+    def base(self):
+        return on_device(self._numbers.base)
+
+    @property
+    def data(self):
+        return SimpleNamespace(ptr=self._numbers.ctypes.data)
+
+    @property
+    def flags(self):
+        flags = self._numbers.flags
+        return SimpleNamespace(
+            c_contiguous=flags.c_contiguous, f_contiguous=flags.f_contiguous, owndata=flags.owndata
+        )
+
+    def _index(self, index):
+        """Return NumPy's index, with index arrays wrapped into range, and whether it has any."""
+        items = [
+            array(item) if isinstance(item, (np.ndarray, list, tuple)) else item
+            for item in (index if isinstance(index, tuple) else (index,))
+        ]
+        if not any(type(item) is ndarray for item in items):
+            return (*items, ...) if ... not in items else tuple(items), False
+        items = inside(items)
+        masks = [isinstance(item, np.ndarray) and item.dtype.kind == "b" for item in items]
+        used = [
+            item.ndim if mask else int(item is not None and item is not ...)
+            for item, mask in zip(items, masks, strict=True)
+        ]
+        dim = 0
+        for place, item in enumerate(items):
+            if masks[place]:
+                transfers.append("download: mask")
+            elif isinstance(item, np.ndarray) and dim < self.ndim and self.shape[dim]:
+                wide = item.astype(np.int64, casting="same_kind")
+                items[place] = np.asarray(wide % self.shape[dim])
+            dim += self.ndim - sum(used) if item is ... else used[place]
+        return tuple(items), True
+
+    def __getitem__(self, index):
+        index, copies = self._index(index)
+        result = self._numbers[index]
+        return on_device(np.array(result, order="C") if copies else result)
+
+    def __setitem__(self, index, value):
+        index, scatters = self._index(index)
+        with np.errstate(all="ignore"):
+            if not scatters:
+                if type(value) is not ndarray and np.ndim(value):
+                    raise ValueError("non-scalar numpy.ndarray cannot be used for fill")
+                self._numbers[index] = inside(value)
+                return
+            # Which value a repeated place gets is undefined. NumPy keeps the last: keep the first.
+            places = np.arange(self.size).reshape(self.shape)[index]
+            values = np.empty(places.shape, self.dtype)
+            values[...] = array(value, copy=False)._numbers
+            self._numbers.flat[places.ravel()[::-1]] = values.ravel()[::-1]
+
+
+def _reader(name):
+    return lambda self, *args: getattr(self._download(name.strip("_")), name)(*args)
+
+
+def _add_operator(name, function):
+    apply = ufunc(function)
+
+    def forward(self, other):
+        defers = getattr(other, "__array_ufunc__", ...) is None
+        return NotImplemented if defers else apply(self, other)
+
+    setattr(ndarray, f"__{name}__", forward)
+    if name not in ("eq", "ne", "lt", "le", "gt", "ge"):
+        setattr(ndarray, f"__r{name}__", lambda self, other: apply(other, self))
+        setattr(ndarray, f"__i{name}__", lambda self, other: apply(self, other, out=self))
+
+
+def _add_members():
+    for name in ("shape", "dtype", "ndim", "size", "strides", "itemsize", "nbytes"):
+        setattr(ndarray, name, property(operator.attrgetter(f"_numbers.{name}")))
+    for name in ("T", "mT"):
+        if f"ndarray.{name}" in NAMES:
+            view = operator.attrgetter(f"_numbers.{name}")
+            setattr(ndarray, name, property(lambda self, view=view: on_device(view(self))))
+    for name in ("item", "tolist", "tobytes"):
+        setattr(ndarray, name, _reader(name))
+    for name in ("bool", "int", "float", "format", "repr", "str"):
+        setattr(ndarray, f"__{name}__", _reader(f"__{name}__"))
+    for name, function in {"neg": np.negative, "abs": np.absolute, "invert": np.invert}.items():
+        setattr(ndarray, f"__{name}__", lambda self, apply=ufunc(function): apply(self))  # noqa: B008
+    operators = {
+        "add": np.add,
+        "sub": np.subtract,
+        "mul": np.multiply,
+        "truediv": np.true_divide,
+        "floordiv": np.floor_divide,
+        "mod": np.remainder,
+        "pow": np.power,
+        "matmul": np.matmul,
+        "and": np.bitwise_and,
+        "or": np.bitwise_or,
+        "xor": np.bitwise_xor,
+        "lshift": np.left_shift,
+        "rshift": np.right_shift,
+        "eq": np.equal,
+        "ne": np.not_equal,
+        "lt": np.less,
+        "le": np.less_equal,
+        "gt": np.greater,
+        "ge": np.greater_equal,
+    }
+    for name, function in operators.items():
+        _add_operator(name, function)
+    for full, kind in NAMES.items():
+        owner, _, name = full.rpartition(".")
+        is_new = owner == "ndarray" and not hasattr(ndarray, name)
+        if is_new and kind.startswith("(") and hasattr(np.ndarray, name):
+            setattr(ndarray, name, lifted(full, getattr(np.ndarray, name)))
+
+
+_add_members()
