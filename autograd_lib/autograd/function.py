@@ -234,8 +234,12 @@ class OutputGradients:
     def __init__(self, *terms: OutputGradients | tuple[int, Tensor]) -> None:
         self._terms = terms
 
-    def __add__(self, other: OutputGradients) -> OutputGradients:
-        return OutputGradients(self, other)
+    def __add__(self, other: OutputGradients | int) -> OutputGradients:
+        if isinstance(other, OutputGradients):
+            return OutputGradients(self, other)
+        return self if other == 0 else NotImplemented  # A running total may start from 0.
+
+    __radd__ = __add__
 
     def by_position(self) -> dict[int, Tensor]:
         """Return the whole gradient of each output that got one."""
