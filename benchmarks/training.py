@@ -172,7 +172,9 @@ def measure(names: list[str], threads: str, seconds: float) -> None:
     clock = time.process_time if threads == "one" else time.perf_counter
     answers = all_answers()
     print(f"\nThreads: {pytorch.get_num_threads()} ({threads})")
-    print(f"{'':<12}{'PyTorch':>12}{'library':>12}{'ratio':>8}{'target':>8}{'pieces':>8}")
+    print(
+        f"{'':<12}{'PyTorch':>12}{'library':>12}{'ratio':>8}{'target':>8}{'pieces':>8}{'cost':>8}"
+    )
     for name in names:
         build, target = ROWS[name]
         pytorch.manual_seed(0)
@@ -186,10 +188,11 @@ def measure(names: list[str], threads: str, seconds: float) -> None:
                     rounds[-1].append(seconds_per_step(step, seconds / ROUNDS / 3, clock))
         theirs, ours, _ = map(statistics.median, zip(*rounds, strict=True))
         ratio = statistics.median(times[1] / times[0] for times in rounds)
-        pieces = statistics.median(times[2] / times[1] for times in rounds)
+        pieces = statistics.median(times[2] / times[0] for times in rounds)
+        cost = statistics.median(times[2] / times[1] for times in rounds)
         print(
             f"{name:<12}{theirs * 1e3:9.3f} ms{ours * 1e3:9.3f} ms{ratio:8.2f}"
-            f"{target if target and threads == 'one' else '':>8}{pieces:8.2f}",
+            f"{target if target and threads == 'one' else '':>8}{pieces:8.2f}{cost:8.2f}",
             flush=True,
         )
 
@@ -207,7 +210,8 @@ def main() -> None:
         measure(options.rows or list(ROWS), options.threads, options.seconds)
         return
     print(f"Python {sys.version.split()[0]}, NumPy {np.__version__}, PyTorch {pytorch.__version__}")
-    print("ratio: library / PyTorch. pieces: with a student's pieces / without.", flush=True)
+    print("ratio: library / PyTorch. pieces: the same with a student's pieces installed.")
+    print("cost: with pieces / without.", flush=True)
     # A library reads its number of threads when it loads, so each setting needs a new process.
     for threads in [options.threads] if options.threads else ["one", "default"]:
         variables = {key: value for key, value in os.environ.items() if key not in THREAD_VARIABLES}

@@ -81,6 +81,8 @@ def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
     """Replace these pieces' solution regions by an error, in a copy of the library's folder."""
     pieces = list(pieces)
     note_rewritten(library, pieces)
+    if pieces:
+        _blank_shortcuts(library)
     for piece in pieces:
         stem = library.joinpath(*piece.module.split(".")[1:])
         path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
@@ -92,6 +94,16 @@ def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
             lines[where] = [SOLUTION_REGION.sub(stub, "\n".join(lines[where]))]
             text = "\n".join(lines)
         path.write_text(text, encoding="utf-8")
+
+
+def _blank_shortcuts(library: Path) -> None:
+    """They would give answers away, and a library with a gap never takes one."""
+    for path in (library / "shortcuts").glob("*.py"):
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        for node in ast.walk(tree):
+            if isinstance(node, ast.FunctionDef):
+                node.body = list(ast.parse("raise NotImplementedError").body)
+        path.write_text(ast.unparse(tree) + "\n", encoding="utf-8")
 
 
 def note_rewritten(library: Path, pieces: Iterable[Piece]) -> None:

@@ -2,6 +2,8 @@
 
 import pytest
 
+import autograd_lib as torch
+from graders import live
 from graders.engine import grade
 from graders.report import as_html, as_text
 from tests import bank
@@ -24,3 +26,20 @@ def test_right_answer_gets_full_marks(answer):
     for seed in range(2):
         result = grade(answer.piece, answer.source, seed=seed)
         assert result.score == result.max_score, as_text(result)
+
+
+ENGINES = [
+    answer
+    for answer in bank.answers()
+    if answer.cause is None and answer.piece.module == "autograd_lib.autograd.engine"
+]
+
+
+@pytest.mark.parametrize("answer", ENGINES, ids=str)
+def test_a_right_engine_carries_the_gradients_of_an_op_with_several_outputs(answer):
+    x = torch.ones(3, 2, requires_grad=True)
+    with live.only([]):
+        live.install_source(answer.piece, answer.source)
+        first, second, _ = x.unbind()
+        (first * second + 2 * first).sum().backward()
+    assert x.grad.tolist() == [[3, 3], [1, 1], [0, 0]]

@@ -6,10 +6,12 @@ from collections.abc import Callable, Sequence
 from functools import wraps
 from typing import Any, ClassVar, TypeAlias
 
+import numpy as np
+
 from autograd_lib import dtypes
 from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.grad_mode import mode, no_grad
-from autograd_lib.autograd.node import Node, node_of
+from autograd_lib.autograd.node import Node, current, node_of
 from autograd_lib.autograd.views import record_write
 from autograd_lib.tensors import Tensor, wrap
 
@@ -32,8 +34,8 @@ class Function(Node):
     ...         return grad * 3 * x**2
     """
 
-    # {i: j} says that saved tensor i is used only for the gradient of input j.
-    used_only_for: ClassVar[dict[int, int]] = {}
+    # {i: j} says that saved tensor i is used only for the gradient of input j, or of none.
+    used_only_for: ClassVar[dict[int, int | None]] = {}
     _saved: Sequence[Any] | None = ()  # None once it has been freed.
     _saved_writes: Sequence[int] = ()
     _saved_outputs: Sequence[tuple[int, int]] = ()  # (position in _saved, position in outputs)
@@ -155,8 +157,8 @@ class Function(Node):
         for position, writes in enumerate(self._saved_writes):
             x = self._saved[position]
             if x is not None and x._writes[0] != writes:
-                user = self.used_only_for.get(position)
-                if user is None or self._edges[user] is not None:
+                user = self.used_only_for.get(position, -1)
+                if user is not None and (user < 0 or self._edges[user] is not None):
                     raise RuntimeError(
                         "one of the variables needed for gradient computation has been modified "
                         f"by an inplace operation: {self.name()} saved a tensor of shape "
@@ -168,7 +170,7 @@ class Function(Node):
         if self._outputs is None:
             grads = self.backward(self, grad)
         else:
-            grad = grad.by_position()
+            grad = current.request.waiting.pop(self, {})
             shares = [
                 grad[number] if number in grad else like and wrap(like[2].zeros(*like[:2]))
                 for number, like in enumerate(self._outputs)
@@ -225,36 +227,6 @@ class _NoSecondDerivative(Function):
         )
 
 
-class OutputGradients:
-    """The gradients of a Function's several outputs. They add up like one tensor.
-
-    A sum only links its two terms, so that n outputs take linear time.
-    """
-
-    def __init__(self, *terms: OutputGradients | tuple[int, Tensor]) -> None:
-        self._terms = terms
-
-    def __add__(self, other: OutputGradients | int) -> OutputGradients:
-        if isinstance(other, OutputGradients):
-            return OutputGradients(self, other)
-        return self if other == 0 else NotImplemented  # A running total may start from 0.
-
-    __radd__ = __add__
-
-    def by_position(self) -> dict[int, Tensor]:
-        """Return the whole gradient of each output that got one."""
-        totals: dict[int, Tensor] = {}
-        terms = list(self._terms)
-        while terms:
-            term = terms.pop()
-            if isinstance(term, OutputGradients):
-                terms += term._terms
-            else:
-                number, grad = term
-                totals[number] = totals[number] + grad if number in totals else grad
-        return totals
-
-
 class OneOutput(Node):
     """Stands for one of a Function's several outputs, so that every node has one result."""
 
@@ -264,5 +236,10 @@ class OneOutput(Node):
     def name(self) -> str:
         return self.parents[0].name()
 
-    def _input_gradients(self, grad: Tensor) -> OutputGradients:
-        return OutputGradients((self._number, grad))
+    def _input_gradients(self, grad: Tensor) -> Tensor:
+        # The engine may be a student's, and carries only tensors. So the gradient waits in the
+        # request, and a token tells the engine that the Function has something to do.
+        shares = current.request.waiting.setdefault(self.parents[0], {})
+        number = self._number
+        shares[number] = shares[number] + grad if number in shares else grad
+        return wrap(np.zeros(()))

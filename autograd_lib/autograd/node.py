@@ -5,7 +5,7 @@ from __future__ import annotations
 import threading
 import weakref
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
@@ -26,6 +26,8 @@ class Request:
     retain_graph: bool = True
     wanted: dict[Node, Tensor | None] | None = None  # Collect these, and leave `.grad` alone.
     useful: set[Node] | None = None  # The nodes from which a wanted one can be reached.
+    # For each Function with several outputs, the gradients that they have got so far.
+    waiting: dict[Node, dict[int, Tensor]] = field(default_factory=dict)
 
 
 class _Current(threading.local):
@@ -148,14 +150,21 @@ class Node:
 class AccumulateGrad(Node):
     """The node of a leaf, where a gradient's journey ends. `variable` is the leaf."""
 
+    unshared: weakref.ref[Tensor] | None = None  # A gradient that was made for this leaf alone.
+
     def __init__(self, variable: Tensor) -> None:
         self.variable = variable
         self._shape, self._dtype, self._xp = variable.array.shape, variable.array.dtype, variable.xp
         self._hooks = variable._hooks
 
     def _input_gradients(self, grad: Tensor) -> tuple[()]:
-        if self.variable._requires_grad:
-            accumulate(self.variable, grad)
+        x = self.variable
+        if x._requires_grad:
+            mine = self.unshared is not None and self.unshared() is grad and not self._hooks
+            if mine and x._grad is None and grad.array.flags.c_contiguous:
+                x._grad = grad
+            else:
+                accumulate(x, grad)
         return ()
 
 

@@ -11,7 +11,7 @@ from autograd_lib.nn.functional.attention import (
     attention_weights,
     scaled_dot_product_attention,
 )
-from autograd_lib.nn.functional.dense import linear
+from autograd_lib.nn.functional.fused_dense import linear
 from autograd_lib.nn.functional.regularization import dropout
 from autograd_lib.nn.linear import Linear
 from autograd_lib.nn.module import Module

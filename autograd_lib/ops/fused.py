@@ -1,11 +1,13 @@
 """`Fused`: one op that stands for a whole formula, to save nodes and temporary arrays."""
 
+import weakref
 from collections.abc import Callable, Sequence
 from typing import Any, TypeAlias
 
 from autograd_lib import autograd
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.devices import Array, quietly
+from autograd_lib.autograd.node import AccumulateGrad
+from autograd_lib.devices import QUIET, Array
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Tensor, wrap
 
@@ -25,21 +27,32 @@ class Fused(Op):
 
     @staticmethod
     def raw_backward(ctx: Context, grad: Array) -> Sequence[Array | None]:
-        """Return a raw gradient, or None, for each input."""
+        """Return a new raw gradient, or None, for each input. A leaf keeps its own, uncopied."""
         raise NotImplementedError
+
+    def _input_gradients(self, grad: Tensor) -> Any:
+        if mode.recording:
+            return self.backward(self, grad)
+        self._unchanged_saved()
+        arrays, grads = QUIET.copy().run(self.raw_backward, self, grad.array), []
+        for array, parent in zip(arrays, self._edges, strict=True):
+            grads.append(share := None if array is None else wrap(array))
+            if type(parent) is AccumulateGrad and share is not None:
+                parent.unshared = weakref.ref(share)
+        return grads
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, ...]:
-        saved = ctx.saved_tensors
-        if not mode.recording:
-            arrays = quietly(ctx.raw_backward, ctx, grad.array)
-            return tuple(None if array is None else wrap(array) for array in arrays)
         # Copies keep the gradients apart where one input was computed from another.
-        inputs = [x.clone() for x in saved]
+        inputs = [x.clone() for x in ctx.saved_tensors]
         tracked = [x for x in inputs if x.requires_grad]
         grads = iter(autograd.grad(ctx.formula(*inputs), tracked, grad, create_graph=True))
         return tuple(next(grads) if x.requires_grad else None for x in inputs)
 
     def _free(self) -> None:
-        super()._free()
-        self.work = None
+        self._saved = self.work = None
+
+
+def dots(a: Array, b: Array) -> Array:
+    """Return `(a * b).sum(-1, keepdims=True)`, with no large temporary array."""
+    return (a[..., None, :] @ b[..., None])[..., 0]

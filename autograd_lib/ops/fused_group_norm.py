@@ -1,7 +1,7 @@
 """Group normalisation as one op. `nn/functional/normalization.py` has the formula."""
 
 from autograd_lib.devices import Array
-from autograd_lib.ops.fused import Formula, Fused
+from autograd_lib.ops.fused import Formula, Fused, dots
 from autograd_lib.ops.op import Context
 from autograd_lib.tensors import Tensor
 
@@ -26,7 +26,7 @@ class GroupNorm(Fused):
         samples, channels = x.array.shape[:2]
         values = x.array.reshape(samples, groups, channels // groups, -1)
         centered = values - values.mean(axis=(2, 3), keepdims=True)
-        variance = _dots(centered, centered).mean(axis=2, keepdims=True) / values.shape[3]
+        variance = dots(centered, centered).mean(axis=2, keepdims=True) / values.shape[3]
         inverse_std = 1 / x.xp.sqrt(variance + eps)
         scale = inverse_std * weight.array.reshape(groups, -1, 1)
         result = centered * scale
@@ -38,8 +38,8 @@ class GroupNorm(Fused):
     def raw_backward(ctx: Context, grad: Array) -> tuple[Array, Array, Array]:
         xp, (centered, inverse_std, scale) = ctx.saved_tensors[0].xp, ctx.work
         grads, pixels = xp.ascontiguousarray(grad).reshape(centered.shape), centered.shape[3]
-        sums = _dots(grads, xp.ones(pixels, grad.dtype))
-        products = _dots(grads, centered) * inverse_std
+        sums = dots(grads, xp.ones(pixels, grad.dtype))
+        products = dots(grads, centered) * inverse_std
         by_mean = (sums * scale).mean(axis=2, keepdims=True) / pixels
         by_variance = (products * scale).mean(axis=2, keepdims=True) * inverse_std / pixels
         grad_x = grads * scale
@@ -47,8 +47,3 @@ class GroupNorm(Fused):
         grad_x -= by_mean
         grad_weight, grad_bias = products.sum(axis=0).reshape(-1), sums.sum(axis=0).reshape(-1)
         return grad_x.reshape(grad.shape), grad_weight, grad_bias
-
-
-def _dots(a: Array, b: Array) -> Array:
-    """Return `(a * b).sum(-1, keepdims=True)`, with no large temporary array."""
-    return (a[..., None, :] @ b[..., None])[..., 0]

@@ -2,10 +2,13 @@
 
 from autograd_lib import Tensor, finfo, float32, maximum, zeros_like
 from autograd_lib.optim._options import Group, Params, State, checked
+from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
+from autograd_lib.shortcuts import updates
 
 
+@with_shortcut(updates.adam)
 class Adam(Optimizer):
     """Step along the average gradient, divided by the root of the average squared gradient."""
 
@@ -105,6 +108,7 @@ class Adam(Optimizer):
             state["exp_avg"] = average.masked_fill(average.abs() < finfo(float32).tiny, 0)
 
 
+@with_shortcut(updates.adam)
 class AdamW(Adam):
     """Adam whose weight decay shrinks the weights directly, at the same rate for each."""
 

@@ -2,7 +2,9 @@
 
 from autograd_lib import Tensor
 from autograd_lib.optim._options import Group, Params, State, checked
+from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
+from autograd_lib.shortcuts import updates
 
 
 def add_weight_decay(grad: Tensor, param: Tensor, weight_decay: float) -> Tensor:
@@ -49,6 +51,7 @@ def apply_momentum(grad: Tensor, state: State, group: Group) -> Tensor:
     ### END SOLUTION
 
 
+@with_shortcut(updates.sgd)
 class SGD(Optimizer):
     """Step against the gradient, or against a running sum of gradients if there is momentum."""
 

@@ -19,7 +19,7 @@ from autograd_lib.nn.functional.activations import (
 from autograd_lib.nn.functional.attention import scaled_dot_product_attention
 from autograd_lib.nn.functional.classification import cross_entropy, nll_loss, one_hot
 from autograd_lib.nn.functional.convolution import conv1d, conv2d, fold, unfold
-from autograd_lib.nn.functional.dense import linear
+from autograd_lib.nn.functional.fused_dense import linear
 from autograd_lib.nn.functional.layer_normalization import layer_norm, rms_norm
 from autograd_lib.nn.functional.lookup import embedding
 from autograd_lib.nn.functional.normalization import batch_norm, group_norm

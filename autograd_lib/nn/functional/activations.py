@@ -7,18 +7,22 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
+from autograd_lib import _swaps
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import float32
 from autograd_lib.ops.choosing import where
 from autograd_lib.ops.fused_gelu import Gelu
 from autograd_lib.ops.inplace import in_place
 from autograd_lib.ops.op import Context, Op
+from autograd_lib.shortcuts.dense import Relu
 from autograd_lib.tensors import Tensor
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Keep the positive entries and make the others 0."""
-    return input.relu_() if inplace else input.relu()
+    if inplace:
+        return input.relu_()
+    return input.relu() if _swaps.swapped else Relu.apply(input)
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 
+from autograd_lib import _swaps
 from autograd_lib.creation import arange
 from autograd_lib.dtypes import int64, uint8
 from autograd_lib.nn.functional.regression import choose_reduction, reduce_loss, reduce_weighted
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.choosing import where
 from autograd_lib.ops.softmax import log_softmax
+from autograd_lib.shortcuts.losses import CrossEntropy
 from autograd_lib.tensors import Tensor
 
 
@@ -66,13 +68,7 @@ def cross_entropy(
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
     if target.shape != input.shape:
         return _label_loss(
-            cross_entropy_per_sample,
-            input,
-            target,
-            weight,
-            ignore_index,
-            reduction,
-            label_smoothing,
+            _fastest_cross_entropy, input, target, weight, ignore_index, reduction, label_smoothing
         )
 
     if not target.is_floating_point():
@@ -101,6 +97,12 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     elif num_classes <= 0:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
     return (tensor.unsqueeze(-1) == arange(num_classes, device=tensor.device)).long()
+
+
+def _fastest_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
+    if not _swaps.swapped and logits.array.dtype.char in "fd" and logits.array.size:
+        return CrossEntropy.apply(logits, labels, formula=cross_entropy_per_sample)
+    return cross_entropy_per_sample(logits, labels)
 
 
 def _label_loss(

@@ -5,11 +5,13 @@ from __future__ import annotations
 import math
 from functools import partial
 
+from autograd_lib import _swaps
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import ones, zeros
 from autograd_lib.dtypes import float32, float64
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.fused_group_norm import GroupNorm
+from autograd_lib.shortcuts.batch_norm import BatchNorm
 from autograd_lib.tensors import Tensor
 
 
@@ -78,14 +80,35 @@ def batch_norm(
         raise RuntimeError(
             "running_mean and running_var must both be given, or in training neither"
         )
+    running = running_mean, running_var
+    if _swaps.swapped or not (training and input.numel() and input.dtype in (float32, float64)):
+        return _normalize_channels(input, weight, bias, running, training, momentum, eps)
 
+    def formula(x: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+        unused = x.new_zeros(channels), x.new_ones(channels)
+        return _normalize_channels(x, scale, shift, unused, True, momentum, eps)
+
+    weight = input.new_ones(channels) if weight is None else weight
+    bias = input.new_zeros(channels) if bias is None else bias
+    require_same_device((input, weight, bias, *running))
+    numbers = {"momentum": float(momentum), "eps": float(eps)}
+    return BatchNorm.apply(input, weight, bias, running=running, formula=formula, **numbers)
+
+
+def _normalize_channels(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running: tuple[Tensor, Tensor],
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Tensor:
     # Every position along the further dimensions counts as one more sample.
     channels_last = input if input.ndim == 2 else input.movedim(1, -1)
-    rows = input if input.ndim == 2 else channels_last.reshape(-1, channels)
+    rows = input if input.ndim == 2 else channels_last.reshape(-1, input.shape[1])
     has_samples = rows.shape[0] > 0
-    output = normalize_batch(
-        rows, running_mean, running_var, training and has_samples, momentum, eps
-    )
+    output = normalize_batch(rows, *running, training and has_samples, momentum, eps)
     if input.ndim > 2:
         output = output.reshape(channels_last.shape).movedim(-1, 1).contiguous()
     return _scale_and_shift(output, weight, bias)

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import warnings
 
+from autograd_lib import _swaps
+from autograd_lib.shortcuts.losses import MseLoss, suits_mse
 from autograd_lib.tensors import Tensor
 
 
@@ -76,8 +78,15 @@ def mse_loss(
     weight: Tensor | None = None,
 ) -> Tensor:
     """The mean squared error. `weight` has one entry for each entry of `input`."""
-    errors = squared_errors(input, target)
-    return _weigh_and_reduce(errors, weight, choose_reduction(size_average, reduce, reduction))
+    reduction = choose_reduction(size_average, reduce, reduction)
+    if not _swaps.swapped and weight is None and suits_mse(input, target, reduction):
+        return MseLoss.apply(
+            input,
+            target,
+            mean=reduction == "mean",
+            formula=lambda a, b: reduce_loss(squared_errors(a, b), reduction),
+        )
+    return _weigh_and_reduce(squared_errors(input, target), weight, reduction)
 
 
 def l1_loss(
