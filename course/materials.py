@@ -20,9 +20,14 @@ def lesson_named(name: str) -> str:
     return lesson
 
 
+def place(lesson: str) -> Path:
+    """Where a lesson's notebook lies within lessons/, solutions/ or a workspace."""
+    return Path("projects" if lesson in catalog.PROJECTS else "", f"{lesson}.ipynb")
+
+
 def notebook(folder: Literal["lessons", "solutions"], lesson: str) -> Path:
     """The student's or the instructor's notebook of a lesson."""
-    for pattern in (f"{lesson}.ipynb", f"[!.]*/{lesson}.ipynb"):
-        for path in (ROOT / folder).glob(pattern):
-            return path
-    raise CourseError(f"This installation has no {folder}/{lesson}.ipynb.")
+    path = folder / place(lesson)
+    if not (ROOT / path).is_file():
+        raise CourseError(f"This installation has no {path.as_posix()}.")
+    return ROOT / path

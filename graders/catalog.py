@@ -17,12 +17,16 @@ def topic(lesson: str) -> str:
     return lesson.partition("_")[2]
 
 
-# A handout has the exercises of the lessons so far, and knows of no other lesson.
-LESSONS = tuple(
-    lesson
-    for lesson in ("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
-    if Path(__file__).with_name("exercises").joinpath(topic(lesson), "__init__.py").is_file()
-)
+def _installed(*lessons: str) -> tuple[str, ...]:
+    """A handout has the exercises of the lessons so far, and knows of no other lesson."""
+    exercises = Path(__file__).with_name("exercises")
+    return tuple(each for each in lessons if (exercises / topic(each) / "__init__.py").is_file())
+
+
+CORE = _installed("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
+# A project is an optional lesson. It builds on the core, and the projects can be done in any order.
+PROJECTS = _installed("06_cuda", "07_convolution", "08_recurrence", "09_attention")
+LESSONS = CORE + PROJECTS
 
 
 def lesson_pieces(lesson: str) -> tuple[Piece, ...]:

@@ -7,7 +7,7 @@ import nbformat
 from nbgrader.converters import GenerateAssignment
 from traitlets.config import Config
 
-from course import cells
+from course import cells, materials
 from course.authoring.solution import solution_notebook
 from course.converters import convert
 from course.errors import CourseError
@@ -16,8 +16,8 @@ from course.errors import CourseError
 def build(root: Path, lesson: str, *, write: bool) -> list[Path]:
     """Return the notebooks that were out of date, relative to `root`."""
     sources = root / "solutions" / "src"
-    source = next(sources.rglob(f"{lesson}.py"), None)
-    if source is None:
+    source = sources / f"{lesson}.py"
+    if not source.is_file():
         raise CourseError(f"There is no {lesson}.py in {sources}. Build in a clone of the project.")
     try:
         solution = solution_notebook(lesson, source.read_text(encoding="utf-8-sig"))
@@ -26,7 +26,7 @@ def build(root: Path, lesson: str, *, write: bool) -> list[Path]:
     except (CourseError, UnicodeDecodeError) as error:
         raise CourseError(f"{source.relative_to(root)}: {error}") from error
 
-    name = source.relative_to(sources).with_suffix(".ipynb")
+    name = materials.place(lesson)
     stale = []
     for path, notebook in (("solutions" / name, solution), ("lessons" / name, student)):
         content = (nbformat.writes(notebook) + "\n").encode()
