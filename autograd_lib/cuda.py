@@ -63,6 +63,7 @@ def get_device_name(device: devices.DeviceLike = None) -> str:
 def synchronize() -> None:
     """Wait until the GPU has finished all the work that it was given."""
     devices.require_cupy().cuda.runtime.deviceSynchronize()
+    devices.settle()
 
 
 BoolTensor = TensorType(dtypes.bool_, "cuda")

@@ -110,11 +110,26 @@ def get_default_device() -> device:
     return _default
 
 
+# Raises the error that a kernel has left, if any. See `kernels/ranges.py`.
+unread_check: Callable[[], None] | None = None
+
+
+def settle() -> None:
+    """Call this before reading numbers from the GPU: an op behind them may have failed."""
+    global unread_check
+    if unread_check is not None:
+        check, unread_check = unread_check, None
+        check()
+
+
 def move(array: Array, xp: Any) -> Array:
     """Return `array` as an array of `xp`, copying it only if it is on the other device."""
-    if xp is np:
-        return array if isinstance(array, np.ndarray) else array.get()
-    return xp.asarray(array)
+    if xp is not np:
+        return xp.asarray(array)
+    if isinstance(array, np.ndarray):
+        return array
+    settle()
+    return array.get()
 
 
 # glibc gives freed arrays back to the system, and then pays for fresh pages on every training

@@ -1,21 +1,26 @@
 """Random tensors.
 
-Numbers are always drawn on the CPU and then moved, so a seed gives the same ones on any device.
+Numbers are drawn on the CPU and then moved, so a seed gives the same ones on any device. Only
+`rand_like` and `randn_like`, which serve inside a training step, draw on the GPU itself.
 They are not the numbers that PyTorch draws from that seed.
 """
 
 import operator
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from pathlib import Path
 from typing import Any, Unpack
 
 import numpy as np
 
 from autograd_lib import devices, dtypes
-from autograd_lib.creation import Options, checked_size, like, new_leaf
+from autograd_lib.creation import Options, checked_size, empty, like, new_leaf
+from autograd_lib.kernels.launching import Kernel, has_kernels
 from autograd_lib.tensors import Tensor, wrap
 
 _STATE_FIELDS, _FIELD_BYTES = 5, 16
+_NOISE = Path(__file__).parent / "kernels" / "noise.cu"
+_uniform, _normal = Kernel(_NOISE, "uniform_noise"), Kernel(_NOISE, "normal_noise")
 
 
 class Generator:
@@ -157,12 +162,19 @@ def randperm(n: int, *, generator: Generator | None = None, **options: Unpack[Op
 
 def rand_like(x: Tensor, **options: Unpack[Options]) -> Tensor:
     """Return `rand` with the shape, dtype and device of `x`."""
-    return rand(x.shape, **like(x, options))
+    return _noise_like(x, options, _uniform, rand)
 
 
 def randn_like(x: Tensor, **options: Unpack[Options]) -> Tensor:
     """Return `randn` with the shape, dtype and device of `x`."""
-    return randn(x.shape, **like(x, options))
+    return _noise_like(x, options, _normal, randn)
+
+
+def _noise_like(x: Tensor, options: Options, kernel: Kernel, draw: Callable[..., Tensor]) -> Tensor:
+    if not (x.is_cuda and has_kernels(noise := empty(x.shape, **like(x, options)))):
+        return draw(x.shape, **like(x, options))
+    kernel.for_each(noise.numel(), noise.array, int(default_generator.rng.integers(2**63)))
+    return noise
 
 
 def randint_like(

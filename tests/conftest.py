@@ -6,6 +6,16 @@ from tests import cupy_double
 GPU = "cuda" if autograd_lib.cuda.is_available() else "double"
 
 
+def pytest_addoption(parser):
+    parser.addoption("--share", default="0/1", help="I/N: run every Nth test, from number I on")
+
+
+@pytest.hookimpl(trylast=True)
+def pytest_collection_modifyitems(config, items):
+    first, step = map(int, config.getoption("share").split("/"))
+    items[:] = items[first::step]
+
+
 def _named(name, monkeypatch):
     if name != "double":
         return name

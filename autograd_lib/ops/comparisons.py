@@ -125,10 +125,10 @@ def allclose(
     x: Tensor, other: Tensor, rtol: float = 1e-5, atol: float = 1e-8, equal_nan: bool = False
 ) -> bool:
     """Return whether `isclose` holds for every element."""
-    return bool(isclose(x, other, rtol, atol, equal_nan).array.all())
+    return bool(isclose(x, other, rtol, atol, equal_nan).all())
 
 
 def equal(x: Tensor, other: Tensor) -> bool:
     """Return whether two tensors have the same shape and the same elements."""
     require_same_device((x, other))
-    return x.shape == other.shape and bool((x.array == other.array).all())
+    return x.shape == other.shape and bool(wrap((x.array == other.array).all()))

@@ -7,9 +7,10 @@ from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
+from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.ops.broadcasting import require_expandable, summed_to
 from autograd_lib.ops.casting import constant, require_same_device, single_number_to
-from autograd_lib.ops.indices import ALL, RawIndex, parse_index, require_in_range
+from autograd_lib.ops.indices import ALL, RawIndex, parse_index
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Number, Tensor, wrap

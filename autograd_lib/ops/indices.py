@@ -6,7 +6,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from autograd_lib.creation import tensor
-from autograd_lib.devices import Array, move
+from autograd_lib.devices import move
+from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.tensors import Tensor
 
 RawIndex: TypeAlias = tuple[Any, ...]
@@ -53,14 +54,6 @@ def parse_index(x: Tensor, index: Any) -> tuple[RawIndex | None, RawIndex | None
         dim += _dims_used(item)
     _require_broadcastable([item.shape for item in arrays if item is not ALL])
     return None if all(item == ALL for item in basic) else (*basic, ...), tuple(arrays)
-
-
-def require_in_range(indices: Array, low: int, size: int, error: type[Exception]) -> None:
-    """Refuse an array of indices that has one outside `low <= index < size`."""
-    outside = (indices < low) | (indices >= size)
-    if outside.any():
-        first = int(indices.reshape(-1)[outside.reshape(-1)][0])
-        raise error(f"index {first} is out of bounds for a dimension of size {size}")
 
 
 def _require_broadcastable(shapes: list[tuple[int, ...]]) -> None:

@@ -2,10 +2,13 @@
 
 from autograd_lib import Tensor, zeros_like
 from autograd_lib.optim._options import Group, Params, checked
+from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
+from autograd_lib.shortcuts import gpu_updates
 
 
+@with_shortcut(gpu_updates.adadelta)
 class Adadelta(Optimizer):
     """Scale each weight's gradient by the size of its recent steps over that of its gradients."""
 

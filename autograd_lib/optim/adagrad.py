@@ -2,10 +2,13 @@
 
 from autograd_lib import Tensor, full_like, zeros_like
 from autograd_lib.optim._options import Group, Params, State, checked
+from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
+from autograd_lib.shortcuts import gpu_updates
 
 
+@with_shortcut(gpu_updates.adagrad)
 class Adagrad(Optimizer):
     """Divide each weight's gradient by the root of the sum of all its squared gradients."""
 

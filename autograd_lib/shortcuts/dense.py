@@ -1,17 +1,19 @@
 """A fully connected layer as one op, and ReLU with a backward rule on raw arrays."""
 
+from pathlib import Path
 from typing import Any, ClassVar
 
 import numpy as np
 
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array
+from autograd_lib.kernels.launching import Kernel, has_kernels
 from autograd_lib.ops import activations
 from autograd_lib.ops.fused import Formula, Fused
 from autograd_lib.ops.op import Context
 from autograd_lib.tensors import Tensor, wrap
 
-_MANY = 2048  # From this many elements on, NumPy adds up rows faster as a product with ones.
+_relu_gradient = Kernel(Path(__file__).with_suffix(".cu"), "relu_gradient")
 
 
 def suits_linear(x: Tensor, weight: Tensor, bias: Tensor) -> bool:
@@ -56,20 +58,25 @@ class Linear(Fused):
         return (
             needs_x and (grad @ weight.array).reshape(x.array.shape),
             needs_weight and grad.T @ rows,
-            needs_bias and _column_sums(grad),
+            needs_bias and _column_sums(grad, x.xp),
         )
 
 
 class Relu(activations.Relu):
     def _input_gradients(self, grad: Tensor) -> Any:
-        if mode.recording or grad.xp is not np:
+        if mode.recording or not (grad.xp is np or has_kernels(grad)):
             return self.backward(self, grad)
+        result = self._unchanged_saved()[0].array
+        if grad.xp is not np:
+            out = grad.xp.empty(result.shape, result.dtype)
+            _relu_gradient.for_each(out.size, grad.xp.ascontiguousarray(grad.array), result, out)
+            return wrap(out)
         # A product of the bits, unlike one of the numbers, turns inf and NaN into 0 too.
-        result, bits = self._unchanged_saved()[0].array, f"i{grad.array.itemsize}"
-        return wrap((grad.array.view(bits) * ~(result <= 0)).view(result.dtype))
+        return wrap((grad.array.view(f"i{result.itemsize}") * ~(result <= 0)).view(result.dtype))
 
 
-def _column_sums(rows: Array) -> Array:
-    if type(rows) is not np.ndarray:
-        return rows.sum(0)
-    return np.ones(len(rows), rows.dtype) @ rows if rows.size >= _MANY else np.add.reduce(rows)
+def _column_sums(rows: Array, xp: Any) -> Array:
+    """Many rows add up faster as a product with ones."""
+    if rows.size >= (2**11 if xp is np else 2**16):
+        return xp.ones(len(rows), rows.dtype) @ rows
+    return np.add.reduce(rows) if xp is np else rows.sum(0)

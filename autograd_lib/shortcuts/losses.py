@@ -1,4 +1,4 @@
-"""The two commonest losses, each as one op."""
+"""The two commonest losses, each as one op on raw arrays."""
 
 import numpy as np
 

@@ -1,25 +1,24 @@
-"""An optimizer's update of one parameter, in place. Each returns whether it could do it."""
+"""SGD's and Adam's update of one parameter, in place. Each returns whether it could do it."""
 
 from collections.abc import Iterator
-from typing import Any, TypeAlias
 
 import numpy as np
 
 from autograd_lib.devices import QUIET, Array
-from autograd_lib.tensors import Tensor, wrap
-
-Group: TypeAlias = dict[str, Any]
-States: TypeAlias = dict[Tensor, dict[str, Any]]
+from autograd_lib.shortcuts import gpu_updates
+from autograd_lib.shortcuts.state import Group, States, arrays_to_update, corrected_for_bias, suits
+from autograd_lib.tensors import Tensor
 
 _BLOCK = 32768  # Elements. A block of each array stays in the cache through all of Adam's passes.
 
 
 def sgd(param: Tensor, states: States, group: Group) -> bool:
-    if group["momentum"] or group["weight_decay"] or not _suits(param, param.grad):
+    if param.xp is not np:
+        return gpu_updates.sgd(param, states, group)
+    if group["momentum"] or group["weight_decay"] or not _suits(param, {}):
         return False
     rate = float(-group["lr"] if group["maximize"] else group["lr"])
-    QUIET.copy().run(_descend, param.array, param.grad.array, rate)
-    param._writes[0] += 1
+    QUIET.copy().run(_descend, *arrays_to_update(param, {}), rate)
     return True
 
 
@@ -32,18 +31,17 @@ def _descend(weights: Array, grad: Array, rate: float) -> None:
 
 
 def adam(param: Tensor, states: States, group: Group) -> bool:
-    decay, state = float(group["weight_decay"]), states[param]
-    if group["amsgrad"] or group["maximize"] or (decay and not group["decoupled_weight_decay"]):
+    if param.xp is not np:
+        return gpu_updates.adam(param, states, group)
+    decay, state = group["weight_decay"], states[param]
+    coupled = decay and not group["decoupled_weight_decay"]
+    if coupled or group["amsgrad"] or group["maximize"] or not _suits(param, state):
         return False
-    if not _suits(param, param.grad, *_remembered(state, "exp_avg", "exp_avg_sq")):
-        return False
-    arrays = _begin_step(param, state, "exp_avg", "exp_avg_sq")
-    step, lr, (beta1, beta2) = int(state["step"]), float(group["lr"]), map(float, group["betas"])
-    correction = (1 - beta2**step) ** 0.5
-    rate, eps = lr * correction / (1 - beta1**step), float(group["eps"]) * correction
+    numbers = 1 - group["lr"] * decay, *group["betas"], *corrected_for_bias(state, group)
+    arrays = arrays_to_update(param, state, "exp_avg", "exp_avg_sq")
     for block in _blocks(*arrays):
-        QUIET.copy().run(_adam_block, *block, 1 - lr * decay, beta1, beta2, eps, rate)
-    if step % 64 == 0:  # A dead unit's average ends among the denormal numbers, which are slow.
+        QUIET.copy().run(_adam_block, *block, *map(float, numbers))
+    if state["step"] % 64 == 0:  # A dead unit's average ends among the slow, denormal numbers.
         average = arrays[2]
         average[np.abs(average) < np.finfo(average.dtype).tiny] = 0
     return True
@@ -67,35 +65,11 @@ def _adam_block(weights: Array, grad: Array, average: Array, squares: Array, *re
     weights -= work
 
 
-def _remembered(state: dict[str, Any], *names: str) -> list[Tensor]:
-    return [state[name] for name in names if name in state]
-
-
-def _begin_step(param: Tensor, state: dict[str, Any], *names: str) -> list[Array]:
-    """Count the step. Return the arrays of `param`, its gradient, and these parts of `state`."""
-    state["step"] = state.get("step", 0) + 1
-    param._writes[0] += 1
-    arrays = [param.array, param.grad.array]
-    for name in names:
-        if name not in state:
-            state[name] = wrap(param.xp.zeros_like(param.array))
-        state[name]._writes[0] += 1
-        arrays.append(state[name].array)
-    return arrays
-
-
 def _blocks(*arrays: Array) -> Iterator[list[Array]]:
     flat = [array.reshape(-1) for array in arrays]
     for start in range(0, len(flat[0]), _BLOCK):
         yield [each[start : start + _BLOCK] for each in flat]
 
 
-def _suits(param: Tensor, *others: Tensor) -> bool:
-    """Whether all are plain blocks of floats, alike in every way."""
-    a = param.array
-    for other in others:
-        b = other.array
-        alike = other.xp is param.xp and a.shape == b.shape and a.dtype == b.dtype
-        if not (alike and b.flags.c_contiguous):
-            return False
-    return param.xp is np and a.dtype.char in "fd" and a.flags.carray
+def _suits(param: Tensor, state: dict) -> bool:
+    return param.array.flags.writeable and suits(param, state)

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, Unpack
 import numpy as np
 
 import autograd_lib as lib
-from autograd_lib import dtypes
+from autograd_lib import devices, dtypes
 
 if TYPE_CHECKING:
     from autograd_lib.creation import Options
@@ -63,10 +63,12 @@ class ConversionMethods:
         """Return the only element as a Python number."""
         if self.array.size != 1:
             raise RuntimeError(f"a Tensor with {self.numel()} elements is not a single number")
+        if self.xp is not np:
+            devices.settle()
         return self.array.item()
 
     def tolist(self: Tensor) -> Any:
-        return self.array.tolist()
+        return devices.move(self.array, np).tolist()
 
     def numpy(self: Tensor, *, force: builtins.bool = False) -> np.ndarray:
         """Return a NumPy array that shares this tensor's memory. `force` detaches and moves it."""

@@ -221,6 +221,8 @@ class Tensor(
         """Give `pickle` and `copy.deepcopy` the numbers, but never the graph."""
         if not self.is_leaf:
             raise RuntimeError("Only leaf tensors can be deep-copied or pickled: detach() it first")
+        if self.is_cuda:
+            devices.settle()
         return self.array, self._requires_grad, self._grad, getattr(self, "__dict__", {})
 
     def __setstate__(self, state: tuple[Any, ...]) -> None:

@@ -11,7 +11,8 @@ from types import ModuleType, SimpleNamespace
 import numpy as np
 
 from autograd_lib import devices
-from tests.cupy_double.arrays import NAMES, array, lifted, ndarray, transfers, ufunc
+from autograd_lib.kernels.simulator import simulate
+from tests.cupy_double.arrays import NAMES, array, inside, lifted, ndarray, transfers, ufunc
 
 __all__ = ["cupy", "install", "transfers"]
 
@@ -87,9 +88,23 @@ special = ModuleType("cupyx.scipy.special")
 special.erf, special.erfc = _special(math.erf), _special(math.erfc)
 
 
+def _raw_kernel(source, name):
+    """The kernel's own source runs, in the simulator."""
+
+    def launch(grid, block, args):
+        assert all(each.flags.c_contiguous for each in args), "a kernel does not see strides"
+        simulate(source, name)(grid, block, inside(args))
+
+    return launch
+
+
+cupy.RawKernel = _raw_kernel
+
+
 def install(monkeypatch):
     """Make the double this process's CuPy, until `monkeypatch` is undone."""
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     monkeypatch.setitem(sys.modules, special.__name__, special)
     monkeypatch.setattr(devices, "find_cupy", lambda: (cupy, ""))
+    monkeypatch.setattr(devices, "unread_check", None)
     transfers.clear()

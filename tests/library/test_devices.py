@@ -1,5 +1,7 @@
 import copy
+import io
 import multiprocessing
+import pickle
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -133,6 +135,50 @@ def test_an_index_out_of_range_never_wraps(code, outside, gpu):
     x, i = torch.ones(3, 3, device=gpu), torch.tensor([0, outside], device=gpu)
     with pytest.raises((IndexError, RuntimeError), match=r"out of bounds|Class values"):
         exec(code, {"nn": nn, "x": x, "i": i})
+        x.sum().item()  # On a GPU the error may wait until a number is read.
+    assert x.shape == x.cpu().shape  # It comes once.
+    with (
+        torch.autograd.detect_anomaly(),
+        pytest.raises((IndexError, RuntimeError), match=r"out of bounds|Class values"),
+    ):
+        exec(code, {"nn": nn, "x": x, "i": i})
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "y.cpu()",
+        "y.tolist()",
+        "repr(y)",
+        "bool(y)",
+        "torch.equal(y, y)",
+        "torch.allclose(y, y)",
+        "torch.tensor(y, device='cpu')",
+        "torch.zeros(1).copy_(y)",
+        "pickle.dumps(y)",
+        "torch.save(y, io.BytesIO())",
+        "torch.cuda.synchronize()",
+    ],
+)
+def test_no_way_of_reading_gives_a_wrapped_result(code, gpu):
+    y = torch.ones(3, device=gpu)[torch.tensor([7], device=gpu)]
+    with pytest.raises(IndexError, match="index 7 is out of bounds for a dimension of size 3"):
+        eval(code, {"torch": torch, "y": y, "pickle": pickle, "io": io})
+
+
+@pytest.mark.parametrize("dtype", [torch.float32, torch.float64], ids=str)
+def test_noise_has_its_distribution_and_follows_the_seed(dtype, device):
+    x = torch.zeros(100, 200, dtype=dtype, device=device)
+    torch.manual_seed(0)
+    even, other, normal = torch.rand_like(x), torch.rand_like(x), torch.randn_like(x)
+    assert (even.shape, even.dtype, even.device) == (x.shape, x.dtype, x.device)
+    assert 0 <= even.min() < even.max() < 1
+    below = [(even < 0.1), (even < 0.7), (even < other), (even[1:] < even[:-1]), (normal < 1)]
+    shares = [each.float().mean().item() for each in below]
+    assert shares == pytest.approx([0.1, 0.7, 0.5, 0.5, 0.841], abs=0.015)
+    assert [normal.mean().item(), normal.std().item()] == pytest.approx([0, 1], abs=0.03)
+    torch.manual_seed(0)
+    assert torch.equal(torch.rand_like(x), even)
 
 
 @pytest.mark.parametrize("to_gpu", [True, False])

@@ -3,10 +3,8 @@
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import nn
+from autograd_lib import _swaps, nn
 from autograd_lib.nn import functional as F
-from autograd_lib.nn.functional import classification
-from autograd_lib.ops import indices
 from tests import cupy_double
 from tests.cupy_double import transfers
 
@@ -16,7 +14,17 @@ class LastOutput(nn.Module):
         return outputs_and_state[0][:, -1]
 
 
+class Ids(nn.Module):
+    def forward(self, x):
+        return x.max(2).indices
+
+
+def yes_or_no(logits, target):
+    return F.binary_cross_entropy(logits.sigmoid(), target)
+
+
 MODELS = {
+    "embedding": lambda: [Ids(), nn.Embedding(4, 2), nn.Dropout(), nn.Flatten(), nn.Linear(8, 5)],
     "mlp": lambda: [nn.Flatten(), nn.Linear(16, 5), nn.ReLU()],
     "conv": lambda: [
         nn.Unflatten(1, (1, 4)),
@@ -61,26 +69,21 @@ def train(model, criterion, optimizer="Adam", steps=2):
 def assert_only_item_transfers(loss):
     assert transfers == []
     assert loss.item() > 0
-    assert transfers == ["download: item"]
+    # If indices were checked, `item` reads the outcome as well.
+    assert transfers in (["download: item"], ["download: tolist", "download: item"])
 
 
 @each_model
-def test_a_step_makes_no_transfer_until_item(model):
-    assert_only_item_transfers(train(model, F.mse_loss))
+@pytest.mark.parametrize("criterion", [F.mse_loss, F.cross_entropy, yes_or_no])
+@pytest.mark.parametrize("swapped", [set(), {"a-piece"}], ids=["fused", "with pieces"])
+def test_a_step_makes_no_transfer_until_item(model, criterion, swapped, monkeypatch):
+    monkeypatch.setattr(_swaps, "swapped", swapped)
+    assert_only_item_transfers(train(model, criterion))
 
 
 @pytest.mark.parametrize("optimizer", ["SGD", "AdamW", "RMSprop", "Adagrad", "Adadelta"])
 def test_no_optimizer_makes_a_transfer(optimizer):
     assert_only_item_transfers(train("mlp", F.mse_loss, optimizer))
-
-
-@each_model
-def test_cross_entropy_reads_only_whether_its_indices_are_in_range(model, monkeypatch):
-    train(model, F.cross_entropy, steps=1)
-    assert transfers == ["download: bool"] * 3  # The labels, then each index of `[rows, labels]`.
-    monkeypatch.setattr(classification, "_first_outside", lambda *args: None)
-    monkeypatch.setattr(indices, "require_in_range", lambda *args: None)
-    assert_only_item_transfers(train(model, F.cross_entropy))
 
 
 @pytest.mark.parametrize(

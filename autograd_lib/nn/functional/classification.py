@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 
 from autograd_lib import _swaps
 from autograd_lib.creation import arange
 from autograd_lib.dtypes import int64, uint8
+from autograd_lib.kernels.launching import has_kernels
+from autograd_lib.kernels.ranges import checks_later, require_in_range
 from autograd_lib.nn.functional.regression import choose_reduction, reduce_loss, reduce_weighted
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.choosing import where
 from autograd_lib.ops.softmax import log_softmax
+from autograd_lib.shortcuts.gpu_losses import BAD_LABEL, GpuCrossEntropy
 from autograd_lib.shortcuts.losses import CrossEntropy
 from autograd_lib.tensors import Tensor
 
@@ -67,9 +71,19 @@ def cross_entropy(
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
     if target.shape != input.shape:
-        return _label_loss(
-            _fastest_cross_entropy, input, target, weight, ignore_index, reduction, label_smoothing
+        formula = partial(
+            _label_loss,
+            _fastest_cross_entropy,
+            weight=weight,
+            ignore_index=ignore_index,
+            reduction=reduction,
+            smoothing=label_smoothing,
         )
+        plain = weight is None and not label_smoothing and reduction in ("mean", "sum")
+        if plain and _suits_kernels(input, target):
+            ignored, mean = int(ignore_index), reduction == "mean"
+            return GpuCrossEntropy.apply(input, target, ignored=ignored, mean=mean, formula=formula)
+        return formula(input, target)
 
     if not target.is_floating_point():
         raise RuntimeError(
@@ -97,6 +111,15 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     elif num_classes <= 0:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
     return (tensor.unsqueeze(-1) == arange(num_classes, device=tensor.device)).long()
+
+
+def _suits_kernels(logits: Tensor, labels: Tensor) -> bool:
+    return (
+        has_kernels(logits)
+        and not _swaps.swapped
+        and checks_later(labels.xp)
+        and (logits.ndim, labels.dtype, labels.array.shape) == (2, int64, logits.array.shape[:1])
+    )
 
 
 def _fastest_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
@@ -173,17 +196,10 @@ def _checked_labels(
     if target.dtype not in (int64, uint8):
         raise RuntimeError(f"expected target dtype to be Long or Byte, but got {target.dtype}")
     labels = (target if target.ndim == 1 else target.reshape(-1)).long()
-    if not 0 <= ignore_index < classes and _first_outside(labels, classes) is None:
-        return labels, None
-    counted = labels != ignore_index
-    labels = labels * counted
-    if (label := _first_outside(labels, classes)) is not None:
-        raise IndexError(f"Target {label} is out of bounds.")
-    return labels, counted
-
-
-def _first_outside(labels: Tensor, classes: int) -> int | None:
+    counted = None
+    if labels.is_cuda or (labels.array == ignore_index).any():  # A GPU is not asked: that waits.
+        counted = labels != ignore_index
+        labels = labels * counted
     # Indexing would not complain: negative numbers wrap around, and on a GPU large ones do too.
-    values = labels.array
-    outside = (values < 0) | (values >= classes)
-    return int(values[outside][0]) if outside.any() else None
+    require_in_range(labels.array, 0, classes, IndexError, BAD_LABEL)
+    return labels, counted

@@ -8,7 +8,9 @@ from functools import partial
 import numpy as np
 
 from autograd_lib import dtypes
+from autograd_lib.kernels.launching import has_kernels
 from autograd_lib.ops.casting import require_same_device
+from autograd_lib.ops.fused_gpu_norm import GpuNorm
 from autograd_lib.ops.fused_layer_norm import LayerNorm
 from autograd_lib.tensors import Tensor
 
@@ -39,7 +41,10 @@ def layer_norm(
     formula = partial(normalize_layer, eps=eps)
     if input.numel() == 0:
         return formula(input, weight, bias)
-    return LayerNorm.apply(input, weight, bias, eps=float(eps), formula=formula)
+    op = LayerNorm.apply
+    if has_kernels(input):
+        op = partial(GpuNorm.apply, kind="Layer", sets=input.numel() // shape[0])
+    return op(input, weight, bias, eps=float(eps), formula=formula)
 
 
 def rms_norm(

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import no_grad
+from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.choosing import where
-from autograd_lib.ops.indices import require_in_range
 from autograd_lib.tensors import Tensor
 
 

@@ -9,7 +9,9 @@ from autograd_lib import _swaps
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import ones, zeros
 from autograd_lib.dtypes import float32, float64
+from autograd_lib.kernels.launching import has_kernels
 from autograd_lib.ops.casting import require_same_device
+from autograd_lib.ops.fused_gpu_norm import GpuNorm
 from autograd_lib.ops.fused_group_norm import GroupNorm
 from autograd_lib.shortcuts.batch_norm import BatchNorm
 from autograd_lib.tensors import Tensor
@@ -91,8 +93,11 @@ def batch_norm(
     weight = input.new_ones(channels) if weight is None else weight
     bias = input.new_zeros(channels) if bias is None else bias
     require_same_device((input, weight, bias, *running))
-    numbers = {"momentum": float(momentum), "eps": float(eps)}
-    return BatchNorm.apply(input, weight, bias, running=running, formula=formula, **numbers)
+    op, momentum, eps = BatchNorm.apply, float(momentum), float(eps)
+    if has_kernels(input):
+        pixels = math.prod(input.shape[2:])
+        op = partial(GpuNorm.apply, kind="Batch", sets=channels, outer=len(input), pixels=pixels)
+    return op(input, weight, bias, running=running, momentum=momentum, eps=eps, formula=formula)
 
 
 def _normalize_channels(
@@ -133,7 +138,11 @@ def group_norm(
     weight = input.new_ones(input.shape[1]) if weight is None else weight
     bias = input.new_zeros(input.shape[1]) if bias is None else bias
     require_same_device((input, weight, bias))
-    return GroupNorm.apply(input, weight, bias, groups=num_groups, eps=float(eps), formula=formula)
+    op = partial(GroupNorm.apply, groups=num_groups)
+    if has_kernels(input):
+        sets, pixels = len(input) * num_groups, math.prod(input.shape[2:])
+        op = partial(GpuNorm.apply, kind="Group", sets=sets, pixels=pixels)
+    return op(input, weight, bias, eps=float(eps), formula=formula)
 
 
 def _normalize_groups(

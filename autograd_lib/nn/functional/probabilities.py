@@ -5,6 +5,7 @@ from __future__ import annotations
 import warnings
 
 from autograd_lib.devices import Array
+from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.nn.functional.activations import logsigmoid
 from autograd_lib.nn.functional.regression import choose_reduction, reduce_loss
 from autograd_lib.ops.broadcasting import require_expandable
@@ -44,8 +45,8 @@ def binary_cross_entropy(
     if target.dtype is not input.dtype or not input.is_floating_point():
         raise RuntimeError(f"expected floats of one dtype, but got {input.dtype}, {target.dtype}")
     for name, x in (("input", input), ("target", target)):
-        if not ((x.array >= 0) & (x.array <= 1)).all():
-            raise RuntimeError(f"all elements of {name} should be between 0 and 1")
+        text = f"all elements of {name} should be between 0 and 1"
+        require_in_range((x.array >= 0) & (x.array <= 1), 1, 2, RuntimeError, text)
     losses = _weighted(BinaryCrossEntropy.apply(input, target), weight)
     return reduce_loss(losses, choose_reduction(size_average, reduce, reduction))
 

@@ -5,6 +5,8 @@ from __future__ import annotations
 import warnings
 
 from autograd_lib import _swaps
+from autograd_lib.kernels.launching import has_kernels
+from autograd_lib.shortcuts.gpu_losses import GpuMseLoss
 from autograd_lib.shortcuts.losses import MseLoss, suits_mse
 from autograd_lib.tensors import Tensor
 
@@ -65,7 +67,7 @@ def choose_reduction(size_average: bool | None, reduce: bool | None, reduction: 
 def reduce_weighted(losses: Tensor, weights: Tensor | None, reduction: str) -> Tensor:
     """Reduce losses that carry their weights already: a mean divides by the total weight."""
     if weights is not None and reduction == "mean":
-        return losses.sum() / weights.sum()
+        return reduce_loss(losses, reduction) / weights.to(losses.dtype).mean()
     return reduce_loss(losses, reduction)
 
 
@@ -80,7 +82,7 @@ def mse_loss(
     """The mean squared error. `weight` has one entry for each entry of `input`."""
     reduction = choose_reduction(size_average, reduce, reduction)
     if not _swaps.swapped and weight is None and suits_mse(input, target, reduction):
-        return MseLoss.apply(
+        return (GpuMseLoss if has_kernels(input) else MseLoss).apply(
             input,
             target,
             mean=reduction == "mean",

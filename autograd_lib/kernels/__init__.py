@@ -1,0 +1,1 @@
+"""CUDA kernels, in CUDA C, and the ways to run them."""
