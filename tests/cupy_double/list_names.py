@@ -1,4 +1,4 @@
-"""Write `names.txt` from a real CuPy, which needs no GPU for this: `python list_names.py`.
+"""Write `graders/pretend/names.txt` from a real CuPy, with no GPU: `python list_names.py`.
 
 Each line is a name, and then its parameters, `ufunc`, `numpy` (NumPy's own object) or `other`.
 """
@@ -37,6 +37,7 @@ if __name__ == "__main__":
     owners = {
         "": cupy,
         "linalg.": cupy.linalg,
+        "random.": cupy.random,
         "ndarray.": cupy.ndarray,
         "Generator.": cupy.random.Generator,
     }
@@ -46,4 +47,5 @@ if __name__ == "__main__":
         for name in dir(owner)
         if not name.startswith("_")
     ]
-    Path(__file__).with_name("names.txt").write_text("\n".join(lines) + "\n", "utf-8")
+    listing = Path(__file__).resolve().parents[2] / "graders" / "pretend" / "names.txt"
+    listing.write_text("\n".join(lines) + "\n", "utf-8")

@@ -1,32 +1,41 @@
-"""The double's array: a NumPy array inside a wrapper that keeps it apart from host arrays."""
+"""The pretend GPU's array: a NumPy array inside a wrapper that keeps it apart from host arrays."""
 
 import operator
-from pathlib import Path
+from collections.abc import Callable, Iterator
 from types import SimpleNamespace
+from typing import Any
 
 import numpy as np
 
-NAMES = dict(map(str.split, Path(__file__).with_name("names.txt").read_text("utf-8").splitlines()))
+from graders.pretend import indexing
+from graders.pretend.names import NAMES, refuse
 
 # Each copy between host and device, as "upload: why" or "download: why". A download also makes
 # the host wait for the GPU.
-transfers = []
+transfers: list[str] = []
 
 # The size of the result depends on the numbers, so the host has to read it.
 WAITS = {"argwhere", "bincount", "compress", "flatnonzero", "nonzero", "unique"}
 AT_DTYPES = {"float16", "float32", "float64", "int32", "uint32", "uint64"}
+# These look only at an argument's shape and dtype, or upload it themselves.
+TAKE_HOST_ARRAYS = {
+    *("empty_like", "full_like", "ones_like", "zeros_like", "ndim", "shape", "size"),
+    *("can_cast", "result_type", "take", "take_along_axis", "put_along_axis"),
+}
 
 
-def inside(value):
+def inside(value: Any, host_too: bool = False) -> Any:
     """Unwrap the device arrays in an argument, and refuse host arrays."""
     if type(value) is ndarray:
         return value._numbers
-    if isinstance(value, np.ndarray):
+    if isinstance(value, np.ndarray) and not host_too:
         raise TypeError(f"Unsupported type {type(value)}")
-    return type(value)(map(inside, value)) if type(value) in (tuple, list) else value
+    if type(value) in (tuple, list):
+        return type(value)([inside(item, host_too) for item in value])
+    return value
 
 
-def on_device(result):
+def on_device(result: Any) -> Any:
     """Wrap the arrays in a result. A NumPy scalar becomes an array of shape ()."""
     if isinstance(result, (np.ndarray, np.generic)):
         array = object.__new__(ndarray)
@@ -34,23 +43,27 @@ def on_device(result):
         if array._numbers.dtype.kind not in "biufc":
             raise ValueError(f"Unsupported dtype {result.dtype}")
         return array
-    return tuple(map(on_device, result)) if isinstance(result, (tuple, list)) else result
+    if isinstance(result, list):
+        return list(map(on_device, result))
+    return tuple(map(on_device, result)) if isinstance(result, tuple) else result
 
 
-def lifted(name, function):
+def lifted(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
     """Return NumPy's `function` for device arrays, with only the parameters of CuPy's `name`."""
     listed = NAMES[name].strip("()").split(",")
     is_method, short = name.startswith("ndarray."), name.rpartition(".")[2]
     named = ["self"] * is_method + [each for each in listed if each and each[0] != "*"]
     any_count = any(each[:1] == "*" and each[1:2] not in ("", "*") for each in listed)
     any_keyword = any(each[:2] == "**" for each in listed)
+    host_too = short in TAKE_HOST_ARRAYS or name.startswith(("random.", "Generator."))
+    needs_array = named[:1] == ["a"] and (not host_too or short == "take")
 
-    def call(*args, **keywords):
+    def call(*args: Any, **keywords: Any) -> Any:
         if unknown := [] if any_keyword else [key for key in keywords if key not in named]:
             raise TypeError(f"{short}() got an unexpected keyword argument {unknown[0]!r}")
         if len(args) > len(named) and not any_count:
             raise TypeError(f"{short}() takes at most {len(named)} arguments")
-        if named[:1] == ["a"] and args and type(args[0]) is not ndarray:
+        if needs_array and args and type(args[0]) is not ndarray:
             raise TypeError(f"{short}() needs a CuPy array, not {type(args[0])}")
         if short == "clip" and not is_method and len(args) + len(keywords) < 3:
             raise TypeError("clip() needs both a_min and a_max")
@@ -60,9 +73,10 @@ def lifted(name, function):
             raise ValueError("kind can only be None or 'stable'")
         if short in WAITS or (short == "where" and len(args) == 1):
             transfers.append(f"download: {short}")
-        raw = inside(args)
+        raw = inside(args, host_too)
+        options = {key: inside(value, host_too) for key, value in keywords.items()}
         with np.errstate(all="ignore"):
-            result = function(*raw, **{key: inside(value) for key, value in keywords.items()})
+            result = function(*raw, **options)
         if raw and result is raw[0] and type(args[0]) is ndarray:
             return args[0]
         if short == "diagonal" and raw[0].flags.writeable:
@@ -75,10 +89,10 @@ def lifted(name, function):
 class ufunc:
     """An elementwise function. It takes device arrays and plain numbers, and nothing else."""
 
-    def __init__(self, function):
+    def __init__(self, function: Any) -> None:
         self._function, self.__name__ = function, function.__name__
 
-    def __call__(self, *args, out=None, **keywords):
+    def __call__(self, *args: Any, out: Any = None, **keywords: Any) -> Any:
         if keywords.keys() - {"dtype", "casting"}:
             raise TypeError(f"Wrong arguments {keywords}")
         count = getattr(self._function, "nin", 1)
@@ -94,22 +108,38 @@ class ufunc:
             self._function(*inside(args), out=inside(out), **keywords)
         return out
 
-    def at(self, a, indices, b=None):
+    def at(self, a: Any, indices: Any, b: Any = None) -> None:
         if self.__name__ not in ("add", "subtract", "maximum", "minimum"):
             raise NotImplementedError(f"`cupy_{self.__name__}.at` is not supported yet")
         if a.dtype.name not in AT_DTYPES:
             raise TypeError(f"cupy.{self.__name__}.at does not support {a.dtype}")
         with np.errstate(all="ignore"):
-            self._function.at(a._numbers, a._index(indices)[0], inside(b))
+            self._function.at(inside(a), a._index(indices)[0], inside(b, host_too=True))
 
-    def reduce(self, array, axis=0, dtype=None, out=None, keepdims=False):
-        if self.__name__ not in ("add", "multiply"):
-            raise NotImplementedError(f"`cupy_{self.__name__}.reduce` is not supported yet")
-        method = array.sum if self.__name__ == "add" else array.prod
-        return method(axis=axis, dtype=dtype, out=out, keepdims=keepdims)
+    def outer(self, a: Any, b: Any, **keywords: Any) -> Any:
+        a, b = array(a, copy=False), array(b, copy=False)
+        return self(a.reshape(a.shape + (1,) * b.ndim), b, **keywords)
+
+    def reduce(self, array: Any, axis: Any = 0, *args: Any, **keywords: Any) -> Any:
+        method = self._as_method("reduce", array, add="sum", multiply="prod")
+        return method(axis, *args, **keywords)
+
+    def accumulate(self, array: Any, axis: Any = 0, *args: Any, **keywords: Any) -> Any:
+        method = self._as_method("accumulate", array, add="cumsum", multiply="cumprod")
+        return method(axis, *args, **keywords)
+
+    def reduceat(self, *args: Any, **keywords: Any) -> Any:
+        refuse(f"{self.__name__}.reduceat", listed=False)
+
+    def _as_method(self, name: str, array: Any, **methods: str) -> Any:
+        if self.__name__ not in methods:
+            raise NotImplementedError(f"`cupy_{self.__name__}.{name}` is not supported yet")
+        return getattr(array, methods[self.__name__])
 
 
-def array(obj, dtype=None, copy=True, order="K", *, ndmin=0):
+def array(
+    obj: Any, dtype: Any = None, copy: Any = True, order: Any = "K", *, ndmin: int = 0
+) -> Any:
     """Copy to the device, or within it."""
     first = obj
     while isinstance(first, (list, tuple)) and first:
@@ -126,62 +156,66 @@ class ndarray:
 
     __slots__ = ("_numbers",)
     __array_priority__ = 100
-    __hash__ = None
+    __hash__: Any = None
+    _numbers: Any
 
-    def __init__(self, shape, dtype=float):
+    def __init__(self, shape: Any, dtype: Any = float) -> None:
         self._numbers = np.empty(shape, dtype)
 
-    def __array__(self, *args, **keywords):
+    def __getattr__(self, name: str) -> Any:
+        refuse(f"ndarray.{name}")
+
+    def __array__(self, *args: Any, **keywords: Any) -> Any:
         raise TypeError("Implicit conversion to a NumPy array is not allowed. Please use `.get()`")
 
-    def __array_ufunc__(self, function, method, *args, **keywords):
+    def __array_ufunc__(self, function: Any, method: str, *args: Any, **keywords: Any) -> Any:
         if NAMES.get(function.__name__) != "ufunc":
             return NotImplemented
         if "out" in keywords:
             (keywords["out"],) = keywords["out"]
         return getattr(ufunc(function), method)(*args, **keywords)
 
-    def __array_function__(self, function, types, args, keywords):
+    def __array_function__(self, function: Any, types: Any, args: Any, keywords: Any) -> Any:
         name = f"{function.__module__}.{function.__name__}".removeprefix("numpy.")
         if not NAMES.get(name, "").startswith("("):
             return NotImplemented
         return lifted(name, function)(*args, **keywords)
 
-    def _download(self, why):
+    def _download(self, why: str) -> Any:
         transfers.append(f"download: {why}")
         return self._numbers
 
-    def get(self, stream=None, order="C"):
+    def get(self, stream: Any = None, order: str = "C") -> np.ndarray:
         return self._download("get").copy(order)
 
-    def __reduce__(self):
+    def __reduce__(self) -> tuple[Any, ...]:
         return array, (self.get(),)
 
-    def __deepcopy__(self, memo):
+    def __deepcopy__(self, memo: Any) -> Any:
         return self.copy()
 
-    def __len__(self):
+    def __len__(self) -> int:
         return len(self._numbers)
 
-    def __iter__(self):
+    def __iter__(self) -> Iterator[Any]:
         return (self[i] for i in range(len(self)))
 
     @property
-    def base(self):
+    def base(self) -> Any:
         return on_device(self._numbers.base)
 
     @property
-    def data(self):
+    def data(self) -> Any:
         return SimpleNamespace(ptr=self._numbers.ctypes.data)
 
     @property
-    def flags(self):
+    def flags(self) -> Any:
         flags = self._numbers.flags
         return SimpleNamespace(
             c_contiguous=flags.c_contiguous, f_contiguous=flags.f_contiguous, owndata=flags.owndata
         )
 
-    def _index(self, index):
+    def _index(self, index: Any) -> tuple[tuple[Any, ...], bool]:
         """Return NumPy's index, with index arrays wrapped into range, and whether it has any."""
         items = [
             array(item) if isinstance(item, (np.ndarray, list, tuple)) else item
@@ -190,27 +224,15 @@ class ndarray:
         if not any(type(item) is ndarray for item in items):
             return (*items, ...) if ... not in items else tuple(items), False
         items = inside(items)
-        masks = [isinstance(item, np.ndarray) and item.dtype.kind == "b" for item in items]
-        used = [
-            item.ndim if mask else int(item is not None and item is not ...)
-            for item, mask in zip(items, masks, strict=True)
-        ]
-        dim = 0
-        for place, item in enumerate(items):
-            if masks[place]:
-                transfers.append("download: mask")
-            elif isinstance(item, np.ndarray) and dim < self.ndim and self.shape[dim]:
-                wide = item.astype(np.int64, casting="same_kind")
-                items[place] = np.asarray(wide % self.shape[dim])
-            dim += self.ndim - sum(used) if item is ... else used[place]
-        return tuple(items), True
+        transfers.extend("download: mask" for item in items if indexing.is_mask(item))
+        return indexing.wrapped(items, self.shape), True
 
-    def __getitem__(self, index):
+    def __getitem__(self, index: Any) -> Any:
         index, copies = self._index(index)
         result = self._numbers[index]
         return on_device(np.array(result, order="C") if copies else result)
 
-    def __setitem__(self, index, value):
+    def __setitem__(self, index: Any, value: Any) -> None:
         index, scatters = self._index(index)
         with np.errstate(all="ignore"):
             if not scatters:
@@ -225,14 +247,18 @@ class ndarray:
             self._numbers.flat[places.ravel()[::-1]] = values.ravel()[::-1]
 
 
-def _reader(name):
+def _reader(name: str) -> Callable[..., Any]:
     return lambda self, *args: getattr(self._download(name.strip("_")), name)(*args)
 
 
-def _add_operator(name, function):
+def _view(name: str) -> property:
+    return property(lambda self: on_device(getattr(self._numbers, name)))
+
+
+def _add_operator(name: str, function: np.ufunc) -> None:
     apply = ufunc(function)
 
-    def forward(self, other):
+    def forward(self: ndarray, other: Any) -> Any:
         defers = getattr(other, "__array_ufunc__", ...) is None
         return NotImplemented if defers else apply(self, other)
 
@@ -242,26 +268,26 @@ def _add_operator(name, function):
         setattr(ndarray, f"__i{name}__", lambda self, other: apply(self, other, out=self))
 
 
-def _add_members():
+def _add_members() -> None:
     for name in ("shape", "dtype", "ndim", "size", "strides", "itemsize", "nbytes"):
         setattr(ndarray, name, property(operator.attrgetter(f"_numbers.{name}")))
     for name in ("T", "mT"):
-        if f"ndarray.{name}" in NAMES:
-            view = operator.attrgetter(f"_numbers.{name}")
-            setattr(ndarray, name, property(lambda self, view=view: on_device(view(self))))
+        setattr(ndarray, name, _view(name))
     for name in ("item", "tolist", "tobytes"):
         setattr(ndarray, name, _reader(name))
     for name in ("bool", "int", "float", "format", "repr", "str"):
         setattr(ndarray, f"__{name}__", _reader(f"__{name}__"))
-    for name, function in {"neg": np.negative, "abs": np.absolute, "invert": np.invert}.items():
+    unary = {"neg": np.negative, "pos": np.positive, "abs": np.absolute, "invert": np.invert}
+    for name, function in unary.items():
         setattr(ndarray, f"__{name}__", lambda self, apply=ufunc(function): apply(self))  # noqa: B008
-    operators = {
+    operators: dict[str, Any] = {
         "add": np.add,
         "sub": np.subtract,
         "mul": np.multiply,
         "truediv": np.true_divide,
         "floordiv": np.floor_divide,
         "mod": np.remainder,
+        "divmod": np.divmod,
         "pow": np.power,
         "matmul": np.matmul,
         "and": np.bitwise_and,

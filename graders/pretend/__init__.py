@@ -1,0 +1,1 @@
+"""A pretend GPU: a strict imitation of CuPy that computes with NumPy."""
