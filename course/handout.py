@@ -56,7 +56,7 @@ def _contents(lesson: str, root: Path | None) -> dict[str, bytes]:
         paths = (path for path in staged.rglob("*") if path.is_file())
         files = {path.relative_to(staged).as_posix(): path.read_bytes() for path in paths}
     for name in catalog.lessons_up_to(lesson):
-        files[f"lessons/{name}.ipynb"] = _notebook(name, root).read_bytes()
+        files[leaks.notebook_name(name)] = _notebook(name, root).read_bytes()
     return files
 
 

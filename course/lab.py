@@ -14,7 +14,7 @@ from graders.workspace import write_atomically
 
 
 def place_of(workspace: Path, lesson: str) -> Path:
-    return workspace / materials.notebook("lessons", lesson).relative_to(materials.ROOT / "lessons")
+    return workspace / materials.place(lesson)
 
 
 def copy_missing_lessons(workspace: Path) -> list[Path]:

@@ -16,6 +16,8 @@ _PACKAGES = Path(__file__).resolve().parents[1]
 _SECRET_CODE = ("graders/hidden", "course/sample_class.py")
 _NOT_FOR_STUDENTS = (*_SECRET_CODE, "course/_materials", "course/demo.py", "course/authoring")
 _KINDS = (".py", ".txt", ".md", ".json", ".npz", ".typed")
+# The CUDA files of `shortcuts/` are not among these: they would give answers away.
+_CUDA_FOLDER, _CUDA_KINDS = "autograd_lib/kernels", (".cu", ".h")
 _PROJECT_FILES = ("README.md", "LICENSE", "pyproject.toml")
 
 # Shorter passages, such as `return grad * x`, turn up by chance. Counted without white space.
@@ -28,6 +30,10 @@ def secret_pieces(lesson: str) -> list[Piece]:
     return [piece for name in to_come for piece in catalog.lesson_pieces(name)]
 
 
+def notebook_name(lesson: str) -> str:
+    return f"lessons/{materials.place(lesson).as_posix()}"
+
+
 def may_be_handed_out(name: str, lesson: str) -> bool:
     """Whether a file of the packages belongs in this lesson's handout, going by its path."""
     path = PurePosixPath(name)
@@ -36,7 +42,7 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
         withheld += [f"graders/exercises/{topic}", f"graders/pictures/{topic}.py"]
     return (
         path.parts[0] in ("autograd_lib", "graders", "course")
-        and path.suffix in _KINDS
+        and path.suffix in _KINDS + _CUDA_KINDS * path.is_relative_to(_CUDA_FOLDER)
         and not any(part.startswith(".") for part in path.parts)
         and not any(path.is_relative_to(place) for place in withheld)
     )
@@ -44,7 +50,7 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
 
 def find(files: Mapping[str, bytes], lesson: str, root: Path | None = None) -> list[str]:
     """One phrase for each leak. `root` is the course folder, which has its own model answers."""
-    notebooks = [f"lessons/{name}.ipynb" for name in catalog.lessons_up_to(lesson)]
+    notebooks = list(map(notebook_name, catalog.lessons_up_to(lesson)))
     secrets, found = list(_secrets(lesson, root)), []
     for name, data in files.items():
         if name not in (*notebooks, *_PROJECT_FILES) and not may_be_handed_out(name, lesson):

@@ -25,6 +25,8 @@ three hours, and runs on the code that you wrote in the ones before it.
 
 Run the next cell (Shift+Enter) to see which pieces are yours so far."""
 
+_PROJECTS = "The projects are optional. They come after the lessons, in any order."
+
 _HELP = """\
 ## How to submit
 
@@ -54,9 +56,9 @@ old notebook is kept in the folder `earlier`."""
 
 
 def text() -> str:
-    links = map(_link, catalog.LESSONS)
+    first, *others = catalog.LESSONS
     page = [
-        v4.new_markdown_cell(_WELCOME.format(lessons="\n".join(links))),
+        v4.new_markdown_cell(_with_links(_WELCOME.format(lessons=_link(first)), others)),
         v4.new_code_cell("import graders\n\ngraders.progress()"),
         v4.new_markdown_cell(_HELP),
     ]
@@ -69,13 +71,26 @@ def add_lessons(page: Path, lessons: list[str]) -> None:
     with suppress(StopIteration, ValueError, AttributeError, TypeError, OSError):
         notebook = v4.reads(page.read_text(encoding="utf-8"))
         cell = next(each for each in notebook.cells if _LIST.search(each.source))
-        links = [_link(lesson) for lesson in lessons if f"{lesson}.ipynb)" not in cell.source]
-        if links:
-            cell.source = _LIST.sub(lambda old: "\n".join([old[0], *links]), cell.source, count=1)
+        if new := [lesson for lesson in lessons if f"{lesson}.ipynb)" not in cell.source]:
+            cell.source = _with_links(cell.source, new)
             write_atomically(page, v4.writes(notebook))
+
+
+def _with_links(source: str, lessons: list[str]) -> str:
+    """The first list has the lessons. The projects have their own, which the first one begins."""
+    for lesson in lessons:
+        lists = list(_LIST.finditer(source))
+        end, before = lists[0].end(), "\n"
+        if lesson in catalog.PROJECTS:
+            if of_projects := [each for each in lists if "](projects/" in each[0]]:
+                end = of_projects[0].end()
+            else:
+                before = f"\n\n{_PROJECTS}\n\n"
+        source = source[:end] + before + _link(lesson) + source[end:]
+    return source
 
 
 def _link(lesson: str) -> str:
     path = materials.notebook("lessons", lesson)
     title = nbformat.read(path, as_version=4).cells[0].source.partition("\n")[0].lstrip("# ")
-    return f"- [{title}]({path.relative_to(materials.ROOT / 'lessons').as_posix()})"
+    return f"- [{title}]({materials.place(lesson).as_posix()})"

@@ -166,7 +166,8 @@ def _whose_code_runs(lesson: str) -> list[str]:
         elif missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:
             lines.append(f"{each}: this copy has no reference, so finish {', '.join(missing)}.")
         elif len(rest) == len(pieces):
-            lines.append(f"{each}: the reference code runs.")
+            if each in catalog.CORE:  # A project that was left out is not worth a line.
+                lines.append(f"{each}: the reference code runs.")
         elif rest:
             lines.append(f"{each}: your code runs, but the reference for {', '.join(rest)}.")
         else:

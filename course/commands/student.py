@@ -28,7 +28,7 @@ def lab(
 
     root = workspace.root().resolve()
     for copy in copy_missing_lessons(root):
-        say(f"Added {copy.name}")
+        say(f"Added {copy.relative_to(root)}")
     if outdated := outdated_lessons(root):
         say(f"There is a newer {', '.join(outdated)}. `course update` moves your answers into it.")
     say(f"Your work is in {root}. Press Ctrl+C twice to stop JupyterLab.", style="bold")
@@ -71,13 +71,13 @@ def package(
 ) -> None:
     """Write your library, with your own lines in it, as a project that pip can install."""
     from course.package.project import write
-    from graders.report.progress import count
+    from graders.report.progress import owned
 
     found = write(folder)
     for saved in found:
         if saved.problem:
             say(f"{saved.problem}, and is left out.", style="yellow")
-    say(f"Your library is in {folder.resolve()}: {count(found)} pieces are yours.", style="bold")
+    say(f"Your library is in {folder.resolve()}: {owned(found)} are yours.", style="bold")
     say("Its README.md says which, and how to install it in a new environment.")
 
 

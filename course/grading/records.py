@@ -41,7 +41,10 @@ class Record:
 
 
 def read(root: Path, lesson: str | None = None) -> list[Record]:
-    """One record for each lesson and each student who is on the roster or has handed work in."""
+    """One record for each lesson and each student who is on the roster or has handed work in.
+
+    A project is optional, so one that nobody has handed in is left out, unless it is asked for.
+    """
     folder, late, found = Folder(root), lateness.apply(root, lesson), []
     with folder.gradebook() as gradebook:
         query = gradebook.db.query
@@ -54,7 +57,10 @@ def read(root: Path, lesson: str | None = None) -> list[Record]:
         for student in query(api.Student.id, api.Student.last_name, api.Student.first_name):
             names[student.id] = student.last_name or "", student.first_name or ""
         for each in [lesson] if lesson else totals:
-            grades, checks = _grades(gradebook, each), folder.checks_digest(gradebook, each)
+            grades = _grades(gradebook, each)
+            if each in catalog.PROJECTS and not (lesson or grades or folder.students(each)):
+                continue
+            checks = folder.checks_digest(gradebook, each)
             for name, (last, first) in names.items():
                 blank = Record(name, last, first, each, "missing", None, totals[each])
                 found.append(_record(folder, blank, grades[name], checks, late.get((name, each))))

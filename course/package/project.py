@@ -42,7 +42,7 @@ def write(folder: Path) -> list[Standing]:
         shutil.copytree(original, library, ignore=shutil.ignore_patterns("__pycache__"))
         _splice_all(folder, found)
         note_rewritten(library, [saved.piece for saved in found if saved.is_theirs])
-        facts = {"count": progress.count(found), "table": "\n".join(map(_row, found))}
+        facts = {"pieces": progress.owned(found), "table": "\n".join(map(_row, found))}
         facts["gaps"] = "" if catalog.hidden_installed() else _GAPS
         (folder / "tests").mkdir()
         for name, template in _TEMPLATES.items():

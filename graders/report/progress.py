@@ -31,32 +31,55 @@ def count(found: Sequence[Standing]) -> str:
     return f"{sum(saved.is_theirs for saved in found)} of {len(found)}"
 
 
+def owned(found: Sequence[Standing]) -> str:
+    """The projects are optional, so their pieces are never counted as missing."""
+    core = _of_core(found)
+    extra = sum(saved.is_theirs for saved in found) - sum(saved.is_theirs for saved in core)
+    return f"{count(core)} pieces" + (f", and {extra} from the projects," if extra else "")
+
+
 def remarks(found: Sequence[Standing]) -> list[str]:
     lines = [f"{saved.problem}." for saved in found if saved.problem]
-    if waiting := [saved.piece for saved in found if not saved.is_theirs]:
-        piece = waiting[0]
-        lines.append(f"Next: `{piece.id}` in {catalog.lesson_of(piece.id)}. {piece.title}.")
-    else:
-        every = "Every piece" if catalog.hidden_installed() else "Every piece in this handout"
-        lines.append(f"{every} is yours. `course package DIR` makes a project of them.")
+    if waiting := [saved for saved in _of_core(found) if not saved.is_theirs]:
+        return [*lines, _next(waiting[0])]
+    where = "of the lessons" if catalog.hidden_installed() else "of this handout's lessons"
+    lines.append(f"Every piece {where} is yours. `course package DIR` makes a package of them.")
+    for _, members in by_lesson(found):
+        waiting = [saved for saved in members if not saved.is_theirs]
+        if 0 < len(waiting) < len(members):  # a project that was begun
+            return [*lines, _next(waiting[0])]
     return lines
 
 
 def as_text(found: Sequence[Standing]) -> str:
-    lines = [f"Your library: {count(found)} pieces are yours."]
+    lines = [f"Your library: {owned(found)} are yours."]
     for lesson, members in by_lesson(found):
-        lines += ["", f"{lesson}: {count(members)}"]
+        lines += ["", f"{lesson}{_kind(lesson)}: {count(members)}"]
         lines += [f"  {state(saved):<10} {saved.piece.id:<27} {place(saved)}" for saved in members]
     return "\n".join([*lines, "", *remarks(found)])
 
 
 def as_html(found: Sequence[Standing]) -> str:
-    parts = [f"<b>Your library: {count(found)} pieces are yours.</b>"]
+    parts = [f"<b>Your library: {owned(found)} are yours.</b>"]
     for lesson, members in by_lesson(found):
-        parts.append(f'<div style="margin-top:8px"><b>{lesson}</b>: {count(members)}</div>')
+        heading = f"<b>{lesson}</b>{_kind(lesson)}: {count(members)}"
+        parts.append(f'<div style="margin-top:8px">{heading}</div>')
         parts.append(f"<div>{''.join(map(_tile, members))}</div>")
     parts += [f'<div style="margin-top:6px">{prose(line)}</div>' for line in remarks(found)]
     return panel("".join(parts), BLUE)
+
+
+def _of_core(found: Sequence[Standing]) -> list[Standing]:
+    return [saved for saved in found if catalog.lesson_of(saved.piece.id) in catalog.CORE]
+
+
+def _kind(lesson: str) -> str:
+    return " (optional project)" if lesson in catalog.PROJECTS else ""
+
+
+def _next(saved: Standing) -> str:
+    piece = saved.piece
+    return f"Next: `{piece.id}` in {catalog.lesson_of(piece.id)}. {piece.title}."
 
 
 def _tile(saved: Standing) -> str:

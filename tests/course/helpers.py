@@ -6,6 +6,8 @@ from pathlib import Path
 import nbformat
 from nbgrader.api import Gradebook
 
+from course import materials
+
 ROOT = Path(__file__).resolve().parents[2]
 SOLUTION_REGION = re.compile(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", re.DOTALL)
 
@@ -41,8 +43,7 @@ def refusal(*arguments):
 
 
 def read(folder, lesson):
-    (path,) = (ROOT / folder).glob(f"{lesson}.ipynb")
-    return nbformat.read(path, as_version=4)
+    return nbformat.read(materials.notebook(folder, lesson), as_version=4)
 
 
 def write(notebook, path):
