@@ -52,6 +52,8 @@ FUNCTIONS = [
     (lambda x: labelled(x, ignore_index=1), [(9, 3)]),
     (lambda x: labelled(x.t(), reduction="sum"), [(300, 3)]),
     (F.mse_loss, [(9000,), (9000,)]),
+    (lambda x: F.max_pool2d(x - x.detach() + x.detach().round(), (2, 3)) ** 2, [(3, 2, 4, 6)]),
+    (lambda x: F.max_pool1d(x.t(), 4, padding=1).sin(), [(6, 3)]),
     (normalized, [(6, 3), (3,), (3,)]),
     (normalized, [(3, 2, 11, 10), (2,), (2,)]),
     (lambda x: normalized(x.transpose(0, 2)), [(5, 3, 4)]),

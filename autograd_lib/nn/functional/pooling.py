@@ -7,10 +7,12 @@ from typing import Any
 
 import numpy as np
 
+from autograd_lib import _swaps
 from autograd_lib.creation import arange
 from autograd_lib.nn.functional.convolution import as_batch, even_borders
 from autograd_lib.ops.padding import Borders, add_borders
 from autograd_lib.ops.windows import LargestCell, Patches, Sizes, Window, make_window
+from autograd_lib.shortcuts.pooling import TiledMaxPool, suits_tiles
 from autograd_lib.tensors import Tensor
 
 
@@ -79,7 +81,12 @@ def _max_pool(
 ) -> Any:
     borders = _pool_borders(input, window, padding, ceil_mode)
     lowest = -math.inf if input.is_floating_point() else np.iinfo(input.array.dtype).min
-    patches = _pool_patches(add_borders(input, borders, value=lowest), window)
+    padded = add_borders(input, borders, value=lowest)
+    if not (_swaps.swapped or return_indices) and suits_tiles(padded, window):
+        return TiledMaxPool.apply(
+            padded, window=window, formula=lambda x: LargestCell.apply(_pool_patches(x, window))
+        )
+    patches = _pool_patches(padded, window)
     largest = LargestCell.apply(patches)
     if not return_indices:
         return largest
