@@ -18,7 +18,8 @@ def sgd(param: Tensor, states: States, group: Group) -> bool:
     if group["momentum"] or group["weight_decay"] or not _suits(param, {}):
         return False
     rate = float(-group["lr"] if group["maximize"] else group["lr"])
-    QUIET.copy().run(_descend, *arrays_to_update(param, {}), rate)
+    weights, grad = arrays_to_update(param, {})
+    QUIET.copy().run(_descend, weights, grad, rate)
     return True
 
 
