@@ -38,6 +38,9 @@ def _refuse_in_a_handout(context: typer.Context) -> None:
 
 
 def main() -> None:
+    # jsonschema, which nbformat imports, can do without this package. It checks a format that no
+    # notebook uses, and takes longer to load than all else that most commands do.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     activate()
     try:
         app(prog_name="course")
