@@ -1,5 +1,32 @@
 import pytest
 
+from tests.course.helpers import made_once, path_with
+
+# The files with the longest tests. They start first, so that no worker is left alone with one.
+LONGEST = ("classroom", "demo", "browser", "package", "formgrader", "lessons")
+
+
+def pytest_collection_modifyitems(items):
+    rank = {f"test_{name}.py": number for number, name in enumerate(LONGEST)}
+    items.sort(key=lambda item: rank.get(item.path.name, len(rank)))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def quick_start(tmp_path_factory):
+    """Spare nbgrader's and Jupyter's processes the slow import that `course.cli` skips."""
+    folder = tmp_path_factory.mktemp("quick start")
+    (folder / "rfc3987_syntax.py").write_text("raise ImportError", encoding="utf-8")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("PYTHONPATH", path_with(folder))
+        yield
+
+
+@pytest.fixture(scope="session")
+def shared(tmp_path_factory, worker_id):
+    """A folder that all the workers of this run see."""
+    own = tmp_path_factory.getbasetemp()
+    return own if worker_id == "master" else own.parent
+
 
 @pytest.fixture(autouse=True)
 def workspace(tmp_path, monkeypatch):
@@ -23,10 +50,8 @@ def foreign_kernel(tmp_path, monkeypatch):
 
 
 @pytest.fixture(scope="session")
-def new_course(tmp_path_factory):
+def new_course(shared):
     """A folder as `course init` leaves it. Copy it before changing it."""
     from course import classroom
 
-    root = tmp_path_factory.mktemp("new course") / "class"
-    classroom.init(root)
-    return root
+    return made_once(shared / "new course", classroom.init)

@@ -3,7 +3,7 @@
 import logging
 import shutil
 import zipfile
-from functools import cache
+from functools import partial
 from unittest import mock
 
 import nbformat
@@ -17,7 +17,7 @@ from course import classroom
 from course.cli import app
 from course.intake.collect import collect
 from course.sample_class import LESSON, Slip, Student, answer
-from tests.course.helpers import cell, course, read, write
+from tests.course.helpers import cell, course, made_once, read, write
 
 WRITTEN = "autograd-written"
 ESSAY = 'It runs $2^{30}$ rules. <img src="plot.png"> <script>document.title = "x"</script>'
@@ -60,9 +60,8 @@ def exchange_step(name, root, student="teacher"):
     return home / LESSON
 
 
-@cache
-def _graded(new_course):
-    root = shutil.copytree(new_course, new_course.with_name("graded"))
+def _grade(new_course, root):
+    shutil.copytree(new_course, root)
     with gradebook(root) as book:
         for number in (1, 2, 4, 5):
             book.add_student(f"student0{number}")
@@ -81,7 +80,6 @@ def _graded(new_course):
     (root / "submitted/student04" / LESSON).mkdir(parents=True)
     (root / "submitted/student04" / LESSON / f"{LESSON}.ipynb").write_bytes(b'{"cells": [')
     course("grade", LESSON, cwd=root)
-    return root
 
 
 def graded_copy(new_course, folder):
@@ -89,4 +87,5 @@ def graded_copy(new_course, folder):
 
     The first two used the exchange, student03 used Moodle, and student05 handed in nothing.
     """
-    return shutil.copytree(_graded(new_course), folder)
+    graded = made_once(new_course.with_name("graded"), partial(_grade, new_course))
+    return shutil.copytree(graded, folder)

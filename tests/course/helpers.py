@@ -1,9 +1,12 @@
+import os
 import re
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 import nbformat
+from filelock import FileLock
 from nbgrader.api import Gradebook
 
 from course import materials
@@ -24,6 +27,22 @@ def python(*arguments, cwd=None, env=None, status=0):
     )
     assert done.returncode == status, done.stdout + done.stderr
     return done
+
+
+def path_with(folder):
+    """A PYTHONPATH that begins with this folder."""
+    return os.pathsep.join(filter(None, [str(folder), os.environ.get("PYTHONPATH")]))
+
+
+def made_once(folder, make):
+    """The first worker to ask makes the folder, and the others wait for it."""
+    done = folder.with_suffix(".done")
+    with FileLock(folder.with_suffix(".lock")):
+        if not done.exists():
+            shutil.rmtree(folder, ignore_errors=True)
+            make(folder)
+            done.touch()
+    return folder
 
 
 def course(*arguments, **options):

@@ -1,13 +1,16 @@
 import os
 import shutil
+from itertools import product
+from pathlib import Path
 
 import pytest
 
+from course import materials
 from course.sample_class import LESSON, STUDENTS, answer
 from graders import catalog
 from graders.engine import grade
 from graders.source import reference_answer
-from tests.course.helpers import ROOT, course, points, python
+from tests.course.helpers import ROOT, course, path_with, points, python
 
 
 def marked(student, piece):
@@ -31,9 +34,11 @@ def installed(tmp_path):
     (unpacked,) = (tmp_path / "sdist").iterdir()
     python("-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path, cwd=unpacked)
     shutil.unpack_archive(next(tmp_path.glob("*.whl")), tmp_path / "site", "zip")
-    env = os.environ | {"PYTHONPATH": str(tmp_path / "site")}
+    env = os.environ | {"PYTHONPATH": path_with(tmp_path / "site")}
     where = python("-c", "from course.materials import ROOT; print(ROOT)", cwd=tmp_path, env=env)
     assert where.stdout.startswith(str(tmp_path / "site"))
+    for folder, lesson in product(["lessons", "solutions"], catalog.LESSONS):
+        assert Path(where.stdout.strip(), folder, materials.place(lesson)).is_file()
     return env
 
 

@@ -12,7 +12,17 @@ from course.errors import CourseError
 from graders import catalog
 from graders.source import SOLUTION_REGION, reference_answer
 from graders.workspace import save
-from tests.course.helpers import ROOT, cell, contents, course, python, read, solved, write
+from tests.course.helpers import (
+    ROOT,
+    cell,
+    contents,
+    course,
+    path_with,
+    python,
+    read,
+    solved,
+    write,
+)
 
 LESSON = "02_autograd"
 NOTEBOOK = f"lessons/{LESSON}.ipynb"
@@ -40,7 +50,7 @@ def installed(archive):
 
 @pytest.fixture
 def student(installed, tmp_path):
-    return {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(installed)}}
+    return {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": path_with(installed)}}
 
 
 def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
@@ -78,6 +88,8 @@ def test_planted_leaks_are_found(files):
     by_path += ["solutions/01_tensors.ipynb", "lessons/03_nn.ipynb", "graders/exercises/nn/mse.py"]
     plants = {name: (original(name), "not for students") for name in by_path} | {
         "autograd_lib/__pycache__/a.cpython-312.pyc": (b"", "not for students"),
+        "autograd_lib/shortcuts/adam.cu": (b"", "not for students"),
+        "autograd_lib/kernels/old.cu": (bare.encode(), "reference for optim-adam"),
         "autograd_lib/optim/adam.py.orig": (b"", "not for students"),
         unblanked: (original(unblanked), "reference for autograd-pow"),
         "autograd_lib/old.py": (b"### BEGIN SOLUTION\r\nx = 1\r\n### END SOLUTION", "reference"),

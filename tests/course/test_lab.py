@@ -10,7 +10,8 @@ def test_lab_opens_lesson_1_with_a_kernel_that_starts(tmp_path, foreign_kernel):
     with jupyter_server(["course", "lab", "--"], tmp_path) as request:
         assert request("").startswith("/lab/tree/01_tensors.ipynb")
         names = sorted(entry["name"] for entry in request("api/contents")["content"])
-        assert names == [f"{name}.ipynb" for name in ("00_start_here", *catalog.LESSONS)]
+        notebooks = [f"{name}.ipynb" for name in ("00_start_here", *catalog.CORE)]
+        assert names == notebooks + ["projects"] * bool(catalog.PROJECTS)
         assert request("api/kernels", "POST")["name"] == "python3"
 
 
@@ -36,6 +37,13 @@ def test_a_workspace_that_is_a_file_is_refused_and_diagnosed(workspace):
 def test_doctor_passes_a_sound_installation(workspace, foreign_kernel):
     assert sys.executable in course("doctor").stdout
     assert not workspace.exists()
+
+
+def test_a_command_skips_the_slowest_import(monkeypatch):
+    monkeypatch.setenv("PYTHONPATH", str(ROOT))
+    imports = python("-X", "importtime", "-m", "course", "check", "nothing", status=2).stderr
+    assert "jsonschema" in imports
+    assert "rfc3987_syntax." not in imports
 
 
 def test_help_loads_nothing_heavy():

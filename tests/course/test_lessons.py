@@ -14,14 +14,24 @@ from tests.course.helpers import ROOT, SOLUTION_REGION, cell, nbgrader, points, 
 pytestmark = pytest.mark.parametrize("lesson", list(catalog.LESSONS))
 
 
+def to_the_last_check(notebook):
+    """What runs after it cannot change a score. The last test here, and nbval, run it all."""
+    last = max(at for at, each in enumerate(notebook.cells) if each.id.endswith("-check"))
+    notebook.cells[last + 1 :] = [
+        each for each in notebook.cells[last + 1 :] if each.cell_type != "code"
+    ]
+    return notebook
+
+
 def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path):
     root, name = tmp_path / "class", f"{lesson}/{lesson}.ipynb"
     pieces = catalog.lesson_pieces(lesson)
     most_needed = max(pieces, key=lambda piece: sum(piece.id in other.needs for other in pieces))
     write(read("solutions", lesson), root / "source" / name)
-    write(solved(lesson), root / "submitted/right" / name)
+    write(to_the_last_check(solved(lesson)), root / "submitted/right" / name)
     write(read("lessons", lesson), root / "submitted/untouched" / name)
-    write(solved(lesson, **{most_needed.id: "pass"}), root / "submitted/one-wrong" / name)
+    one_wrong = solved(lesson, **{most_needed.id: "pass"})
+    write(to_the_last_check(one_wrong), root / "submitted/one-wrong" / name)
 
     nbgrader("generate_assignment", lesson, cwd=root)
     nbgrader("autograde", lesson, cwd=root)

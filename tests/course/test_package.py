@@ -15,8 +15,9 @@ from course.errors import CourseError
 from course.package.project import write
 from graders import catalog
 from graders import workspace as saved
+from graders.source import SOLUTION_REGION, reference_answer
 from tests import bank
-from tests.course.helpers import ROOT, contents, course, python, refusal, solved
+from tests.course.helpers import ROOT, cell, contents, course, python, read, refusal
 from tests.public_calls import CALLS
 
 # Runs in the package's folder, so its library comes before the course's.
@@ -33,14 +34,23 @@ for piece in catalog.all_pieces():
 
 
 def test_five_answered_lessons_become_a_library_that_installs_and_trains(workspace, tmp_path):
+    mark = r"\g<indent>__import__('builtins').__dict__.setdefault('RAN', set()).add('{}')\n\g<0>"
     for lesson in catalog.LESSONS:
-        pieces = catalog.lesson_pieces(lesson)
-        mark = r"__import__('builtins').__dict__.setdefault('RAN', set()).add('{}')"
-        notebook = solved(lesson, **{each.id: f"{mark.format(each.id)}\n\\1" for each in pieces})
+        answers = {
+            piece.id: SOLUTION_REGION.sub(mark.format(piece.id), reference_answer(piece))
+            for piece in catalog.lesson_pieces(lesson)
+        }
+        if lesson in catalog.PROJECTS:  # test_lessons.py has seen their notebooks save them.
+            for piece_id, source in answers.items():
+                saved.save(piece_id, source)
+            continue
+        notebook = read("lessons", lesson)
         notebook.cells = [each for each in notebook.cells if "nbgrader" in each.metadata]
-        NotebookClient(notebook, kernel_name="python3", timeout=300).execute(cwd=str(tmp_path))
+        for piece_id, source in answers.items():
+            cell(notebook, piece_id).source = f"%%piece {piece_id}\n{source}"
+        NotebookClient(notebook, timeout=300, shutdown_kernel="immediate").execute(cwd=tmp_path)
     total = len(catalog.all_pieces())
-    assert f"{total} of {total} pieces are yours" in course("progress").stdout
+    assert "Your library: 50 of 50 pieces" in course("progress").stdout
     project = tmp_path / "my project"
     course("package", project)
     assert (project / "README.md").read_text(encoding="utf-8").count("**mine**") == total
@@ -76,7 +86,7 @@ def public_calls():
 @pytest.mark.parametrize("style", [0, 1, -1])
 def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
     for piece in catalog.all_pieces():
-        rights = [each for each in bank.answers() if each.piece is piece and not each.cause]
+        rights = [each for each in bank.answers() if each.piece_id == piece.id and not each.cause]
         saved.save(piece.id, rights[style].source)
     assert all(each.is_theirs for each in write(tmp_path / "project"))
     python("-c", CHECK_THE_PACKAGE, cwd=tmp_path / "project")

@@ -2,6 +2,7 @@
 
 import json
 import socket
+from functools import partial
 from types import SimpleNamespace
 
 import nbformat
@@ -31,7 +32,7 @@ from tests.course.grading.helpers import (
     split,
     standing,
 )
-from tests.course.helpers import ROOT, cell, points, read
+from tests.course.helpers import ROOT, cell, made_once, points, read
 
 SCRIPT = "<script>alert(1)</script> [a](javascript:alert(1))"
 
@@ -140,9 +141,8 @@ UNREADABLE = {
 }
 
 
-@pytest.fixture(scope="module")
-def graded(new_course, tmp_path_factory):
-    root = copy_of(new_course, tmp_path_factory.mktemp("class"), "c.CourseGrade.cpu_seconds = 3")
+def grade_the_class(new_course, folder):
+    root = copy_of(new_course, folder, "c.CourseGrade.cpu_seconds = 3")
     for student, make in (ACCIDENTS | TAMPERING).items():
         hand_in(root, student, make())
     for student, (make, _) in UNREADABLE.items():
@@ -168,6 +168,12 @@ def graded(new_course, tmp_path_factory):
         if not needs_sandbox.args[0]:
             hand_in(root, "snoop", append(brief(), MUL, look))
         grade(root)
+
+
+@pytest.fixture(scope="module")
+def graded(new_course, shared, tmp_path_factory):
+    (original,) = made_once(shared / "accidents", partial(grade_the_class, new_course)).iterdir()
+    root = copy_of(original, tmp_path_factory.mktemp("class"))
     return SimpleNamespace(root=root, records=standing(root))
 
 
