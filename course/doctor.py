@@ -8,6 +8,7 @@ from importlib import import_module, metadata
 from tempfile import TemporaryFile
 from typing import Literal
 
+from course import gpu_advice
 from course.errors import CourseError
 
 
@@ -78,21 +79,11 @@ def _grading() -> str:
     return "solutions and hidden cases are installed"
 
 
-def _gpu() -> str:
-    import autograd_lib as torch
-
-    try:
-        (torch.ones(2, device="cuda") * 2).sum().item()
-    except RuntimeError as error:
-        raise CourseError(f"The lessons will run on the CPU. {error}") from error
-    return "CuPy computes on it"
-
-
 _PROBES: tuple[tuple[str, Callable[[], str], bool], ...] = (
     ("Packages", _packages, True),
     ("Lessons", _lessons, True),
     ("Kernel", _kernel, True),
     ("Workspace", _workspace, True),
     ("Grading", _grading, False),
-    ("GPU", _gpu, False),
+    ("GPU", gpu_advice.probe, False),
 )
