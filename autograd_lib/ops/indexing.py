@@ -100,6 +100,7 @@ def put_at(x: Tensor, index: RawIndex, values: Tensor) -> Tensor:
 
 def add_at(x: Tensor, index: RawIndex, values: Tensor) -> Tensor:
     """Return a copy of `x` with `values` added at `index`. A repeated place gets them all."""
+    require_same_device((x, values))
     return AddAt.apply(x, values, index=index)
 
 
