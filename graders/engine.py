@@ -6,13 +6,14 @@ from dataclasses import replace
 
 import numpy as np
 
-from graders import catalog, limits, live
+from graders import catalog, limits, live, portability
 from graders.answer import Answer
 from graders.cases.base import Attempt, Case, Mismatch
 from graders.cases.snippet import Snippet
-from graders.diagnosis import KEEPS_STATE, diagnose, errors, imitation
+from graders.diagnosis import KEEPS_STATE, devices, diagnose, errors, imitation
 from graders.errors import Endless, Unanswered
 from graders.piece import Mistake, Piece
+from graders.pretend import machine
 from graders.results import Outcome, Result
 from graders.watch import Watch
 
@@ -26,18 +27,30 @@ def grade(
     hidden: bool = True,
     seed: int = 0,
     stand_ins: Iterable[Answer] = (),
+    gpu: bool = True,
 ) -> Result:
     """Run the piece's cases on this source, and leave the live library as it was.
 
-    `stand_ins` fill in for pieces that this copy of the library has no reference for.
+    `stand_ins` fill in for pieces that this copy of the library has no reference for. With `gpu`,
+    a right answer is also tried on a pretend GPU.
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
+    with live.only(stand_ins):
+        with machine.without_gpu() as looked_for_gpu:
+            result = _on_cpu(piece, source, hidden, seed)
+        # Only a right answer goes on, so a wrong one keeps its score and its diagnosis.
+        if gpu and result.passed:
+            return _on_gpu(result, source, seed, bool(looked_for_gpu))
+        return result
+
+
+def _on_cpu(piece: Piece, source: str, hidden: bool, seed: int) -> Result:
     cases = [(case, False) for case in piece.cases]
     if hidden:
         cases += [(case, True) for case in catalog.hidden_cases(piece)]
     watch = Watch(piece)
-    with live.only(stand_ins), watch.guarding():
+    with watch.guarding():
         try:
             with limits.quiet(), limits.seeded(seed), limits.time_limit():
                 answer = live.install_source(piece, source)
@@ -59,6 +72,20 @@ def grade(
         return replace(result, notes=answer.notes)
 
 
+def _on_gpu(result: Result, source: str, seed: int, looks_for_gpu: bool) -> Result:
+    """Add one more case: that the answer works on a GPU too."""
+    watch = Watch(result.piece)
+
+    def repeat(earlier: Outcome, afresh: bool) -> Outcome:
+        return _try(earlier.case, False, watch, seed, earlier.attempt, source if afresh else None)
+
+    outcome = portability.gpu_outcome(result.piece, result.outcomes, repeat, looks_for_gpu)
+    if outcome is None:
+        return result
+    diagnosis = None if outcome.passed else devices.explain(outcome)
+    return replace(result, outcomes=[*result.outcomes, outcome], diagnosis=diagnosis)
+
+
 def _passes_when_run_first(
     watch: Watch, source: str, outcomes: list[Outcome], seed: int
 ) -> Outcome | None:
@@ -71,15 +98,27 @@ def _passes_when_run_first(
     return first if _try(first.case, first.hidden, watch, seed).passed else None
 
 
-def _try(case: Case, hidden: bool, watch: Watch, seed: int) -> Outcome:
+def _try(
+    case: Case,
+    hidden: bool,
+    watch: Watch,
+    seed: int,
+    earlier: Attempt | None = None,
+    source: str | None = None,
+) -> Outcome:
+    """Run a case, perhaps for a second time. With `source`, compile the answer first."""
     # Seeded by name, so that adding a case changes the inputs of no other.
     case_seed = zlib.crc32(f"{watch.piece.id}/{case.kind}/{hidden}/{seed}".encode())
     attempt = Attempt(Snippet(watch.piece), np.random.default_rng(case_seed))
+    if earlier:
+        attempt.remembered = earlier.remembered
     failure: BaseException | None = None
     watch.next_case()
     with limits.quiet() as printed, limits.seeded(case_seed):
         try:
             with limits.time_limit():
+                if source is not None:
+                    live.install(watch.observed(live.install_source(watch.piece, source)))
                 case.run(attempt)
         except KeyboardInterrupt:
             raise

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 if TYPE_CHECKING:
     from graders.cases.base import Case
@@ -24,6 +24,8 @@ class Piece:
 
     `targets` are names such as "unbroadcast" or "Mul.backward". `needs` are the ids of the pieces
     that the answer or its cases run. `forbids` are "module:qualified.name" of what it may not call.
+    `on_gpu` says which results must be on the GPU when the inputs are. None is for a piece that
+    need not run there.
     """
 
     id: str
@@ -35,6 +37,7 @@ class Piece:
     hints: Sequence[str] = ()
     needs: Sequence[str] = ()
     forbids: Sequence[str] = ()
+    on_gpu: Literal["all", "floats"] | None = "all"
 
     def __post_init__(self) -> None:
         if isinstance(self.targets, str) or not self.targets:
@@ -43,3 +46,5 @@ class Piece:
             raise ValueError(f"{self.id}: with no cases, any answer would get full marks")
         if not self.points > 0:
             raise ValueError(f"{self.id}: points must be above 0")
+        if self.on_gpu not in ("all", "floats", None):
+            raise ValueError(f'{self.id}: on_gpu must be "all", "floats" or None')

@@ -9,6 +9,15 @@ from graders.piece import Mistake, Piece
 
 
 @dataclass(frozen=True)
+class Rerun:
+    """A case ran again on a pretend machine with a GPU. `on_gpu` says where its inputs were."""
+
+    on_gpu: bool
+    stray_lines: Sequence[int] = ()  # of the answer, which put numbers on the other device
+    copied: bool = False
+
+
+@dataclass(frozen=True)
 class Outcome:
     """How one case went. A case that was never started has no attempt, and does not pass."""
 
@@ -19,6 +28,7 @@ class Outcome:
     printed: str = ""
     ran_piece: bool = False
     odd_return: Mistake | None = None
+    rerun: Rerun | None = None
 
     @property
     def passed(self) -> bool:

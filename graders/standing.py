@@ -46,7 +46,8 @@ def _examine(piece: Piece, stand_ins: list[Answer]) -> Standing:
         return Standing(piece, problem=f"{name} cannot be read ({error.strerror})")
     if source is None:
         return Standing(piece)
-    result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins)
+    # It was tried on the pretend GPU before it was saved, and a lesson should start quickly.
+    result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False)
     if result.cause == "blocked":
         return Standing(piece, problem=f"{name} needs an exercise that is not done")
     if not result.passed:

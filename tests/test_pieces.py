@@ -10,6 +10,11 @@ from graders.source import SOLUTION_REGION, reference_answer
 from tests import bank
 
 PIECES = catalog.all_pieces()
+NO_TENSORS = {
+    *("tensors-broadcast-shape", "tensors-promote-types", "tensors-strides", "tensors-view-shape"),
+    *("tensors-squeeze", "tensors-matmul-shape", "autograd-order", "nn-sequential", "optim-cosine"),
+    *("data-folder-dataset", "data-random-split", "data-random-sampler", "data-batch-sampler"),
+}
 
 pytestmark = pytest.mark.parametrize("piece", PIECES, ids=lambda piece: piece.id)
 
@@ -22,6 +27,9 @@ def test_reference_gets_full_marks_and_every_case_runs_it(piece):
     result = grade(piece, reference_answer(piece))
     assert result.score == piece.points, as_text(result)
     assert [outcome.case.kind for outcome in result.outcomes if not outcome.ran_piece] == []
+    if catalog.lesson_of(piece.id) in catalog.CORE:
+        tried_on_gpu = result.outcomes[-1].rerun is not None
+        assert tried_on_gpu == (piece.id not in NO_TENSORS)
 
 
 @pytest.mark.parametrize("body", ["raise NotImplementedError()", "pass", "return ("])

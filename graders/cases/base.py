@@ -36,7 +36,14 @@ class Attempt:
     output: np.ndarray | None = None
     approximates: bool = False
     numbers_right: bool = False  # then a prediction that matches them is no sign of its mistake
+    remembered: dict[str, Any] = field(default_factory=dict)
     _objects: dict[str, Any] = field(default_factory=dict)
+
+    def once(self, name: str, compute: Callable[[], Any]) -> Any:
+        """Slow work that a second run of the case, with the same inputs, need not repeat."""
+        if name not in self.remembered:
+            self.remembered[name] = compute()
+        return self.remembered[name]
 
     def provide(self, name: str, given: Input, requires_grad: bool = False) -> None:
         self.inputs[name] = given.value

@@ -9,6 +9,7 @@ import numpy as np
 
 from autograd_lib import Tensor
 from graders.cases.inputs import Input
+from graders.pretend.arrays import ndarray as pretend_array
 
 # Wide enough for any order of operations, and narrow enough to see a misplaced epsilon.
 _TOLERANCES = {"float16": 5e-3, "float32": 2e-5}
@@ -30,11 +31,13 @@ class Difference:
 def plain(value: Any) -> Any:
     """A copy of the value with NumPy arrays in place of tensors."""
     if isinstance(value, Tensor):
-        return np.array(value.detach().cpu().numpy())
+        value = value.array
+    if isinstance(value, pretend_array):
+        return value.get()
     if isinstance(value, Input):
         return plain(value.value)
     if isinstance(value, np.ndarray):
-        return value.copy()
+        return np.array(value)
     if isinstance(value, Mapping):
         return {key: plain(item) for key, item in value.items()}
     if isinstance(value, list):
@@ -59,7 +62,7 @@ def difference(
     wanted_type: type = Tensor
     if isinstance(expected, Input):
         wanted_type, expected = np.ndarray, np.asarray(expected.value)
-        got = np.asarray(got) if isinstance(got, np.generic) else got
+        got = np.asarray(plain(got)) if isinstance(got, np.generic | pretend_array) else got
     if isinstance(expected, np.ndarray | np.generic):
         if not isinstance(got, wanted_type):
             return Difference(what, "type", got, wanted_type)

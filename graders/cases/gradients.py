@@ -54,11 +54,11 @@ class GradientCase(Case):
         if self.order == 1:
             attempt.snippet.run("result.backward(upstream)")
             attempt.got = _read(attempt.snippet, {name: f"{name}.grad" for name in point})
-            wanted = right_gradients(upstream)
+            wanted = attempt.once("first", lambda: right_gradients(upstream))
             attempt.numbers_right = self.matches(attempt, wanted)
             attempt.require_unchanged(but=self.changes)
             self._compare(attempt, wanted, order=1)
-            attempt.approximates = self._is_noisy(attempt, drawn)
+            attempt.approximates = attempt.once("noisy", lambda: self._is_noisy(attempt, drawn))
             return
 
         names = ", ".join(point)
@@ -67,7 +67,7 @@ class GradientCase(Case):
         )
         first = attempt.snippet.variables["first"]
         attempt.got = dict(zip(point, plain(first), strict=True))
-        self._compare(attempt, right_gradients(upstream), order=1)
+        self._compare(attempt, attempt.once("first", lambda: right_gradients(upstream)), order=1)
         attempt.numbers_right = True
         for name, slope in zip(point, first, strict=True):
             if not slope.requires_grad:
@@ -80,9 +80,8 @@ class GradientCase(Case):
         second = attempt.snippet.run(
             f"torch.autograd.grad(first, [{names}, upstream], weights, allow_unused=True)"
         )
-        wanted = finite_differences.gradients(
-            finite_differences.along(loss, directions), point | {"upstream": upstream}
-        )
+        slope_along, at = finite_differences.along(loss, directions), point | {"upstream": upstream}
+        wanted = attempt.once("second", lambda: finite_differences.gradients(slope_along, at))
         found_second = dict(zip(wanted, plain(second), strict=True))
         self._compare(attempt, wanted, order=2, got=found_second)
 

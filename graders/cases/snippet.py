@@ -13,6 +13,8 @@ from typing import Any
 from graders.names import STANDARD_IMPORTS
 from graders.piece import Piece
 
+FILENAME = "<case>"
+
 
 class Snippet:
     """Source that grows as it runs, with the imports that it turns out to need."""
@@ -81,9 +83,9 @@ def _compiled(source: str) -> tuple[list[str], CodeType, CodeType | None]:
     tree, expression = ast.parse(source), None
     free_names = _free_names(tree)
     if isinstance(last := tree.body[-1], ast.Expr):
-        expression = compile(ast.Expression(last.value), "<case>", "eval")
+        expression = compile(ast.Expression(last.value), FILENAME, "eval")
         tree.body.pop()
-    return free_names, compile(tree, "<case>", "exec"), expression
+    return free_names, compile(tree, FILENAME, "exec"), expression
 
 
 def _free_names(tree: ast.Module) -> list[str]:

@@ -6,6 +6,11 @@ from difflib import get_close_matches
 from graders.piece import Mistake
 
 _BY_MESSAGE = {
+    r"CUDA is not available|import of cupy|No module named 'cupy": Mistake(
+        "needs-gpu",
+        "This would work only with a GPU, and an answer must run on the CPU too. Follow your input "
+        '`x`: write `device=x.device` in place of `"cuda"`, and `x.xp` in place of `cupy`.',
+    ),
     r"truth value of an array|Boolean value of Tensor": Mistake(
         "tensor-as-condition",
         "A whole tensor is used as one condition, in `if`, `and`, `or`, `min` or `max`. To "

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from graders.answer import is_answer_file
+from graders.answer import filename, is_answer_file
 from graders.cases.base import NOTHING
 from graders.cases.compare import Difference, plain
 from graders.errors import Endless, Forbidden, Unanswered
@@ -67,6 +67,9 @@ def blocks(result: Result) -> Iterator[Block]:
         return
     first, *others = [outcome for outcome in result.outcomes if not outcome.passed]
     yield from _failure(first)
+    if first.rerun:
+        yield from _rerun(result, first)
+        return
     yield _cause(result, first)
     if first.attempt and not first.hidden:
         yield Verbatim("To see it yourself, paste this into a new cell", str(first.attempt.snippet))
@@ -98,7 +101,27 @@ def _cut(text: str) -> str:
 
 def _title(outcome: Outcome) -> str:
     untried = " (not tried)" if outcome.attempt is None else ""
+    if outcome.rerun:
+        place = "on a pretend GPU" if outcome.rerun.on_gpu else "on the CPU, beside a pretend GPU"
+        return f"{outcome.case.kind} ({place})"
     return f"{outcome.case.kind}{' (hidden)' * outcome.hidden}{untried}"
+
+
+def _rerun(result: Result, outcome: Outcome) -> Iterator[Block]:
+    assert outcome.rerun and outcome.attempt
+    own, other = ("GPU", "CPU") if outcome.rerun.on_gpu else ("CPU", "GPU")
+    places = [(filename(result.piece), line) for line in outcome.rerun.stray_lines]
+    # The line of an error is shown already.
+    places = [place for place in places if place not in _places(outcome.attempt.error)]
+    if places:
+        yield Verbatim(f"Numbers are put on the {other} at", "\n".join(_quoted(places[:3])))
+    yield _cause(result, outcome)
+    yield Paragraph(
+        "",
+        "Your answer is right on a machine with no GPU. The check only pretends to have one, so "
+        "you need no GPU to mend this.",
+    )
+    yield Verbatim(f"What ran, with these tensors on the {own}", str(outcome.attempt.snippet))
 
 
 def _cause(result: Result, shown: Outcome) -> Paragraph:
@@ -122,7 +145,7 @@ def _failure(outcome: Outcome) -> Iterator[Block]:
             yield Paragraph("", mismatch.summary)
         for found in mismatch.differences:
             yield from _difference(found)
-        if not mismatch.differences and outcome.attempt.got is not NOTHING:
+        if not mismatch.differences and outcome.attempt.got is not NOTHING and not outcome.rerun:
             yield Verbatim("Yours", short(plain(outcome.attempt.got)))
     if outcome.attempt.error is not None:
         yield from _error(outcome.attempt.error, outcome.hidden)
@@ -158,14 +181,11 @@ def _error(error: BaseException, hidden: bool) -> Iterator[Block]:
     """The error with the student's own lines only. Its message could give a hidden input away."""
     if isinstance(error, Unanswered | Forbidden):
         return
-    places = [
-        (frame.f_code.co_filename, line) for frame, line in traceback.walk_tb(error.__traceback__)
-    ]
-    message = str(error)
+    places, message = _places(error), str(error)
     if isinstance(error, SyntaxError):
         places, message = [(error.filename or "", error.lineno or 0)], error.msg
     own = list(dict.fromkeys(place for place in places if is_answer_file(place[0])))[-3:]
-    lines = [f"line {line}:  {linecache.getline(name, line).strip()}" for name, line in own]
+    lines = _quoted(own)
     if isinstance(error, Endless):
         if lines:
             yield Verbatim("It was stopped at", "\n".join(lines))
@@ -173,3 +193,12 @@ def _error(error: BaseException, hidden: bool) -> Iterator[Block]:
     lines.append(type(error).__name__ if hidden else f"{type(error).__name__}: {_cut(message)}")
     label = "Your code raised an error" if own else "The library could not use your result"
     yield Verbatim(label, "\n".join(lines))
+
+
+def _places(error: BaseException | None) -> list[tuple[str, int]]:
+    steps = traceback.walk_tb(error.__traceback__ if error else None)
+    return [(frame.f_code.co_filename, line) for frame, line in steps]
+
+
+def _quoted(places: list[tuple[str, int]]) -> list[str]:
+    return [f"line {line}:  {linecache.getline(name, line).strip()}" for name, line in places]

@@ -248,6 +248,13 @@ print(on_device + torch.ones_like(on_device))
 print(torch.zeros_like(counts), counts.to(torch.float64))
 
 # %% [markdown]
+# **Every answer in this course must work on the device of its inputs, and leave its results
+# there.** The checks test this on a pretend GPU, so you do not need a real one. `torch.zeros`,
+# `torch.tensor` and the like make a tensor on the CPU. So pass them `device=x.device`, or use
+# `zeros_like(x)` or `x.new_zeros(shape)`. NumPy cannot read numbers that are on a GPU, so do not
+# use `.numpy()` or `np.array` on an input.
+
+# %% [markdown]
 # ## 3. Storage and strides
 #
 # *Memory is one long row of numbers. Where does a matrix keep its rows and columns?*

@@ -15,6 +15,9 @@
 #
 # There are ten exercises (90 points) and one written question (10 points). Plan for two to three
 # hours. You need the derivatives of school mathematics, and no more.
+#
+# As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
+# pretend GPU. Make a new tensor with `device=grad.device`, or with `zeros_like(grad)`.
 
 # %% setup=true
 

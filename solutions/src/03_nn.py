@@ -18,6 +18,10 @@
 #
 # There are ten exercises (90 points) and one written question (10 points). Plan for two to three
 # hours. Run the cells in order, from the top.
+#
+# As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
+# pretend GPU. Make a new tensor with `device=x.device`, or with `zeros_like(x)` or `rand_like(x)`.
+# On raw arrays, write `x.xp` in place of `np`.
 
 # %% setup=true
 

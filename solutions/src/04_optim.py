@@ -12,6 +12,9 @@
 #
 # There are ten exercises (90 points) and one written question (10 points). Plan for two to
 # three hours.
+#
+# As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
+# pretend GPU. What an optimizer remembers must stay on the device of its parameter.
 
 # %% setup=true
 

@@ -17,6 +17,10 @@
 # | sampler | Which samples come next? | 5, 6 |
 # | collate function | How do these samples become one batch? | 7, 9, 10 |
 # | loader | How do the other three work together? | 8 |
+#
+# As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
+# pretend GPU. Leave each tensor that you are given on its device. A tensor that you make from
+# Python numbers, such as labels or lengths, can be on the CPU.
 
 # %% setup=true
 
@@ -616,8 +620,8 @@ print(pad_sequence(rows, batch_first=True, padding_value=-1, padding_side="left"
 # Write `pad_collate(batch)`. `batch` is a list of `(sequence, label)` pairs. Return three things,
 # all in the order of `batch`:
 #
-# 1. The sequences, padded with zeros on the right, in a tensor of shape `(B, T, ...)`. Their dtype
-#    and gradients are kept.
+# 1. The sequences, padded with zeros on the right, in a tensor of shape `(B, T, ...)`. Their dtype,
+#    device and gradients are kept.
 # 2. Their lengths before padding, in a `torch.int64` tensor of shape `(B,)`.
 # 3. The labels, joined by `default_collate`. A label can be anything that it accepts.
 #

@@ -1,4 +1,4 @@
-"""Wrong and right answers to every piece, one module a topic. Their causes are model-labelled."""
+"""Wrong and right answers to every piece, by topic. Their causes are model-labelled."""
 
 from dataclasses import dataclass
 from importlib import import_module
@@ -58,4 +58,5 @@ def right(piece_id, text, note):
 
 def answers():
     modules = [f"tests.bank.{catalog.topic(lesson)}" for lesson in catalog.LESSONS]
+    modules.append("tests.bank.devices")
     return [each for name in modules for each in import_module(name).ANSWERS]

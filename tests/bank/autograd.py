@@ -759,13 +759,27 @@ INDEX = [
         edit("grad.new_zeros(input_shape)", "torch.zeros(input_shape).to(grad)"),
         "zeros that are cast",
     ),
-    right(
+    wrong(
         "autograd-index",
+        "cpu-tensor",
         rules(
             Index="""
         size = math.prod(ctx.input_shape)
         places = torch.tensor(np.arange(size).reshape(ctx.input_shape)[ctx.index]).reshape(-1)
         flat = grad.new_zeros(size).scatter_add(0, places, grad.reshape(-1))
+        return flat.reshape(ctx.input_shape)
+"""
+        ),
+        "scatters to places on the CPU",
+    ),
+    right(
+        "autograd-index",
+        rules(
+            Index="""
+        size = math.prod(ctx.input_shape)
+        places = torch.arange(size, device=grad.device).reshape(ctx.input_shape)
+        places = torch.tensor(places.array[ctx.index].tolist(), device=grad.device).long()
+        flat = grad.new_zeros(size).scatter_add(0, places.reshape(-1), grad.reshape(-1))
         return flat.reshape(ctx.input_shape)
 """
         ),

@@ -365,8 +365,9 @@ LOG_SOFTMAX = [
         ("graph-cut", edit("y.exp()", "y.data.exp()"), "constant probabilities"),
     ]
 ] + [
-    right(
+    wrong(
         "nn-log-softmax",
+        "not-in-cupy",
         """
         class LogSoftmax(Op):
             @staticmethod
@@ -542,8 +543,9 @@ CROSS_ENTROPY = [
         """,
         "a loop",
     ),
-    right(
+    wrong(
         "nn-cross-entropy",
+        "cpu-tensor",
         """
         def nll_per_sample(log_probs, labels):
             n, c = log_probs.shape
@@ -590,8 +592,9 @@ DROPOUT = [
         ("graph-cut", edit("input * (", "input.data * ("), "on .data"),
     ]
 ] + [
-    right(
+    wrong(
         "nn-dropout",
+        "cpu-tensor",
         """
         def drop_entries(input, p, training):
             if training and p > 0:

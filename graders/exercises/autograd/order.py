@@ -106,6 +106,7 @@ ORDER = Piece(
     title="The topological order",
     points=12,
     module="autograd_lib.autograd.engine",
+    on_gpu=None,  # It sees nodes, and no tensors.
     targets=("topological_order",),
     forbids=("graphlib:TopologicalSorter", "sys:setrecursionlimit"),
     hints=(

@@ -55,6 +55,7 @@ COLLATE = Piece(
     module="autograd_lib.utils.data.collate",
     targets=("join_samples",),
     needs=("tensors-stack",),
+    on_gpu="floats",  # Labels are made on the CPU.
     hints=(
         "Write one `if isinstance(batch[0], ...)` for each row of the table, and test them one at "
         "a time. `torch.tensor` takes a `dtype`.",

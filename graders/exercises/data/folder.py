@@ -156,6 +156,7 @@ FOLDER_DATASET = Piece(
     title="A dataset of files",
     points=12,
     module="autograd_lib.utils.data.folder",
+    on_gpu=None,  # It reads files, and is given no tensors.
     targets=("find_classes", "find_samples", "FolderDataset.__getitem__"),
     hints=(
         "In `find_classes`, work in three steps: keep the paths that are classes, sort their "

@@ -90,6 +90,7 @@ PAD_COLLATE = Piece(
     module="autograd_lib.utils.data.collate",
     targets=("pad_collate",),
     needs=("data-collate", "data-pad-sequence"),
+    on_gpu="floats",  # Lengths and labels are made on the CPU.
     hints=(
         "Begin by taking the pairs apart, into a list of sequences and a list of labels.",
         "Measure the lengths before you pad. Which argument of `pad_sequence` puts the batch "
