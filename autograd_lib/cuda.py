@@ -1,6 +1,7 @@
 """Questions about the GPU, and constructors of tensors that live there."""
 
 from autograd_lib import devices, dtypes, random
+from autograd_lib.kernels.running import simulate_kernels
 from autograd_lib.typed import TensorType
 
 __all__ = [
@@ -18,6 +19,7 @@ __all__ = [
     "is_available",
     "manual_seed",
     "manual_seed_all",
+    "simulate_kernels",
     "synchronize",
 ]
 

@@ -11,6 +11,7 @@ from importlib import import_module
 from types import FunctionType
 from typing import Any, NoReturn
 
+from autograd_lib.kernels.text import GAP
 from graders.errors import Forbidden, Unanswered
 from graders.names import STANDARD_IMPORTS
 from graders.piece import Piece
@@ -92,6 +93,14 @@ class _NameTheExercise(ast.NodeTransformer):
         if node.exc and ast.unparse(node.exc) in ("NotImplementedError", "NotImplementedError()"):
             node.exc = ast.Call(ast.Name("_unanswered", ast.Load()), [], [])
         return node
+
+    def visit_Return(self, node: ast.Return) -> ast.stmt:
+        """In a kernel, that line stands inside the string that is returned."""
+        texts = [each.value for each in ast.walk(node) if isinstance(each, ast.Constant)]
+        if not any(GAP.search(text) for text in texts if isinstance(text, str)):
+            return node
+        unanswered = ast.Raise(ast.Name("NotImplementedError", ast.Load()))
+        return self.visit_Raise(ast.copy_location(unanswered, node))
 
 
 def _raiser(piece: Piece, reason: str) -> Callable[..., NoReturn]:

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from graders import catalog, live, report
+from graders import catalog, live, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
 from graders.piece import Piece
@@ -40,7 +40,12 @@ def start(lesson: str | None = None) -> None:
     if lesson is None:
         return
     _refuse_to_grade_from_a_handout(lesson)
+    obstacle = simulation.obstacle(*catalog.lesson_pieces(lesson))
+    if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
+        _give_up(obstacle.text)
     problems = _session.start(lesson)
+    if obstacle:
+        problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
     _tell(*_whose_code_runs(lesson), *problems)
 
 
@@ -184,7 +189,10 @@ def _refuse_to_grade_from_a_handout(lesson: str) -> None:
         return
     if catalog.hidden_installed() and not any(map(is_blank, catalog.lesson_pieces(lesson))):
         return
+    _give_up("a handout is installed here. Install the full autograd-course.")
+
+
+def _give_up(reason: str) -> None:
     # nbgrader would record an exception as a grade of 0. A dead kernel it reports as a failure.
-    message = "Cannot grade: a handout is installed here. Install the full autograd-course."
-    print(message, file=sys.__stderr__, flush=True)
+    print(f"Cannot grade: {reason}", file=sys.__stderr__, flush=True)
     os._exit(1)

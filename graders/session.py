@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass, field, replace
 from itertools import chain
 
-from graders import catalog, engine, limits, live, workspace
+from graders import catalog, engine, limits, live, simulation, workspace
 from graders.answer import Answer, stub
 from graders.errors import CourseError, Endless
 from graders.piece import Mistake, Piece
@@ -56,6 +56,8 @@ class Session:
         # A switch that was left in a notebook must not hide the answer cell from its grader.
         if piece.id in self.switched and not os.environ.get("NBGRADER_EXECUTION"):
             return Result(piece, diagnosis=_switched(piece))
+        if obstacle := simulation.obstacle(piece):
+            return Result(piece, diagnosis=obstacle)
         source = self.sources.get(piece.id)
         stand_ins = [answer for answer in self.passing.values() if is_blank(answer.piece)]
         result = engine.grade(piece, source, piece.id in self.with_hidden, stand_ins=stand_ins)

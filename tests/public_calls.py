@@ -59,6 +59,11 @@ CALLS = {
     "data-pad-collate": (
         "list(data.DataLoader([(x[:1], 0), (x, 1)], batch_size=2, collate_fn=data.pad_collate))"
     ),
+    "cuda-launch": "simulated(lambda: torch.ones(300).sum())",
+    "cuda-silu": "simulated(nn.SiLU(), x)",
+    "cuda-silu-backward": "simulated(slope, nn.SiLU())",
+    "cuda-sum": "simulated(x.sum)",
+    "cuda-adam": "simulated(lambda: trained(optim.Adam, fused=True))",
 }
 x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
@@ -69,6 +74,11 @@ def slope(function):
     result = function(leaf)
     result.backward(torch.randn(result.shape))
     return leaf.grad
+
+
+def simulated(function, *args):
+    with torch.cuda.simulate_kernels():
+        return function(*args)
 
 
 def trained(optimizer_class, clip=False, schedule=False, **options):

@@ -9,17 +9,30 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 _HERE = Path(__file__).parent
-_FLAGS = ("-std=c++17", "-O1", "-w", "-fno-exceptions", "-fno-strict-aliasing")
 # Fortified builds refuse a jump to another stack, and macOS hides contexts without _XOPEN_SOURCE.
-_SYSTEM_FLAGS = {
-    "win32": ("-shared", "-static"),
-    "darwin": ("-shared", "-D_XOPEN_SOURCE=600", "-D_DARWIN_C_SOURCE"),
-}.get(sys.platform, ("-shared", "-fPIC", "-U_FORTIFY_SOURCE", "-Wl,-Bsymbolic"))
-_COMMENT = re.compile(r"//[^\n]*|/\*.*?\*/", re.DOTALL)
-_KERNEL = re.compile(r'extern\s+"C"\s+__global__\s+void\s+(\w+)')
+_COMMON = (
+    *("-std=c++17", "-fno-exceptions", "-fno-strict-aliasing", "-pipe", "-U_FORTIFY_SOURCE"),
+    *(() if sys.platform == "win32" else ("-fPIC", "-fvisibility=hidden")),
+    *(("-D_XOPEN_SOURCE=600", "-D_DARWIN_C_SOURCE") if sys.platform == "darwin" else ()),
+)
+_LIKE_NVRTC = ("-nostdinc", "-Werror=vla", "-Werror=return-type")
+# Nothing here uses the C++ library, and reading it would take most of the linker's time.
+_LINKING = {"win32": ("-static",), "linux": ("-nodefaultlibs", "-lm", "-lc", "-lgcc")}.get(
+    sys.platform, ()
+)
+_HOW_TO_GET = {
+    "win32": "run `conda install -c conda-forge gxx` in the course's environment",
+    "darwin": "run `xcode-select --install`",
+}.get(sys.platform, "run `sudo apt install g++` or `conda install -c conda-forge gxx`")
+
+_COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
+# common.cu defines KERNEL as the first of these.
+_KERNEL = re.compile(r'(?:extern\s+"C"\s+__global__\s+void|\bKERNEL)\s+(\w+)\s*\(')
 _SHARED = re.compile(r"\b__shared__\b([^;]*);")
 
 
@@ -27,56 +40,106 @@ class CompileError(RuntimeError):
     """A kernel's source is not valid. The message is the compiler's."""
 
 
-@functools.cache
+class NoCompiler(RuntimeError):
+    """This machine cannot build a kernel for its CPU."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(f"To run kernels on the CPU, get a C++ compiler: {_HOW_TO_GET}. {reason}")
+
+
 def find_compiler() -> str:
-    for name in ("g++", "clang++", "c++"):
-        if found := shutil.which(name):
+    """One in Python's own environment comes first, even if that is not activated."""
+    own = [str(Path(sys.prefix, folder)) for folder in ("bin", "Library/bin")]
+    path = os.pathsep.join([*own, os.environ.get("PATH", "")])
+    for name in ("g++", "clang++"):
+        if found := shutil.which(name, path=path):
             return found
-    raise RuntimeError("Running a CUDA kernel on the CPU needs a C++ compiler: g++ or clang++.")
+    raise NoCompiler("Neither g++ nor clang++ was found.")
 
 
-def build(source: str, name: str) -> Path:
+def kernels_in(source: str) -> list[str]:
+    return _KERNEL.findall(_without_comments(source))
+
+
+def build_library(source: str, name: str) -> Path:
     """A shared library with the kernel `name`, and every other kernel of `source`."""
-    code = _COMMENT.sub(lambda comment: " " + "\n" * comment[0].count("\n"), source)
-    names = dict.fromkeys([*_KERNEL.findall(code), name])
-    text = "\n".join(
-        [
-            (_HERE / "cuda_shim.h").read_text(encoding="utf-8"),
-            '#line 1 "kernel.cu"',
-            _SHARED.sub(_spoiled, code),
-            '#line 1 "scheduler.h"',
-            (_HERE / "scheduler.h").read_text(encoding="utf-8"),
-            *(f"SIMULATE({kernel})" for kernel in names),
-        ]
-    )
-    command = [find_compiler(), *_FLAGS, *_SYSTEM_FLAGS]
-    digest = hashlib.sha256(repr((command, platform.machine(), text)).encode()).hexdigest()
-    library = _cache() / f"{digest[:32]}.kernel"
-    if not library.exists():
-        with tempfile.TemporaryDirectory(dir=library.parent) as folder:
-            Path(folder, "all.cpp").write_text(text, encoding="utf-8")
-            done = subprocess.run(
-                [*command, "all.cpp", "-o", "built.kernel"],
-                cwd=folder,
-                capture_output=True,
-                encoding="utf-8",
-                errors="replace",
-            )
-            if done.returncode:
-                raise CompileError(done.stderr)
-            Path(folder, "built.kernel").replace(library)
-    return library
+    exports = [f"SIMULATE({each}, {each})" for each in dict.fromkeys([*kernels_in(source), name])]
+    kernels = _compiled(_with_shim(source, exports), ["-O1", *_LIKE_NVRTC])
+    return _built([kernels, _runtime("scheduler.h")], ["-shared", *_LINKING], ".library")
 
 
-def _spoiled(declaration: re.Match[str]) -> str:
-    """A `__shared__` declaration, followed on its line by a call that fills it with NaN."""
+def build_inspector(source: str, name: str) -> Path:
+    """A program that runs the kernel `name` and watches it. Unoptimised, it drops no read."""
+    flags = ["-O0", "-DINSPECTED", "-fsanitize=thread", *_LIKE_NVRTC]
+    kernel = _compiled(_with_shim(source, [f"SIMULATE({name}, kernel)"]), flags)
+    return _built([kernel, _runtime("scheduler.h", "inspector.h")], _LINKING, ".exe")
+
+
+def _with_shim(source: str, exports: list[str]) -> str:
+    code = _SHARED.sub(_announced, _without_comments(source))
+    return "\n".join([_header("cuda_shim.h"), '#line 1 "kernel.cu"', code, *exports, ""])
+
+
+def _without_comments(source: str) -> str:
+    return _COMMENT.sub(lambda found: found[1] or " " + "\n" * found[0].count("\n"), source)
+
+
+def _announced(declaration: re.Match[str]) -> str:
+    """A `__shared__` declaration, and then on its line a call that tells the scheduler of it."""
+    if "=" in declaration[1]:
+        return 'static_assert(false, "a __shared__ variable cannot be given a starting value");'
     parts = re.sub(r"\[[^\]]*\]", "", declaration[1]).split(",")
     names = [name for part in parts for name in re.findall(r"\w+", part)[-1:]]
-    call = " {{ static unsigned long long last_; simulator::spoil(last_, &{0}, sizeof {0}); }}"
-    return declaration[0] + "".join(call.format(name) for name in names)
+    return declaration[0] + "".join(f" SHARE({name})" for name in names)
 
 
+@functools.cache
+def _header(name: str) -> str:
+    return (_HERE / name).read_text(encoding="utf-8")
+
+
+def _runtime(*headers: str) -> Path:
+    try:
+        return _compiled("\n".join(map(_header, headers)), ["-O1"])
+    except CompileError as error:
+        raise NoCompiler(f"{find_compiler()} does not work: {error}") from None
+
+
+def _compiled(text: str, flags: Sequence[str]) -> Path:
+    return _built([], [*_COMMON, *flags, "-c", "-x", "c++", "-"], ".o", text)
+
+
+def _built(objects: list[Path], flags: Sequence[str], suffix: str, text: str = "") -> Path:
+    """The compiler's output, from the cache if it is there. Processes may race to make it."""
+    compiler = Path(find_compiler())
+    command = [str(compiler), *map(str, objects), *flags]
+    facts = command, compiler.stat().st_mtime, platform.machine(), text
+    product = _cache() / (hashlib.sha256(repr(facts).encode()).hexdigest()[:32] + suffix)
+    if product.exists():
+        return product
+    path = os.pathsep.join([str(compiler.parent), os.environ.get("PATH", "")])
+    with tempfile.TemporaryDirectory(dir=product.parent) as folder:
+        draft = Path(folder, product.name)
+        done = subprocess.run(
+            [*command, "-o", str(draft)],
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            env=os.environ | {"PATH": path, "LC_ALL": "C"},
+        )
+        if done.returncode:
+            raise CompileError(done.stderr)
+        with suppress(PermissionError):  # On Windows, another process already runs its own copy.
+            draft.replace(product)
+    return product
+
+
+@functools.cache
 def _cache() -> Path:
-    folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "autograd_lib")
-    folder.mkdir(parents=True, exist_ok=True)
-    return folder
+    with suppress(OSError, RuntimeError):
+        folder = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "autograd_lib")
+        folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return Path(tempfile.mkdtemp(prefix="autograd_lib-"))

@@ -6,35 +6,33 @@
 #define __host__
 #define __forceinline__ inline
 #define __launch_bounds__(...)
-#define __shared__ static  // Blocks run one after another, so one copy serves them all.
+// Blocks run one after another, so one copy serves them all. The gaps show a step past an end.
+#define __shared__ static __attribute__((aligned(4096)))
 #define __syncthreads() simulator::barrier(__LINE__)
 
 typedef __SIZE_TYPE__ size_t;
 struct dim3 { unsigned x, y, z; };
+extern "C" const dim3 threadIdx, blockIdx, blockDim, gridDim;
+const int warpSize = 32;
 
-namespace simulator {
-static dim3 thread, block, threads, blocks;
-static unsigned long long blocks_begun;
-static void barrier(int line);
-
-// A GPU does not clear shared memory. Fill it with NaN for each block, so that relying on it shows.
-static void spoil(unsigned long long &last, const volatile void *memory, size_t size) {
-    if (last != blocks_begun) __builtin_memset((void *)memory, 0xff, size);
-    last = blocks_begun;
+namespace simulator {  // See scheduler.h.
+void barrier(int line), share(const char *name, const volatile void *memory, size_t bytes, size_t item);
+void set_atomic(bool);
+int launch(void (*kernel)(void **), const unsigned *shape, void **values);
+struct Atomic { Atomic() { set_atomic(true); } ~Atomic() { set_atomic(false); } };
+template <class T> struct Item { enum { size = sizeof(T) }; };
+template <class T, size_t n> struct Item<T[n]> : Item<T> {};
 }
-}  // namespace simulator
-
-static const dim3 &threadIdx = simulator::thread, &blockIdx = simulator::block;
-static const dim3 &blockDim = simulator::threads, &gridDim = simulator::blocks;
+#define SHARE(name) simulator::share(#name, &name, sizeof name, simulator::Item<decltype(name)>::size);
 
 // Only one thread runs at a time, so these need no lock.
 #define ATOMIC(T, name, next) \
-    static inline T name(T *at, T value) { T old = *at; *at = next; return old; }
+    static inline T name(T *at, T value) { simulator::Atomic _; T old = *at; *at = next; return old; }
 #define INTEGER_ATOMICS(T) \
     ATOMIC(T, atomicAdd, old + value) ATOMIC(T, atomicExch, value) \
     ATOMIC(T, atomicMax, old > value ? old : value) ATOMIC(T, atomicMin, old < value ? old : value) \
     static inline T atomicCAS(T *at, T expected, T value) { \
-        T old = *at; if (old == expected) *at = value; return old; }
+        simulator::Atomic _; T old = *at; if (old == expected) *at = value; return old; }
 INTEGER_ATOMICS(int) INTEGER_ATOMICS(unsigned) INTEGER_ATOMICS(unsigned long long)
 ATOMIC(float, atomicAdd, old + value) ATOMIC(double, atomicAdd, old + value)
 ATOMIC(float, atomicExch, value)
@@ -92,3 +90,46 @@ REINTERPRET(__double_as_longlong, double, long long)
 REINTERPRET(__longlong_as_double, long long, double)
 static inline unsigned __umulhi(unsigned a, unsigned b) { return (unsigned long long)a * b >> 32; }
 template <class T> static inline T __ldg(const T *at) { return *at; }
+
+namespace simulator {
+// Calls a kernel with what `values` points to, taking one parameter's type at a time.
+template <class... Rest> struct Caller {
+    template <class F, class... Done> static void call(F f, void **, Done... done) { f(done...); }
+};
+template <class Next, class... Rest> struct Caller<Next, Rest...> {
+    template <class F, class... Done> static void call(F f, void **values, Done... done) {
+        Caller<Rest...>::call(f, values + 1, done..., *(Next *)*values);
+    }
+};
+template <class... A> static void call(void (*f)(A...), void **values) { Caller<A...>::call(f, values); }
+
+// Three characters a parameter: "*f4" is a float array, " i8" a long long, "*??" any array.
+template <class T> struct Type { enum { form = ' ', kind = T(0.5) == T(0.25) ? 'i' : 'f', size = '0' + sizeof(T) }; };
+template <class T> struct Type<T *> : Type<T> { enum { form = '*' }; };
+template <class T> struct Type<const T> : Type<T> {};
+template <> struct Type<void> { enum { kind = '?', size = '?' }; };
+template <class... A> static const char *describe(void (*)(A...)) {
+    static const char text[][3] = {{Type<A>::form, Type<A>::kind, Type<A>::size}..., {}};
+    return text[0];
+}
+}  // namespace simulator
+
+
+#ifdef _WIN32
+#define EXPORT extern "C" __declspec(dllexport)
+#else
+#define EXPORT extern "C" __attribute__((visibility("default")))
+#endif
+#define SIMULATE(kernel, name) \
+    EXPORT const char *parameters_of_##name() { return simulator::describe(kernel); } \
+    EXPORT int launch_of_##name(const unsigned *shape, void **values) { \
+        return simulator::launch([](void **v) { simulator::call(kernel, v); }, shape, values); }
+
+#ifdef INSPECTED  // See inspector.h.
+namespace simulator { bool out_of_time(int line); }
+#define for(...) for (__VA_ARGS__) if (simulator::out_of_time(__LINE__)) {} else
+#define while(...) while (!simulator::out_of_time(__LINE__) && (__VA_ARGS__))
+#define goto if (simulator::out_of_time(__LINE__)) {} else goto
+extern "C" int inspected_printf(const char *, ...);
+#define printf inspected_printf
+#endif

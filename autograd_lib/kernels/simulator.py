@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib.kernels.compiling import build
+from autograd_lib.kernels.compiling import build_library
 
 Launch = Callable[[Sequence[int], Sequence[int], Sequence[Any]], None]
 
@@ -19,14 +19,16 @@ def simulate(source: str, name: str) -> Launch:
 
     Unlike CuPy, it refuses arguments that do not have the types of the kernel's parameters.
     """
-    library = ctypes.PyDLL(str(build(source, name)))  # It keeps the GIL: the scheduler is global.
+    library = ctypes.PyDLL(
+        str(build_library(source, name))
+    )  # It keeps the GIL: the scheduler is global.
     describe, run = library[f"parameters_of_{name}"], library[f"launch_of_{name}"]
     describe.restype = ctypes.c_char_p
     parameters = describe().decode()
 
     def launch(grid: Sequence[int], block: Sequence[int], args: Sequence[Any]) -> None:
         check_arguments(name, parameters, args)
-        shape = (ctypes.c_uint * 7)(*launch_shape(grid, block), False)
+        shape = (ctypes.c_uint * 6)(*launch_shape(grid, block))
         values = [
             np.array(np.uintp(a.ctypes.data) if isinstance(a, np.ndarray) else a) for a in args
         ]

@@ -6,6 +6,7 @@ import numpy as np
 
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
+from autograd_lib.kernels import running
 from autograd_lib.ops.casting import cast, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
@@ -49,6 +50,20 @@ class LargeSum(Sum):
         return _total(x, dims, keepdim).astype(x.array.dtype, copy=False)
 
 
+class KernelSum(Sum):
+    """The sum of all the elements, by the CUDA kernel in `kernels/sources.py`."""
+
+    label = "SumBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
+        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
+        # Blocks add to it in any order. In float64 that hardly changes a float32 result.
+        total, n = x.xp.zeros((1,) * len(dims) if keepdim else (), "float64"), x.array.size
+        running.run("sum_all", n, running.flat(x.array), total, n, full_blocks=True)
+        return total.astype(x.array.dtype, copy=False)
+
+
 class Mean(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
@@ -78,6 +93,8 @@ def reduce_sum(
     """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
     x = summable(x, dtype)
     op = Sum if x.array.size < _LARGE else LargeSum
+    if dim is None and running.takes_kernels(x, "sum_all"):
+        op = KernelSum
     return op.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
 

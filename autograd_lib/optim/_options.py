@@ -38,8 +38,9 @@ def checked(**options: Any) -> Group:
 
 def refuse_unsupported(group: Group) -> None:
     """Raise if the group asks for an implementation that this library does not have."""
+    is_plain_adam = "betas" in group and not group.get("amsgrad")
     for name in _UNSUPPORTED:
-        if group.get(name):
+        if group.get(name) and not (name == "fused" and is_plain_adam):
             raise NotImplementedError(f"{name}=True is not supported: leave this option out")
 
 

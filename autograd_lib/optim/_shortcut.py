@@ -23,8 +23,9 @@ def with_shortcut(update: Update) -> Callable[[Kind], Kind]:
                 return super(kind, self).step(closure)
             loss = None if closure is None else _call_with_graph(closure)
             for group in self.param_groups:
+                fused = group.get("fused")  # That asks for a kernel, which `self.update` runs.
                 for param in group["params"]:
-                    if param._grad is not None and not update(param, self.state, group):
+                    if param._grad is not None and (fused or not update(param, self.state, group)):
                         with no_grad():
                             self.update(param, group)
             return loss

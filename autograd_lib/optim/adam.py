@@ -1,6 +1,7 @@
 """Adam, which joins momentum to RMSprop, and AdamW, which decays the weights apart from both."""
 
 from autograd_lib import Tensor, finfo, float32, maximum, zeros_like
+from autograd_lib.optim._fused_adam import fused_step
 from autograd_lib.optim._options import Group, Params, State, checked
 from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
@@ -96,6 +97,8 @@ class Adam(Optimizer):
         if group["weight_decay"] != 0:
             grad = self.decay(param, grad, group)
         state = self.state[param]
+        if group.get("fused") and fused_step(param, grad, state, group):
+            return
         self.remember(grad, state, group)
         squares: Tensor = state["exp_avg_sq"]
         if group["amsgrad"]:

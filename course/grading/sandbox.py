@@ -18,6 +18,7 @@ _PACKAGES = ("autograd_lib", "graders", "course")
 _SYSTEM = (
     *("/usr/bin", "/usr/lib", "/usr/lib64", "/usr/local/lib", "/bin", "/lib", "/lib64"),
     *("/etc/ld.so.cache", "/etc/alternatives"),
+    *("/usr/include", "/usr/libexec"),  # For the compiler that the CUDA project's checks run.
 )
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PATH")
 
@@ -105,6 +106,7 @@ def _needed() -> list[Path]:
     paths.append(_folder_of("numpy").with_name("numpy.libs"))
     for prefix in {sys.prefix, sys.base_prefix}:
         paths += [Path(prefix, name) for name in ("bin", "lib", "lib64", "pyvenv.cfg")]
+        paths += [Path(prefix, "libexec"), *Path(prefix).glob("*-conda-linux-gnu")]  # conda's g++
     paths += [
         Path(each) for each in os.environ.get("LD_LIBRARY_PATH", "").split(":") if "lib" in each
     ]

@@ -20,7 +20,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from course.grading.guard import Guard
-from graders import catalog, engine, live, report
+from graders import catalog, engine, live, report, simulation
 from graders.notebook import MAGIC_LINE
 from graders.source import is_blank
 
@@ -37,6 +37,8 @@ def main() -> None:
     for task in request["tasks"]:
         piece = catalog.piece(task["piece"])
         is_blank(piece)  # Parses its module, once for all the children.
+        if obstacle := simulation.obstacle(piece):
+            sys.exit(" ".join(obstacle.text.split()))
         if task["hidden"]:
             catalog.hidden_cases(piece)
     guard = Guard()

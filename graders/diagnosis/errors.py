@@ -3,7 +3,8 @@
 import numpy as np
 
 from autograd_lib.autograd.errors import InvalidGradient
-from graders.diagnosis import slips
+from autograd_lib.kernels.faults import KernelError
+from graders.diagnosis import kernels, slips
 from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
 from graders.errors import Endless, Forbidden, Unanswered
 from graders.piece import Mistake, Piece
@@ -53,6 +54,8 @@ def explain(error: BaseException, piece: Piece) -> Mistake | None:
         )
     if isinstance(error, InvalidGradient):
         return _invalid_gradient(error)
+    if isinstance(error, KernelError):
+        return kernels.explain(error)
     return slips.explain(error)
 
 

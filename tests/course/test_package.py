@@ -15,7 +15,7 @@ from course.errors import CourseError
 from course.package.project import write
 from graders import catalog
 from graders import workspace as saved
-from graders.source import SOLUTION_REGION, reference_answer
+from graders.source import reference_answer
 from tests import bank
 from tests.course.helpers import ROOT, cell, contents, course, python, read, refusal
 from tests.public_calls import CALLS
@@ -35,9 +35,11 @@ for piece in catalog.all_pieces():
 
 def test_five_answered_lessons_become_a_library_that_installs_and_trains(workspace, tmp_path):
     mark = r"\g<indent>__import__('builtins').__dict__.setdefault('RAN', set()).add('{}')\n\g<0>"
+    # A kernel's solution region is in C, so its mark goes before the string.
+    start = re.compile(r"(?ms)^(?P<indent> *)(return cuda_c|### BEGIN SOLUTION).*?### END SOLUTION")
     for lesson in catalog.LESSONS:
         answers = {
-            piece.id: SOLUTION_REGION.sub(mark.format(piece.id), reference_answer(piece))
+            piece.id: start.sub(mark.format(piece.id), reference_answer(piece))
             for piece in catalog.lesson_pieces(lesson)
         }
         if lesson in catalog.PROJECTS:  # test_lessons.py has seen their notebooks save them.

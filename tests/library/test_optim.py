@@ -151,9 +151,9 @@ def test_bad_arguments_raise_the_same_error(code):
 def test_other_implementations_are_refused(option):
     param = ours.ones(2, requires_grad=True)
     with pytest.raises(NotImplementedError, match=option):
-        ours.optim.Adam([param], **{option: True})
+        ours.optim.Adam([param], amsgrad=True, **{option: True})
     with pytest.raises(NotImplementedError, match=option):
-        ours.optim.Adam([{"params": [param], option: True}])
+        ours.optim.Adam([{"params": [param], option: True}], amsgrad=True)
 
 
 def test_named_and_repeated_parameters():

@@ -5,6 +5,7 @@ import copy
 from dataclasses import dataclass
 
 from graders.source import SOLUTION_REGION
+from tests.quality import kernel_mutation
 
 OPERATORS = {
     ast.Add: [ast.Sub, ast.Mult],
@@ -59,6 +60,10 @@ class Mutant:
 
 
 def mutants(source):
+    if "__global__" in source:
+        for before, after, text in kernel_mutation.changed_lines(source):
+            yield Mutant(f"{before}  ->  {after}", text)
+        return
     regions = [
         range(source.count("\n", 0, match.start()) + 1, source.count("\n", 0, match.end()) + 2)
         for match in SOLUTION_REGION.finditer(source)

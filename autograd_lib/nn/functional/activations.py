@@ -10,8 +10,10 @@ from typing import Any
 from autograd_lib import _swaps
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import float32
+from autograd_lib.kernels.running import takes_kernels
 from autograd_lib.ops.choosing import where
 from autograd_lib.ops.fused_gelu import Gelu
+from autograd_lib.ops.fused_silu import Silu
 from autograd_lib.ops.inplace import in_place
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shortcuts.dense import Relu
@@ -67,7 +69,17 @@ def relu6(input: Tensor, inplace: bool = False) -> Tensor:
 
 def silu(input: Tensor, inplace: bool = False) -> Tensor:
     """A smooth ReLU: `x * sigmoid(x)`."""
-    return _bend(lambda x: x * x.sigmoid(), input, inplace)
+    return _bend(_silu, input, inplace)
+
+
+def _silu(x: Tensor) -> Tensor:
+    if takes_kernels(x, "silu", "silu_backward"):
+        return Silu.apply(x, formula=_plain_silu)
+    return _plain_silu(x)
+
+
+def _plain_silu(x: Tensor) -> Tensor:
+    return x * x.sigmoid()
 
 
 def gelu(input: Tensor, approximate: str = "none") -> Tensor:

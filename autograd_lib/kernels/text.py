@@ -1,0 +1,20 @@
+"""CUDA C that stands in a Python string, with an exercise's markers inside it."""
+
+import functools
+import re
+import sys
+
+_MARKER = re.compile(r"^[ \t]*(### (BEGIN|END) SOLUTION|# YOUR CODE HERE)", re.MULTILINE)
+GAP = re.compile(r'^[ \t]*raise NotImplementedError(?:\("(.*)"\))?', re.MULTILINE)
+
+
+def cuda_c(text: str) -> str:
+    """Return the text as a compiler takes it, with the line numbers that it has in its cell."""
+    return _source(text, sys._getframe(1).f_lineno)
+
+
+@functools.lru_cache(maxsize=64)
+def _source(text: str, line: int) -> str:
+    if gap := GAP.search(text):
+        raise NotImplementedError(gap[1] or "this kernel has not been written yet")
+    return "\n" * (line - 1) + _MARKER.sub("", text)
