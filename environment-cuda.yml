@@ -28,6 +28,7 @@ dependencies:
   - ruff=0.16
   - cupy>=14
   # For a V100 or a GTX 10-series card, which CUDA 13 does not support, add: - cuda-version=12
+  # The project 06_cuda needs a C++ compiler. On Linux or Windows without one, add: - gxx
   - pip
   - pip:
       # The course itself, and the test tools that are not listed above.

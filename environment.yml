@@ -26,6 +26,7 @@ dependencies:
   - pytest>=8
   - pytest-xdist>=3.6
   - ruff=0.16
+  # The project 06_cuda needs a C++ compiler. On Linux or Windows without one, add: - gxx
   - pip
   - pip:
       # The course itself, and the test tools that are not listed above.

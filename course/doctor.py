@@ -79,11 +79,20 @@ def _grading() -> str:
     return "solutions and hidden cases are installed"
 
 
+def _compiler() -> str:
+    from autograd_lib.kernels import compiling, inspector
+
+    if problem := inspector.problem():
+        raise CourseError(f"Only the project 06_cuda needs one. {problem}")
+    return f"{compiling.find_compiler()} builds CUDA kernels for the CPU"
+
+
 _PROBES: tuple[tuple[str, Callable[[], str], bool], ...] = (
     ("Packages", _packages, True),
     ("Lessons", _lessons, True),
     ("Kernel", _kernel, True),
     ("Workspace", _workspace, True),
     ("Grading", _grading, False),
+    ("Compiler", _compiler, False),
     ("GPU", gpu_advice.probe, False),
 )

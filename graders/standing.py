@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 
-from graders import engine, limits, live, workspace
+from graders import engine, limits, live, simulation, workspace
 from graders.answer import Answer
 from graders.piece import Piece
 from graders.source import is_blank
@@ -46,6 +46,8 @@ def _examine(piece: Piece, stand_ins: list[Answer]) -> Standing:
         return Standing(piece, problem=f"{name} cannot be read ({error.strerror})")
     if source is None:
         return Standing(piece)
+    if simulation.obstacle(piece):
+        return Standing(piece, problem=f"{name} cannot be checked without a C++ compiler")
     # It was tried on the pretend GPU before it was saved, and a lesson should start quickly.
     result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False)
     if result.cause == "blocked":

@@ -32,6 +32,9 @@ def inspect(source: str, name: str, blocks: int, threads: int, args: Sequence[An
         raise KernelError(*program.args)
     with _lock:
         process = _process(program, os.getpid())
+        if process.child.poll() is not None:  # Interrupting a notebook also ends idle programs.
+            _process.cache_clear()
+            process = _process(program, os.getpid())
         try:
             if len(args) > _MOST_ARGUMENTS:
                 raise TypeError(f"The simulator passes at most {_MOST_ARGUMENTS} arguments.")
@@ -81,7 +84,7 @@ def _program(source: str, name: str) -> Path | KernelError:
 class _Process:
     def __init__(self, program: Path) -> None:
         pipe, nowhere = subprocess.PIPE, subprocess.DEVNULL
-        child = subprocess.Popen([program], stdin=pipe, stdout=pipe, stderr=nowhere)
+        self.child = child = subprocess.Popen([program], stdin=pipe, stdout=pipe, stderr=nowhere)
         self.end = weakref.finalize(self, _end, child, os.getpid())
         self._requests, self._replies = cast(IO[bytes], child.stdin), cast(Any, child.stdout)
         self.parameters = self._replies.readline().decode().removesuffix("\n")

@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 
+from autograd_lib.kernels.faults import KernelError
+from graders import simulation
 from graders.answer import filename, is_answer_file
 from graders.cases.base import NOTHING
 from graders.cases.compare import Difference, plain
@@ -57,6 +59,8 @@ def tally(result: Result) -> str:
 def blocks(result: Result) -> Iterator[Block]:
     for note in result.notes:
         yield Paragraph("", note)
+    if result.outcomes and isinstance(result.piece, simulation.KernelPiece):
+        yield Paragraph("", simulation.REMARK)
     if result.passed:
         return
     if not result.outcomes:
@@ -180,6 +184,10 @@ def _where(wrong: np.ndarray | None) -> str:
 def _error(error: BaseException, hidden: bool) -> Iterator[Block]:
     """The error with the student's own lines only. Its message could give a hidden input away."""
     if isinstance(error, Unanswered | Forbidden):
+        return
+    if isinstance(error, KernelError):
+        if not hidden:
+            yield Verbatim("The simulator says", _cut(str(error)))
         return
     places, message = _places(error), str(error)
     if isinstance(error, SyntaxError):

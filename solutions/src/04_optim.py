@@ -916,7 +916,7 @@ print("\nMilestone reached: all six learn, and five of them beat plain SGD's los
 # - **Many tensors at once.** You update one parameter at a time, with several small operations. On
 #   a GPU, starting an operation often costs more than running it. So PyTorch can update a whole
 #   list of tensors together (`foreach=True`), or do all of Adam in one operation (`fused=True`).
-#   Our library refuses these options.
+#   Our library refuses the first. You can write the second yourself, in the CUDA project.
 # - **No `update` method.** Each PyTorch optimizer has its own `step`, with its own loop. An
 #   optimizer written in that way works in our library too.
 # - **The step count** in `state["step"]` is a tensor in PyTorch, so that it can live on the GPU.

@@ -11,9 +11,9 @@
 # optimizer = optim.Adam(model.parameters(), fused=True)  # a whole step in one kernel
 # ```
 #
-# **You do not need a GPU**, and you do not need to know C. With no GPU, a **simulator** runs the
-# same source on your CPU. For that it needs a C++ compiler. If you have none, the next cell says
-# how to get one.
+# **You do not need a GPU**, and you do not need to know C. A **simulator** runs the same source
+# on your CPU, and the checks always use it. It needs a C++ compiler. If you have none, the next
+# cell says how to get one.
 #
 # There are five exercises (90 points) and one written question (10 points). Plan for two to three
 # hours. Run the cells in order, from the top.
@@ -146,7 +146,7 @@ print(f"Ran {way}:", out.tolist())
 # | In C | Meaning |
 # |:--|:--|
 # | `extern "C" __global__ void` | A kernel begins. It returns nothing, and writes into arrays. |
-# | `real`, `int`, `long long` | Types. A new variable needs one: `real half = a[i] / 2;` |
+# | `real`, `int`, `long long` | Types. A new variable needs one: `real twice = 2 * a[i];` |
 # | `const real* a` | A flat array that is only read. It does not know its own length. |
 # | `;` and `{ }` | A statement ends with `;`. Braces, not indents, make a group. |
 # | `// ...` | A comment. |
@@ -170,7 +170,7 @@ except KernelError as error:
     print(error)
 
 # %% [markdown]
-# For this reason the checks always use the simulator, even if you have a GPU.
+# That is why the checks use the simulator, even if you have a GPU.
 #
 # We chose "3 blocks of 4" by hand. The library needs a rule. A GPU runs threads in groups of 32,
 # called **warps**, so a block's size should be a multiple of 32. A block also has a largest size.
@@ -254,15 +254,15 @@ pictures.curves(x, {"your SiLU": y, "ReLU": x.relu()})
 # %% piece="cuda-silu-backward"
 
 # %% [markdown]
-# Here is the slope from your kernel. Unlike ReLU's, it has no jump, and it is not 0 on the left.
-# Then `gradcheck` holds both kernels against finite differences.
+# Here is the slope from your kernel. Unlike ReLU's, it has no jump, and it dips below 0 on the
+# left. The cell also holds it against finite differences of your forward kernel.
 
 # %%
-x = torch.linspace(-6, 6, 300, device=device, requires_grad=True)
-point = torch.randn(6, dtype=torch.float64, device=device, requires_grad=True)
+x = torch.linspace(-6, 6, 300, dtype=torch.float64, device=device, requires_grad=True)
 with torch.cuda.simulate_kernels():
     F.silu(x).backward(torch.ones_like(x))
-    print(f"Ran {way}. gradcheck says:", torch.autograd.gradcheck(F.silu, (point,)))
+    estimate = (F.silu(x + 1e-5) - F.silu(x - 1e-5)) / 2e-5
+print(f"Ran {way}. The largest difference is {(x.grad - estimate).abs().max().item():.1g}.")
 pictures.curves(x, {"the slope of your SiLU": x.grad, "the slope of ReLU": (x > 0).float()})
 
 # %% [markdown]

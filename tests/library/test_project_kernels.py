@@ -1,5 +1,6 @@
 """The kernels of the CUDA project on their public paths, and the simulator that runs them."""
 
+import os
 from contextlib import nullcontext
 
 import numpy as np
@@ -7,7 +8,7 @@ import pytest
 
 import autograd_lib as torch
 from autograd_lib import _swaps
-from autograd_lib.kernels import compiling, launching, running, sources
+from autograd_lib.kernels import compiling, inspector, launching, running, sources
 from autograd_lib.kernels.faults import KernelError
 from autograd_lib.kernels.simulator import simulate
 from autograd_lib.kernels.text import cuda_c
@@ -136,3 +137,13 @@ def test_simulate_is_called_like_a_raw_kernel():
         place((1,), (1025,), (out, first))
     with pytest.raises(RuntimeError, match="Only some threads"):
         simulate(source, "split")((1,), (2,), ())
+
+
+def test_the_simulator_outlives_an_interrupt_of_its_idle_program():
+    with torch.cuda.simulate_kernels():
+        assert torch.ones(3).sum().item() == 3
+        program = inspector._program(launching.with_real(sources.sum_source(), "float"), "sum_all")
+        child = inspector._process(program, os.getpid()).child
+        child.kill()
+        child.wait()
+        assert torch.ones(4).sum().item() == 4
