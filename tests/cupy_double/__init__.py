@@ -8,12 +8,25 @@ each copy to or from the device in `transfers`.
 import sys
 
 from autograd_lib import devices
-from graders.pretend.arrays import transfers
+from autograd_lib.kernels.simulator import simulate
+from graders.pretend.arrays import inside, transfers
 from graders.pretend.module import new_cupy, special
 
 __all__ = ["cupy", "install", "transfers"]
 
+
+def _raw_kernel(source, name):
+    """The kernel's own source runs, in the simulator."""
+
+    def launch(grid, block, args):
+        assert all(each.flags.c_contiguous for each in args), "a kernel does not see strides"
+        simulate(source, name)(grid, block, inside(args))
+
+    return launch
+
+
 cupy = new_cupy("test double")
+cupy.RawKernel = _raw_kernel
 
 
 def install(monkeypatch):
@@ -21,4 +34,5 @@ def install(monkeypatch):
     monkeypatch.setitem(sys.modules, "cupy", cupy)
     monkeypatch.setitem(sys.modules, special.__name__, special)
     monkeypatch.setattr(devices, "find_cupy", lambda: (cupy, ""))
+    monkeypatch.setattr(devices, "unread_check", None)
     transfers.clear()
