@@ -8,10 +8,12 @@ from pathlib import Path
 import pytest
 
 import autograd_lib
+from autograd_lib.kernels import sources
 from autograd_lib.kernels.launching import REALS, file_source, with_real
 
 FILES = sorted(Path(autograd_lib.__file__).parent.rglob("*.cu"))
 SOURCES = {path.stem: file_source(path) for path in FILES if path.stem != "common"}
+SOURCES |= {f"project {name}": source() for name, source in sources.SOURCES.items()}
 
 
 @pytest.fixture(scope="module")
@@ -43,7 +45,7 @@ def compile_to_ptx():
 @pytest.mark.parametrize("real", REALS.values())
 @pytest.mark.parametrize("name", SOURCES)
 def test_each_kernel_compiles(name, real, compile_to_ptx):
-    declared = re.findall(r"(?m)^(?:KERNEL|extern \"C\" __global__ void) (\w+)", SOURCES[name])
+    declared = re.findall(r"(?m)^ *(?:KERNEL|extern \"C\" __global__ void) (\w+)", SOURCES[name])
     compiled = re.findall(r"\.entry (\w+)", compile_to_ptx(with_real(SOURCES[name], real)))
     assert declared and sorted(compiled) == sorted(declared)
 
