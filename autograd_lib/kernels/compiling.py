@@ -20,7 +20,7 @@ _COMMON = (
     *(() if sys.platform == "win32" else ("-fPIC", "-fvisibility=hidden")),
     *(("-D_XOPEN_SOURCE=600", "-D_DARWIN_C_SOURCE") if sys.platform == "darwin" else ()),
 )
-_LIKE_NVRTC = ("-nostdinc", "-Werror=vla", "-Werror=return-type")
+_LIKE_NVRTC = ("-nostdinc", "-pedantic", "-Werror=vla", "-Werror=return-type")
 # Nothing here uses the C++ library, and reading it would take most of the linker's time.
 _LINKING = {"win32": ("-static",), "linux": ("-nodefaultlibs", "-lm", "-lc", "-lgcc")}.get(
     sys.platform, ()

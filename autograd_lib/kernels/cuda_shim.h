@@ -38,15 +38,14 @@ ATOMIC(float, atomicAdd, old + value) ATOMIC(double, atomicAdd, old + value)
 ATOMIC(float, atomicExch, value)
 static inline void __threadfence() {}
 
-// Each function has three forms: exp(double), exp(float) and expf(float).
+// Each function has three forms: exp(double), exp(float) and expf(float). The overloads are CUDA's
+// and no more, so a call that NVRTC finds ambiguous, such as pow(1.0f, 0.5), fails here too.
 #define UNARY(name) \
     extern "C" { double name(double); float name##f(float); } \
     static inline float name(float x) { return name##f(x); }
 #define BINARY(name) \
     extern "C" { double name(double, double); float name##f(float, float); } \
-    static inline float name(float x, float y) { return name##f(x, y); } \
-    static inline double name(float x, double y) { return name((double)x, y); } \
-    static inline double name(double x, float y) { return name(x, (double)y); }
+    static inline float name(float x, float y) { return name##f(x, y); }
 UNARY(exp) UNARY(exp2) UNARY(expm1) UNARY(log) UNARY(log2) UNARY(log10) UNARY(log1p)
 UNARY(sqrt) UNARY(cbrt) UNARY(sin) UNARY(cos) UNARY(tan) UNARY(asin) UNARY(acos) UNARY(atan)
 UNARY(sinh) UNARY(cosh) UNARY(tanh) UNARY(erf) UNARY(erfc) UNARY(fabs)
@@ -77,10 +76,12 @@ using namespace simulator::maths;
 FLOATING(float) FLOATING(double)
 extern "C" { int abs(int); int printf(const char *, ...); }
 static inline long long abs(long long x) { return x < 0 ? -x : x; }
-#define EXTREME(name, sign) \
-    template <class A, class B> static inline auto name(A a, B b) -> decltype(a + b) { \
-        return b != b || a sign b ? a : b; }
-EXTREME(max, >) EXTREME(min, <)
+#define EXTREMES(T, A, B) \
+    static inline T max(A a, B b) { return b != b || (T)a > (T)b ? (T)a : (T)b; } \
+    static inline T min(A a, B b) { return b != b || (T)a < (T)b ? (T)a : (T)b; }
+#define PAIRS(T, Wider) \
+    EXTREMES(T, T, T) EXTREMES(Wider, Wider, Wider) EXTREMES(Wider, T, Wider) EXTREMES(Wider, Wider, T)
+PAIRS(int, unsigned) PAIRS(long, unsigned long) PAIRS(long long, unsigned long long) PAIRS(float, double)
 
 #define REINTERPRET(name, From, To) \
     static inline To name(From x) { To y; __builtin_memcpy(&y, &x, sizeof y); return y; }

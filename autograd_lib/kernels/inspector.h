@@ -25,7 +25,7 @@ typedef Visit History[3];
 struct Array { char *memory; long long bytes, item; History *histories; bool written; };
 static Array arrays[MOST_ARGUMENTS], blockwide[sizeof shared / sizeof *shared];
 static unsigned array_count;
-static struct { void *pointers[MOST_ARGUMENTS]; Count values[MOST_ARGUMENTS]; } passed;
+alignas(4096) static struct { void *pointers[MOST_ARGUMENTS]; Count values[MOST_ARGUMENTS]; } passed;
 
 static Count uses[3], *uses_by_thread, busiest, steps, most_steps = 1000;
 static long long timed_block;
@@ -103,12 +103,13 @@ static void touch(const char *at, long long bytes, Use use) {
         }
         if (within(at, each.memory - 1024, each.bytes + 3072)) near = &each;
     }
-    if (near) note("outside", 0, near->name, -1, floor_divide(at - near->memory, near->item), use), stop();
     if (within(at, __builtin_frame_address(0), STACK_BYTES)) return;
     const dim3 *indices[] = {&threadIdx, &blockIdx, &blockDim, &gridDim};
     for (const dim3 *index : indices)
         if (use == READ && within(at, index, sizeof *index)) return;
-    if (use != READ || !within(at, &passed, sizeof passed)) note("wild", 0, "", -1, 0, use), stop();
+    if (use == READ && within(at, &passed, sizeof passed)) return;
+    if (near) note("outside", 0, near->name, -1, floor_divide(at - near->memory, near->item), use);
+    note("wild", 0, "", -1, 0, use), stop();
 }
 
 // A block's loop rounds and calls are counted and not timed, so that a busy machine changes nothing.

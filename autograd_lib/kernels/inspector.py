@@ -59,7 +59,12 @@ def inspect(source: str, name: str, blocks: int, threads: int, args: Sequence[An
 @functools.cache
 def problem() -> str | None:
     """Why this machine cannot simulate a kernel, or None if it can."""
-    source = 'extern "C" __global__ void probe(int* x) { __syncthreads(); atomicAdd(x, 1); }'
+    source = """extern "C" __global__ void probe(int* x) {
+        __shared__ int ones[2];
+        ones[threadIdx.x] = 1;
+        __syncthreads();
+        atomicAdd(x, ones[1 - threadIdx.x]);
+    }"""
     try:
         atomics = inspect(source, "probe", 1, 2, [np.zeros(1, np.int32)])[2]
     except compiling.NoCompiler as error:

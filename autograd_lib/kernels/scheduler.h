@@ -16,7 +16,8 @@ int ConvertFiberToThread();
 #endif
 
 struct dim3 { unsigned x, y, z; };
-extern "C" { dim3 threadIdx, blockIdx, blockDim, gridDim; }
+// Aligned, so that none of them lies just past the end of a shared array.
+extern "C" { alignas(4096) dim3 threadIdx, blockIdx, blockDim, gridDim; }
 
 namespace simulator {
 typedef unsigned long long Count;

@@ -32,6 +32,7 @@ _COMPILER_ADVICE = {
     "preprocessing directive": " In C a comment begins with `//`.",
     "';'": " Each statement ends with `;`.",
     "declared": " Check the spelling. A new variable needs a type, such as `real` or `long long`.",
+    "ambiguous": " Give the function's arguments one type: write `(real)0.5` and not `0.5`.",
     "unary '*'": " C has no `**`: multiply, or use `pow`.",
 }
 

@@ -153,6 +153,7 @@ print(f"Ran {way}:", out.tolist())
 # | `test ? p : q` | Python's `p if test else q`. |
 # | `for (int k = 0; k < 8; k += 1) { }` | A loop: its start, its condition, and its step. |
 # | `7 / 2` | It is 3, since both are integers. `7.0 / 2` is 3.5. |
+# | `(real)0.5` | A cast. `pow(a[i], (real)0.5)` needs it, to give both arguments one type. |
 # | `exp`, `sqrt`, `pow` | They need no import. There is no `**`. |
 #
 # `real` is our library's own name. It means `float` for float32 tensors and `double` for float64,

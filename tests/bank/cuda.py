@@ -94,6 +94,7 @@ ADAM = [
     ("no-correction", edit(MOVE, "m / (sqrt(v) + eps)"), "no bias correction"),
     ("eps-inside", edit("correction2) + eps)", "correction2 + eps))"), "eps under the root"),
     ("correction-outside", edit("sqrt(v / correction2)", "sqrt(v) / correction2"), "root first"),
+    ("compile", edit("sqrt(v / correction2)", "pow(v / correction2, 0.5)"), "as NVRTC refuses"),
     ("climbs", edit("-= lr", "+= lr"), "adds the step"),
     ("no-bounds-check", edit("if (i < n) ", ""), "no bounds check"),
 ]
