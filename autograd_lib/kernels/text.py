@@ -4,7 +4,8 @@ import functools
 import re
 import sys
 
-_MARKER = re.compile(r"^[ \t]*(### (BEGIN|END) SOLUTION|# YOUR CODE HERE)", re.MULTILINE)
+# The markers are Python comments. C's directives, such as `#define`, have no space.
+_PYTHON_COMMENT = re.compile(r"^[ \t]*#+ .*", re.MULTILINE)
 GAP = re.compile(r'^[ \t]*raise NotImplementedError(?:\("(.*)"\))?', re.MULTILINE)
 
 
@@ -17,4 +18,4 @@ def cuda_c(text: str) -> str:
 def _source(text: str, line: int) -> str:
     if gap := GAP.search(text):
         raise NotImplementedError(gap[1] or "this kernel has not been written yet")
-    return "\n" * (line - 1) + _MARKER.sub("", text)
+    return "\n" * (line - 1) + _PYTHON_COMMENT.sub("", text)
