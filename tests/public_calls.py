@@ -64,6 +64,13 @@ CALLS = {
     "cuda-silu-backward": "simulated(slope, nn.SiLU())",
     "cuda-sum": "simulated(x.sum)",
     "cuda-adam": "simulated(lambda: trained(optim.Adam, fused=True))",
+    "convolution-stops": "nn.Conv2d(1, 2, (1, 2))(x[None])",
+    "convolution-patches": "nn.Conv2d(1, 2, 2)(x[None])",
+    "convolution-add-patches": (
+        "slope(lambda x: nn.ConvTranspose1d(3, 1, 2)(nn.Conv1d(2, 3, 2)(x)))"
+    ),
+    "convolution-convolve": "nn.Conv2d(1, 2, 2)(x[None])",
+    "convolution-max-pool": "slope(nn.MaxPool1d(2))",
 }
 x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
