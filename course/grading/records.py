@@ -38,6 +38,13 @@ class Record:
     note: str = ""
     exercises: tuple[Exercise, ...] = ()
     unmarked: bool = False
+    to_mark_again: bool = False  # A manual grade was given to an earlier answer.
+    late: bool = False
+
+    @property
+    def awaits_grading(self) -> bool:
+        """Whether its note asks for `course grade`: there is no grade, or it is out of date."""
+        return f"`course grade {self.lesson}`" in self.note
 
 
 def read(root: Path, lesson: str | None = None) -> list[Record]:
@@ -87,11 +94,8 @@ def _record(
     notes = [*findings, *state.notes, lateness.note(late)]
     if unmarked:
         notes.append("A written answer is not marked yet.")
-    notes += [
-        f"The manual grade of {name} was given to an earlier answer."
-        for name in state.outdated
-        if name in grades and grades[name].needs_manual_grade
-    ]
+    again = [name for name in state.outdated if name in grades and grades[name].needs_manual_grade]
+    notes += [f"The manual grade of {name} was given to an earlier answer." for name in again]
     if state.checks not in ("", checks):
         notes.append(f"The checks have changed since: run `course grade {lesson}`.")
     exercises = [
@@ -107,6 +111,8 @@ def _record(
         note=" ".join(filter(None, notes)),
         exercises=tuple(exercises),
         unmarked=unmarked,
+        to_mark_again=bool(again),
+        late=bool(late and (late.days or late.penalty or late.unexplained_mark)),
     )
 
 

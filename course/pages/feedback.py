@@ -60,11 +60,6 @@ def page_of(folder: Folder, record: Record) -> Path:
     return pages / record.student_id / record.lesson / f"{record.lesson}.html"
 
 
-def awaits_grading(record: Record) -> bool:
-    """The work, or its checks, are newer than any grade that it has."""
-    return f"`course grade {record.lesson}`" in record.note
-
-
 def write(root: Path, lesson: str, records: Iterable[Record]) -> None:
     """Bring these students' pages into line with the gradebook."""
     folder = Folder(root)

@@ -100,7 +100,7 @@ def _refreshed(root: Path, lesson: str, delivery: Delivery) -> list[Record]:
         raise CourseError(f"Nobody has handed in {lesson}, so there is no feedback to return.")
     ready = []
     for record in handed_in:
-        if feedback.awaits_grading(record):
+        if record.awaits_grading:
             delivery.leave_out(record, f"their work waits for `course grade {lesson}`")
         else:
             ready.append(record)

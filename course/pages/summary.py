@@ -10,13 +10,11 @@ from course import cells
 from course.grading.folder import Folder
 from course.grading.records import Record
 from course.pages import notebooks
-from course.pages.feedback import awaits_grading
 from graders import catalog
 
 BANDS = 10
 _LISTED_MISTAKES = 8
 _REPORTS_READ = 5
-_LATE = re.compile(r"\bdays? late|\bLate:|\bMarked late")
 _LIKELY_CAUSE = re.compile(r"^Likely cause: (.*?)(?: \(Seen in the case: .*)?$", re.MULTILINE)
 
 
@@ -77,19 +75,19 @@ class Summary:
 
     @property
     def to_mark_again(self) -> list[Record]:
-        return [record for record in self.records if "given to an earlier answer" in record.note]
+        return [record for record in self.records if record.to_mark_again]
 
     @property
     def late(self) -> list[Record]:
-        return [record for record in self.scored if _LATE.search(record.note)]
+        return [record for record in self.scored if record.late]
 
     @property
     def waiting(self) -> list[Record]:
-        return [record for record in self.records if awaits_grading(record)]
+        return [record for record in self.records if record.awaits_grading]
 
     @property
     def failed(self) -> list[Record]:
-        return [record for record in self.having("failed") if not awaits_grading(record)]
+        return [record for record in self.having("failed") if not record.awaits_grading]
 
     @property
     def struggling(self) -> list[Record]:
