@@ -56,23 +56,44 @@ def make_window(dims: int, kernel_size: Sizes, stride: Sizes, dilation: Sizes = 
     )
 
 
+def stops_along(size: int, span: int, stride: int) -> int:
+    """Return at how many places a window fits on a line of `size` pixels. That may be 0."""
+    ### BEGIN SOLUTION
+    room = size - span
+    if room < 0:
+        return 0
+    return room // stride + 1
+    ### END SOLUTION
+
+
+def slice_along(cell: int, stops: int, stride: int, dilation: int) -> slice:
+    """Return the pixels of a line that one cell of the window visits: one at each stop."""
+    ### BEGIN SOLUTION
+    first = cell * dilation
+    last = first + (stops - 1) * stride
+    return slice(first, last + 1, stride)
+    ### END SOLUTION
+
+
 @memoize
 def count_stops(window: Window, sizes: Shape) -> Shape:
     """Return at how many places the window stops along each dimension."""
-    room = [size - span for size, span in zip(sizes, window.span, strict=True)]
-    if min(room) < 0:
+    stops = tuple(
+        stops_along(*line) for line in zip(sizes, window.span, window.stride, strict=True)
+    )
+    if 0 in stops:
         raise RuntimeError(
             f"Kernel size can't be greater than actual input size: the kernel covers "
             f"{window.span}, and the padded input is {sizes}"
         )
-    return tuple(free // step + 1 for free, step in zip(room, window.stride, strict=True))
+    return stops
 
 
 @memoize
 def cell_slices(window: Window, sizes: Shape) -> list[tuple[Any, ...]]:
     """For each cell of the window, row by row: the index of all the pixels that it visits."""
     along = [
-        [slice(cell * gap, cell * gap + (stops - 1) * step + 1, step) for cell in range(cells)]
+        [slice_along(cell, stops, step, gap) for cell in range(cells)]
         for cells, step, gap, stops in zip(*window, count_stops(window, sizes), strict=True)
     ]
     return [(..., *slices) for slices in itertools.product(*along)]
@@ -90,15 +111,19 @@ class Patches(Op):
     def forward(ctx: Context, x: Tensor, *, window: Window) -> Array:
         image, sizes = x.array, x.array.shape[2:]
         ctx.window, ctx.sizes = window, sizes
+        ### BEGIN SOLUTION
         shape = (*image.shape[:2], math.prod(window.kernel), *count_stops(window, sizes))
         patches = x.xp.empty(shape, image.dtype)
         for cell, pixels in enumerate(cell_slices(window, sizes)):
             patches[:, :, cell] = image[pixels]
         return patches
+        ### END SOLUTION
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
         return AddPatches.apply(grad, window=ctx.window, sizes=ctx.sizes)
+        ### END SOLUTION
 
 
 class AddPatches(Op):
@@ -108,18 +133,23 @@ class AddPatches(Op):
 
     @staticmethod
     def forward(ctx: Context, patches: Tensor, *, window: Window, sizes: Shape) -> Array:
-        ctx.window, overlaps = window, window.overlaps
+        ctx.window = window
+        ### BEGIN SOLUTION
+        overlaps = window.overlaps
         image = patches.xp.zeros((*patches.array.shape[:2], *sizes), patches.array.dtype)
         for cell, pixels in enumerate(cell_slices(window, sizes)):
             if overlaps:
                 image[pixels] += patches.array[:, :, cell]
-            else:
+            else:  # Adding would be right here too, but a copy is faster.
                 image[pixels] = patches.array[:, :, cell]
         return image
+        ### END SOLUTION
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
         return Patches.apply(grad, window=ctx.window)
+        ### END SOLUTION
 
 
 class LargestCell(Op):
@@ -129,11 +159,14 @@ class LargestCell(Op):
 
     @staticmethod
     def forward(ctx: Context, cells: Tensor) -> Array:
+        ### BEGIN SOLUTION
         ctx.save_for_backward(cells)  # And not the result, which a ReLU may change in place.
         return cells.array.max(axis=0)
+        ### END SOLUTION
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
+        ### BEGIN SOLUTION
         (cells,) = ctx.saved_tensors
         winners = cells.array == cells.array.max(axis=0)
         taken = winners[0].copy()
@@ -141,3 +174,4 @@ class LargestCell(Op):
             cell &= ~taken
             taken |= cell
         return where(wrap(winners), grad.contiguous(), 0)
+        ### END SOLUTION

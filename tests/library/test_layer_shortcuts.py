@@ -86,6 +86,20 @@ def test_stack_copies_and_promotes(device):
     assert torch.stack([x, x.half()]).dtype is torch.float16
 
 
+@pytest.mark.parametrize("name", ["stops", "patches", "add-patches", "convolve"])
+def test_a_depthwise_convolution_skips_no_piece(name):
+    x = torch.ones(1, 2, 3, 3, requires_grad=True)
+    with live.only([stub(catalog.piece(f"convolution-{name}"))]), pytest.raises(Unanswered):
+        torch.nn.functional.conv2d(x, torch.ones(2, 1, 2, 2), groups=2).sum().backward()
+
+
+@pytest.mark.parametrize("name", ["stops", "patches", "add-patches", "max-pool"])
+def test_pooling_in_tiles_skips_no_piece(name):
+    x = torch.ones(1, 2, 4, 4, requires_grad=True)
+    with live.only([stub(catalog.piece(f"convolution-{name}"))]), pytest.raises(Unanswered):
+        torch.nn.functional.max_pool2d(x, 2).sum().backward()
+
+
 @pytest.mark.parametrize("piece", ["tensors-stack", "tensors-squeeze", "data-collate"])
 def test_collating_skips_no_piece(piece):
     with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):

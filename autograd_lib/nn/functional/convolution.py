@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from functools import partial
 
+from autograd_lib._swaps import references_run
 from autograd_lib.dtypes import float32, float64
 from autograd_lib.ops.fused_depthwise import Depthwise
 from autograd_lib.ops.padding import Borders, add_borders, crop_borders
@@ -19,17 +20,24 @@ from autograd_lib.ops.windows import (
 )
 from autograd_lib.tensors import Tensor
 
+_DEPTHWISE_SKIPS = frozenset(
+    f"convolution-{name}" for name in ("stops", "patches", "add-patches", "convolve")
+)
+
 
 def convolve(images: Tensor, weight: Tensor, window: Window, groups: int) -> Tensor:
-    """Turn padded `images` (N, C, *sizes) into (N, O, *stops) with one matrix product.
+    """Turn padded `images` (N, C, *sizes) into (N, O, *stops). Autograd finds the gradients.
 
-    Each filter becomes a row and each patch a column. Autograd works out the backward pass.
+    `weight` holds O filters, and has the shape (O, C / groups, *window.kernel).
     """
+    ### BEGIN SOLUTION
     patches = Patches.apply(images, window=window)
     batch, _, _, *stops = patches.shape
+    # One matrix product: each filter becomes a row, and each patch a column.
     filters = weight.reshape(groups, len(weight) // groups, -1)
     columns = patches.view(batch, groups, filters.shape[2], math.prod(stops))
     return (filters @ columns).view(batch, len(weight), *stops)
+    ### END SOLUTION
 
 
 def conv1d(
@@ -74,7 +82,7 @@ def conv(
     _check_filters(images, weight, bias, groups)
     window = make_window(dims, weight.shape[2:], stride, dilation)
     borders = conv_borders(padding, window)
-    if _is_plain_depthwise(images, weight, window):
+    if _is_plain_depthwise(images, weight, window) and references_run(_DEPTHWISE_SKIPS):
         padded = add_borders(images, borders, mode)
         formula = partial(convolve, window=window, groups=groups)
         output = Depthwise.apply(padded, weight, window=window, formula=formula)
@@ -82,7 +90,8 @@ def conv(
         # Make the batch the last dimension of one image. Then a row runs through all samples.
         image = add_borders(images.movedim(0, -1).unsqueeze(0), [*borders, (0, 0)], mode)
         window = Window(*[(*sizes, 1) for sizes in window])
-        output = convolve(image.contiguous(), weight, window, groups).squeeze(0).movedim(-1, 0)
+        output = convolve(image.contiguous(), weight.unsqueeze(-1), window, groups)
+        output = output.squeeze(0).movedim(-1, 0)
     else:
         output = convolve(add_borders(images, borders, mode), weight, window, groups)
     if input.ndim == dims + 1:
