@@ -71,6 +71,15 @@ CALLS = {
     ),
     "convolution-convolve": "nn.Conv2d(1, 2, 2)(x[None])",
     "convolution-max-pool": "slope(nn.MaxPool1d(2))",
+    "attention-embedding": "slope(lambda x: nn.functional.embedding(torch.tensor([1, 0]), x, 0))",
+    "attention-weights": "nn.functional.scaled_dot_product_attention(x, x, x)",
+    "attention-masks": (
+        "nn.MultiheadAttention(3, 1)(x, x, x, key_padding_mask=x[:, 0] > 1),"
+        "nn.functional.scaled_dot_product_attention(x, x, x, is_causal=True)"
+    ),
+    "attention-heads": "nn.MultiheadAttention(6, 2)(*[torch.randn(4, 2, 6)] * 3)",
+    "attention-layer-norm": "nn.LayerNorm(3)(x)",
+    "attention-layer-norm-backward": "slope(nn.LayerNorm(3))",
 }
 x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
