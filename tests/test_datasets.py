@@ -32,3 +32,11 @@ def test_unpacking_keeps_existing_files(tmp_path):
     mine.write_text("mine", encoding="utf-8")
     datasets.unpack_vowels(tmp_path)
     assert mine.read_text(encoding="utf-8") == "mine"
+
+
+def test_the_manuals_held_out_text_is_not_in_its_training_text():
+    training, held_out = datasets.python_manual()
+    assert len(training) > 50_000 and len(held_out) > 5_000
+    assert set(held_out) <= set(training) == set("abcdefghijklmnopqrstuvwxyz ,.")
+    seen = {training[at : at + 32] for at in range(len(training))}
+    assert seen.isdisjoint(held_out[at : at + 32] for at in range(len(held_out) - 31))

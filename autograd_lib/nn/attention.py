@@ -12,6 +12,7 @@ from autograd_lib.nn.functional.attention import (
     scaled_dot_product_attention,
 )
 from autograd_lib.nn.functional.fused_dense import linear
+from autograd_lib.nn.functional.heads import join_heads, split_heads
 from autograd_lib.nn.functional.regularization import dropout
 from autograd_lib.nn.linear import Linear
 from autograd_lib.nn.module import Module
@@ -109,7 +110,7 @@ class MultiheadAttention(Module):
 
         p, weights = self.dropout if self.training else 0.0, None
         if need_weights:
-            weights = dropout(attention_weights(q, k, mask, self.head_dim**-0.5), p)
+            weights = dropout(attention_weights(q, k, mask), p)
             heads = weights @ v
             weights = weights.mean(1) if average_attn_weights else weights
             weights = weights if query.ndim == 3 else weights[0]
@@ -117,7 +118,8 @@ class MultiheadAttention(Module):
             heads = scaled_dot_product_attention(q, k, v, None, p, is_causal=True)
         else:
             heads = scaled_dot_product_attention(q, k, v, mask, p)
-        joined = heads.transpose(1, 2) if self.batch_first else heads.permute(2, 0, 1, 3)
+        # With the batch counted as more heads, time comes first without a second copy.
+        joined = join_heads(heads if self.batch_first else heads.flatten(0, 1))
         return self.out_proj(joined.reshape(-1, self.embed_dim)).view(query.shape), weights
 
     def _check(self, query: Tensor, key: Tensor, value: Tensor) -> None:
@@ -145,11 +147,12 @@ class MultiheadAttention(Module):
         return tuple(map(_linear_by_rows, (query, key, value), weights, biases))
 
     def _split_heads(self, x: Tensor) -> Tensor:
-        """Return a view of shape (batch, heads, time, head_dim)."""
+        """Return `x` in the shape (batch, heads, time, head_dim)."""
         if x.ndim == 2:
-            x = x.unsqueeze(0 if self.batch_first else 1)
-        x = x.reshape(*x.shape[:2], self.num_heads, self.head_dim)
-        return x.transpose(1, 2) if self.batch_first else x.permute(1, 2, 0, 3)
+            x = x.unsqueeze(0)
+        elif not self.batch_first:
+            x = x.transpose(0, 1)
+        return split_heads(x, self.num_heads)
 
     def _joint_mask(
         self, attn_mask: Tensor | None, padding: Tensor | None, q: Tensor, k: Tensor, batched: bool

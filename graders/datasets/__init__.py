@@ -6,7 +6,9 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-__all__ = ["digits", "unpack_vowels"]
+from graders.datasets.manual import python_manual
+
+__all__ = ["digits", "python_manual", "unpack_vowels"]
 
 _HERE = Path(__file__).parent
 

@@ -104,3 +104,10 @@ def test_pooling_in_tiles_skips_no_piece(name):
 def test_collating_skips_no_piece(piece):
     with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
         torch.utils.data.default_collate([torch.ones(2), torch.ones(2)])
+
+
+@pytest.mark.parametrize("piece", ["attention-layer-norm", "attention-layer-norm-backward"])
+def test_layer_norm_skips_no_piece(piece, device):
+    x = torch.ones(2, 3, device=device, requires_grad=True)
+    with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
+        torch.nn.functional.layer_norm(x, [3]).sum().backward()

@@ -7,19 +7,20 @@ from functools import partial
 
 import numpy as np
 
-from autograd_lib import dtypes
+from autograd_lib import _swaps, dtypes
 from autograd_lib.kernels.launching import has_kernels
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.fused_gpu_norm import GpuNorm
-from autograd_lib.ops.fused_layer_norm import LayerNorm
+from autograd_lib.ops.standardizing import Standardize
+from autograd_lib.shortcuts.layer_norm import LayerNorm
 from autograd_lib.tensors import Tensor
+
+_PIECES = frozenset({"attention-layer-norm", "attention-layer-norm-backward"})
 
 
 def normalize_layer(input: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Tensor:
     """Give the last dimension a mean of 0 and a variance of 1, then scale and shift it."""
-    centered = input - input.mean(-1, keepdim=True)
-    variance = (centered * centered).mean(-1, keepdim=True)
-    return centered / (variance + eps).sqrt() * weight + bias
+    return Standardize.apply(input, eps=eps) * weight + bias
 
 
 def layer_norm(
@@ -38,8 +39,10 @@ def layer_norm(
     if len(shape) > 1:
         rows, weight, bias = input.flatten(-len(shape)), weight.flatten(), bias.flatten()
         return layer_norm(rows, weight.shape, weight, bias, eps).view(input.shape)
-    formula = partial(normalize_layer, eps=eps)
     if input.numel() == 0:
+        return input * weight + bias
+    formula = partial(normalize_layer, eps=float(eps))
+    if not _swaps.references_run(_PIECES):
         return formula(input, weight, bias)
     op = LayerNorm.apply
     if has_kernels(input):

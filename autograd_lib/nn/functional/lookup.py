@@ -12,10 +12,13 @@ from autograd_lib.tensors import Tensor
 
 def look_up(ids: Tensor, table: Tensor, padding_idx: int | None) -> Tensor:
     """Return the row of `table` for each id. The row `padding_idx` gets no gradient."""
+    ### BEGIN SOLUTION
     vectors = table[ids]
     if padding_idx is None:
         return vectors
-    return where((ids == padding_idx).unsqueeze(-1), vectors.detach(), vectors)
+    is_padding = (ids == padding_idx).unsqueeze(-1)
+    return where(is_padding, vectors.detach(), vectors)
+    ### END SOLUTION
 
 
 def embedding(
