@@ -12,21 +12,26 @@ typedef long long count_t;
 // Shares out n elements among the threads of one block.
 #define IN_BLOCK(i, n) for (count_t i = threadIdx.x; i < n; i += blockDim.x)
 
-// Gives every thread of a block the sum, or the largest, of their values.
-// The block's size is a power of two, and at most 256.
+// The sum, or the largest, of every `step`th of n values.
+__device__ inline real combined(const real* values, unsigned n, unsigned step, bool largest) {
+    real result = values[0];
+    for (unsigned i = step; i < n; i += step) {
+        result = largest ? fmax(result, values[i]) : result + values[i];
+    }
+    return result;
+}
+
+// Gives every thread of a block the sum, or the largest, of their values. Sixteen threads each
+// combine a sixteenth. The block's size is a multiple of 32, and at most 256.
 __device__ inline real across_block(real value, bool largest = false) {
-    __shared__ real values[256];
-    __syncthreads();  // An earlier result may still be unread.
+    __shared__ real values[256], parts[16];
     values[threadIdx.x] = value;
     __syncthreads();
-    for (unsigned half = blockDim.x / 2; half > 0; half /= 2) {
-        if (threadIdx.x < half) {
-            real a = values[threadIdx.x], b = values[threadIdx.x + half];
-            values[threadIdx.x] = largest ? fmax(a, b) : a + b;
-        }
-        __syncthreads();
+    if (threadIdx.x < 16) {
+        parts[threadIdx.x] = combined(values + threadIdx.x, blockDim.x, 16, largest);
     }
-    return values[0];
+    __syncthreads();
+    return combined(parts, 16, 1, largest);
 }
 
 // Leaves a note for the host, which ranges.py reads.

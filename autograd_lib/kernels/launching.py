@@ -65,5 +65,5 @@ class Kernel:
 
 
 def threads_for(count: int) -> int:
-    """Return the size of a block that is to add up `count` numbers: a power of two."""
-    return min(THREADS, max(32, 1 << (count - 1).bit_length()))
+    """Return the size of a block that is to add up `count` numbers: a multiple of 32."""
+    return min(THREADS, -(-count // 32) * 32)
