@@ -125,7 +125,7 @@ class RNNBase(Recurrent):
         return [(self.num_layers * len(self._directions), *batch, width) for width in widths]
 
     def _read(self, rows: Tensor, batch_sizes: list[int], state: State) -> tuple[Tensor, State]:
-        """Run every layer in every direction, on rows in the order that `unroll` takes."""
+        """Run every layer in every direction, on rows in the order of a PackedSequence."""
         if rows.dtype is not (dtype := self.weight_ih_l0.dtype):
             raise ValueError(
                 f"RNN input dtype ({rows.dtype}) does not match weight dtype ({dtype})"

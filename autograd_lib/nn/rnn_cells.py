@@ -6,8 +6,7 @@ from typing import Any
 
 from autograd_lib.creation import empty
 from autograd_lib.nn import init
-from autograd_lib.nn.functional.dense import linear
-from autograd_lib.nn.functional.recurrent import MODES, State
+from autograd_lib.nn.functional.recurrent import MODES, State, cell_step
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.nn.settings import changed_settings
@@ -77,9 +76,8 @@ class RNNCellBase(Recurrent):
             raise ValueError(f"{name}: Expected input to be 1D or 2D, got {input.ndim}D instead")
         shape = (*input.shape[:-1], self.hidden_size)
         state = self._first_state(input, hx, [shape] * (2 if self.mode == "LSTM" else 1))
-        from_input = linear(input, self.weight_ih, self.bias_ih)
-        from_hidden = linear(state[0], self.weight_hh, self.bias_hh)
-        state = MODES[self.mode][0](from_input, from_hidden, state)
+        weights = self.weight_ih, self.weight_hh, self.bias_ih, self.bias_hh
+        state = cell_step(MODES[self.mode][0], input, state, *weights)
         return state if self.mode == "LSTM" else state[0]
 
     def extra_repr(self) -> str:

@@ -1,4 +1,4 @@
-"""One time step of each recurrent network, and the loop that repeats it.
+"""One time step of each recurrent network, and the loops that repeat it.
 
 A step takes `from_input` and `from_hidden`, which are linear maps of the input and of the last
 hidden state, and the last state: `(h,)`, or `(h, c)` for an LSTM. It returns the next state.
@@ -10,16 +10,35 @@ from collections.abc import Callable, Sequence
 from typing import TypeAlias
 
 from autograd_lib.nn.functional.dense import linear
-from autograd_lib.ops.joining import cat
+from autograd_lib.ops.joining import cat, stack
 from autograd_lib.tensors import Tensor
 
 State: TypeAlias = tuple[Tensor, ...]
 Step: TypeAlias = Callable[[Tensor, Tensor, State], State]
 
 
+def cell_step(
+    step: Step,
+    input: Tensor,
+    state: State,
+    weight_ih: Tensor,
+    weight_hh: Tensor,
+    bias_ih: Tensor | None = None,
+    bias_hh: Tensor | None = None,
+) -> State:
+    """Make the two linear maps, and let `step` turn them into the next state."""
+    ### BEGIN SOLUTION
+    from_input = linear(input, weight_ih, bias_ih)
+    from_hidden = linear(state[0], weight_hh, bias_hh)
+    return step(from_input, from_hidden, state)
+    ### END SOLUTION
+
+
 def tanh_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
-    """A plain RNN writes its whole state anew."""
+    """A plain RNN writes its whole state, `(h,)`, anew."""
+    ### BEGIN SOLUTION
     return ((from_input + from_hidden).tanh(),)
+    ### END SOLUTION
 
 
 def relu_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
@@ -40,10 +59,12 @@ def gru_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
 
 def lstm_step(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
     """An LSTM keeps some of its memory `c`, writes to it, and shows some of it as `h`."""
+    ### BEGIN SOLUTION
     _, c = state
     write, keep, candidate, show = (from_input + from_hidden).chunk(4, -1)
     c = keep.sigmoid() * c + write.sigmoid() * candidate.tanh()
     return show.sigmoid() * c.tanh(), c
+    ### END SOLUTION
 
 
 # For each of PyTorch's modes: the step, and how many vectors of the hidden size it takes.
@@ -56,26 +77,38 @@ MODES: dict[str, tuple[Step, int]] = {
 
 
 def unroll(
+    step: Step, from_input: Tensor, state: State, weight: Tensor, bias: Tensor | None = None
+) -> tuple[Tensor, State]:
+    """Run `step` along the first dimension. Return `h` at every step, and the final state."""
+    ### BEGIN SOLUTION
+    outputs = []
+    for now in from_input:
+        state = step(now, linear(state[0], weight, bias), state)
+        outputs.append(state[0])
+    return stack(outputs), state
+    ### END SOLUTION
+
+
+def unroll_packed(
     step: Step,
     from_input: Tensor,
     batch_sizes: Sequence[int],
     state: State,
     weight: Tensor,
     bias: Tensor | None = None,
-    projection: Tensor | None = None,
 ) -> tuple[Tensor, State]:
-    """Run `step` through time. Return `h` for each row of `from_input`, and the final state.
+    """Return `h` for each row of `from_input`, and each sequence's state after its own last step.
 
     `from_input` has the rows of the first time step, then those of the second, and so on. Step t
     has `batch_sizes[t]` rows: one for each sequence that has not ended, the longest first.
     """
+    ### BEGIN SOLUTION
     outputs, ended = [], []
     for now in from_input.split(batch_sizes):
         if len(now) < len(state[0]):
             ended.append(tuple(part[len(now) :] for part in state))
             state = tuple(part[: len(now)] for part in state)
         state = step(now, linear(state[0], weight, bias), state)
-        if projection is not None:
-            state = (linear(state[0], projection), *state[1:])
         outputs.append(state[0])
     return cat(outputs), tuple(map(cat, zip(state, *reversed(ended), strict=True)))
+    ### END SOLUTION

@@ -1,4 +1,4 @@
-"""One recurrent layer in one direction: what `unroll` computes, with one node for all steps."""
+"""One recurrent layer in one direction: with one node for all steps, or step by step."""
 
 from __future__ import annotations
 
@@ -6,12 +6,23 @@ from collections.abc import Sequence
 from itertools import accumulate, pairwise
 from typing import Any
 
+from autograd_lib import _swaps
 from autograd_lib.nn.functional.dense import linear
-from autograd_lib.nn.functional.recurrent import MODES, State, unroll
-from autograd_lib.ops.fused_lstm import Lstm
-from autograd_lib.ops.fused_rnn import Gru, Rnn
+from autograd_lib.nn.functional.recurrent import (
+    MODES,
+    State,
+    Step,
+    tanh_step,
+    unroll,
+    unroll_packed,
+)
+from autograd_lib.nn.functional.through_time import TanhRnn
 from autograd_lib.ops.joining import cat
+from autograd_lib.shortcuts.lstm import Lstm
+from autograd_lib.shortcuts.rnn import Gru, Rnn
 from autograd_lib.tensors import Tensor
+
+_BYPASSED = frozenset(f"recurrence-{name}" for name in ("rnn", "unroll", "bptt", "lstm", "ragged"))
 
 
 def sweep(
@@ -24,10 +35,13 @@ def sweep(
         bias_ih, bias_hh = bias_ih + bias_hh, None
     from_input = linear(rows, weight_ih, bias_ih)  # One product serves all the steps.
     if projection is not None:
-        return unroll(step, from_input, batch_sizes, state, weight_hh, projection=projection)
+        return _by_steps(_projected(step, projection), from_input, batch_sizes, state, weight_hh)
+    # A handout has no shortcuts, even if it comes after this project and has its references.
+    if _swaps.REWRITTEN or not _swaps.references_run(_BYPASSED):
+        return _by_steps(step, from_input, batch_sizes, state, weight_hh, bias_hh)
 
     def formula(from_input: Tensor, *rest: Tensor) -> Tensor:
-        outputs, final = unroll(step, from_input, batch_sizes, rest[:parts], *rest[parts:])
+        outputs, final = _by_steps(step, from_input, batch_sizes, rest[:parts], *rest[parts:])
         return cat([outputs, *final[1:]])
 
     inputs = from_input, *state, weight_hh
@@ -41,6 +55,35 @@ def sweep(
     else:
         outputs = Rnn.apply(*inputs, relu=mode == "RNN_RELU", **options)
     return outputs, (_last_rows(outputs, batch_sizes),)
+
+
+def _by_steps(
+    step: Step,
+    from_input: Tensor,
+    batch_sizes: Sequence[int],
+    state: State,
+    weight: Tensor,
+    bias: Tensor | None = None,
+) -> tuple[Tensor, State]:
+    """The layer in tensor ops, as the course teaches it."""
+    if batch_sizes[0] != batch_sizes[-1]:
+        return unroll_packed(step, from_input, batch_sizes, state, weight, bias)
+    from_input = from_input.view(len(batch_sizes), batch_sizes[0], from_input.size(1))
+    if step is tanh_step:
+        # A copy, since the op saves its result and the caller may change it in place.
+        outputs = TanhRnn.apply(from_input, *state, weight).clone()
+        state = (outputs[-1],)
+    else:
+        outputs, state = unroll(step, from_input, state, weight, bias)
+    return outputs.flatten(0, 1), state
+
+
+def _projected(step: Step, projection: Tensor) -> Step:
+    def narrowed(from_input: Tensor, from_hidden: Tensor, state: State) -> State:
+        h, *rest = step(from_input, from_hidden, state)
+        return linear(h, projection), *rest
+
+    return narrowed
 
 
 def _last_rows(rows: Tensor, batch_sizes: Sequence[int]) -> Tensor:

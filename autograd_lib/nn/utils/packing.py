@@ -71,12 +71,22 @@ def pack_padded_sequence(
             "You can pass `enforce_sorted=False`."
         )
     order = np.argsort(-sizes, kind="stable")
-    steps, ranks = np.nonzero(np.arange(sizes.max())[:, None] < sizes[order])
-    data, batch_sizes = input[steps, order[ranks]], tensor(np.bincount(steps), device="cpu")
+    data, counts = pack_rows(input, sizes.tolist(), order.tolist())
+    batch_sizes = tensor(counts, device="cpu")
     if enforce_sorted:
         return PackedSequence(data, batch_sizes)
     there, back = (tensor(indices, device=input.device) for indices in (order, order.argsort()))
     return PackedSequence(data, batch_sizes, there, back)
+
+
+def pack_rows(padded: Tensor, lengths: list[int], order: list[int]) -> tuple[Tensor, list[int]]:
+    """Return the real entries of a (time, batch, ...) tensor, step by step, and the batch sizes."""
+    ### BEGIN SOLUTION
+    columns = np.array(order)
+    is_real = np.arange(max(lengths))[:, None] < np.array(lengths)[columns]
+    steps, ranks = np.nonzero(is_real)
+    return padded[steps, columns[ranks]], is_real.sum(1).tolist()
+    ### END SOLUTION
 
 
 def pad_packed_sequence(

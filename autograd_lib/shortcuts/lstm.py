@@ -2,8 +2,8 @@
 
 from autograd_lib.devices import Array
 from autograd_lib.ops.fused import Formula, Fused
-from autograd_lib.ops.fused_rnn import Spans, by_gate, sigmoid_in_place
 from autograd_lib.ops.op import Context
+from autograd_lib.shortcuts.rnn import Spans, by_gate, sigmoid_in_place
 from autograd_lib.tensors import Tensor
 
 
