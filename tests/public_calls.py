@@ -71,6 +71,12 @@ CALLS = {
     ),
     "convolution-convolve": "nn.Conv2d(1, 2, 2)(x[None])",
     "convolution-max-pool": "slope(nn.MaxPool1d(2))",
+    "recurrence-rnn": "nn.RNNCell(3, 2)(x, x[:, :2])",
+    "recurrence-unroll": "nn.LSTM(3, 2)(x), nn.RNN(3, 2)(x)",
+    "recurrence-bptt": "slope(lambda x: nn.RNN(3, 2)(x)[0])",
+    "recurrence-lstm": "nn.LSTM(3, 2)(x)",
+    "recurrence-pack": "nn.utils.rnn.pack_sequence([x[:1], x], enforce_sorted=False).data",
+    "recurrence-ragged": "nn.LSTM(3, 2)(nn.utils.rnn.pack_sequence([x, x[:1]]))[1]",
     "attention-embedding": "slope(lambda x: nn.functional.embedding(torch.tensor([1, 0]), x, 0))",
     "attention-weights": "nn.functional.scaled_dot_product_attention(x, x, x)",
     "attention-masks": (
