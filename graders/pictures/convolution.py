@@ -28,7 +28,7 @@ def grids(tables: Mapping[str, Tensor], numbers: bool = True) -> None:
         _draw(axes, values, 1.7 * np.abs(values).max() if numbers else None)
         axes.set_title(title)
         for (row, column), value in np.ndenumerate(values) if numbers else ():
-            axes.text(column, row, f"{value:g}", ha="center", va="center", fontsize=9)
+            axes.text(column, row, f"{round(value, 2) + 0:g}", ha="center", va="center", fontsize=9)
     plt.show()
 
 
@@ -52,17 +52,18 @@ def stops_on_a_line(size: int, settings: Mapping[str, tuple[int, int]]) -> None:
     plt.show()
 
 
-def filters_and_maps(weight: Tensor, images: Tensor, maps: Tensor) -> None:
-    """Draw a first layer's filters, and under each one its feature map for each image."""
-    filters, inputs, outputs = (np.array(each.tolist()) for each in (weight, images, maps))
-    rows, columns = len(inputs) + 1, len(filters) + 1
+def filters_and_maps(before: Tensor, after: Tensor, images: Tensor, maps: Tensor) -> None:
+    """Draw a first layer's filters before and after training, and their maps of each image."""
+    inputs, outputs = np.array(images.tolist()), np.array(maps.tolist())
+    rows, columns = len(inputs) + 2, len(after) + 1
     figure, panels = plt.subplots(rows, columns, figsize=(9.5, 9.5 * rows / columns))
     figure.subplots_adjust(0, 0, 1, 1, wspace=0.1, hspace=0.1)
-    panels[0, 0].axis("off")
-    panels[0, 0].text(0.5, 0.5, "filters:", ha="center", va="center")
-    for axes, values in zip(panels[0, 1:], filters, strict=True):
-        _draw(axes, values[0])
-    for row, image, channels in zip(panels[1:], inputs, outputs, strict=True):
+    for row, name, weight in zip(panels[:2], ("before", "after"), (before, after), strict=True):
+        row[0].axis("off")
+        row[0].text(0.5, 0.5, name, ha="center", va="center")
+        for axes, values in zip(row[1:], np.array(weight.tolist()), strict=True):
+            _draw(axes, values[0])
+    for row, image, channels in zip(panels[2:], inputs, outputs, strict=True):
         row[0].imshow(image[0], cmap="gray_r")
         row[0].set(xticks=[], yticks=[])
         for axes, values in zip(row[1:], channels, strict=True):

@@ -204,8 +204,9 @@ pictures.grids({"image": small, "one patch in each column": F.unfold(batch, kern
 # - `AddPatches.backward(ctx, grad)` returns the gradient of `patches`. It has `ctx.window`.
 # - `Patches.backward(ctx, grad)` returns the gradient of `x`. It has `ctx.window` and `ctx.sizes`.
 #
-# Both backward rules return a *tensor*, and must give right second derivatives too. So use an op
-# through its `apply`, which records it in the graph, and never through its `forward`.
+# In `forward`, you can use `patches.array`, `patches.xp` and `cell_slices`. Both backward rules
+# return a *tensor*, and must give right second derivatives too. So use an op through its `apply`,
+# which records it in the graph, and never through its `forward`.
 
 # %% piece="convolution-add-patches"
 
@@ -274,7 +275,7 @@ print("the same as our two loops:", torch.equal((row @ columns).view(6, 6), by_h
 #
 # - Start from `Patches.apply`, and use tensor operations only. Then you need no backward rule: your
 #   engine finds both gradients. Do not call `conv1d` or `conv2d`, which are built on your function.
-# - `weight` may not be contiguous, so use `reshape` and not `view`.
+# - `weight` is not always contiguous, so use `reshape` and not `view`.
 # - Make it work for `groups=1` first, which earns most of the points. For more groups, remember
 #   that `@` multiplies the last two dimensions, and broadcasts all those in front.
 #
@@ -306,7 +307,7 @@ optimizer = optim.SGD(layer.parameters(), lr=0.3, momentum=0.8)
 moments = {}
 for step in range(61):
     if step in (0, 2, 60):
-        moments[f"after {step} steps"] = (100 * layer.weight[0, 0].detach()).round() / 100
+        moments[f"after {step} steps"] = layer.weight[0, 0].detach().clone()
     optimizer.zero_grad()
     F.mse_loss(layer(some), wanted).backward()
     optimizer.step()
@@ -323,7 +324,7 @@ pictures.grids(moments)
 # here". With a $2 \times 2$ window and a stride of 2, it also leaves only a quarter of the numbers.
 #
 # Pooling uses your patches too. The library arranges them with the cells in dimension 0, so what is
-# left to do is a maximum along that dimension. Here are three windows of four cells, one a column:
+# left to do is a maximum along that dimension. Here are three windows of four cells:
 #
 # | | window 0 | window 1 | window 2 |
 # |---|---|---|---|
@@ -404,11 +405,18 @@ for layer in model:
 # reads those 12 feature maps, so it can join edges into corners and curves. `BatchNorm2d` is your
 # batch normalisation, with one mean and one variance for each channel.
 #
-# The loop is the one from lessons 4 and 5, with your loader, your Adam and your schedule.
+# The loop is the one from lessons 4 and 5, with your loader, your AdamW and your schedule.
+#
+# We want to look at the first filters afterwards. These digits are so easy that random filters
+# would do, and training would hardly change them. So we start them very small, and use a strong
+# weight decay. Then what is left at the end comes mostly from the data.
 
 # %%
+with torch.no_grad():
+    at_the_start = model[0].weight.mul_(0.01).clone()
+
 epochs = 8
-optimizer = optim.Adam(model.parameters(), lr=0.005)
+optimizer = optim.AdamW(model.parameters(), lr=0.02, weight_decay=1.0)
 schedule = optim.lr_scheduler.CosineAnnealingLR(optimizer, epochs * len(loader))
 training = viz.Training(epochs, "epochs")
 for _ in training:
@@ -431,18 +439,19 @@ assert held_out > 0.97
 least_sure(held_images, held_labels, logits.softmax(1))
 
 # %% [markdown]
-# *What did it learn to look for?* The top row shows the 12 filters of the first layer. Under each
-# one are its feature maps for three digits, after batch normalisation and ReLU.
+# *What did it learn to look for?* The first two rows show the 12 filters of the first layer, before
+# and after training. Under each one are its feature maps for three digits. Each small picture has
+# its own scale of colours.
 
 # %%
 samples = torch.from_numpy(pixels[[0, 3, 4]]).unsqueeze(1).to(device) / 16
-with torch.no_grad():
-    pictures.filters_and_maps(model[0].weight, samples, model[:3](samples))
+trained = model[0].weight.detach()
+pictures.filters_and_maps(at_the_start, trained, samples, F.conv2d(samples, trained, padding=1))
 
 # %% [markdown]
-# Find a filter that is red on one side and blue on the other. It is an edge filter, like the one
-# that we made by hand, and its maps show one side of each stroke. Nobody told the network to look
-# for edges. The filters began as random numbers, and your backward rules changed them.
+# Look for a trained filter that is red on one side and blue on the other. It finds edges, like the
+# one that we made by hand. Others find a short line or a spot, and some are hard to name. Nobody
+# told the network what to look for. Your backward rules carried that from the loss to the filters.
 #
 # ## Written question (10 points)
 #
