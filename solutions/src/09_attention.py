@@ -136,7 +136,7 @@ print(f"loss of the bigram model: {bigram_loss:.2f}")
 # With this table, the ids $(2, 0, 2)$ become the three vectors $(0.5, 0.6)$, $(0.1, 0.2)$ and
 # $(0.5, 0.6)$. Row 2 is used twice, so it gets the sum of two gradients. Row 1 gets zeros.
 #
-# In lesson 5 you filled up short sequences with **padding**. Texts have a special id for that. It
+# In lesson 5 you filled up short sequences with **padding**. In a text, one id can do that job. It
 # means "nothing here", so training should leave its row alone.
 #
 # ### Exercise 1: Embedding (12 points)
@@ -185,7 +185,7 @@ for character in " abcde":
 # %%
 keys = torch.tensor([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]])
 values = torch.tensor([[10.0], [20.0], [30.0]])
-query = torch.tensor([0.0, 3.0])
+query = torch.tensor([1.0, 3.0])
 
 scores = torch.stack([query.dot(key) for key in keys])
 print("scores: ", scores)
@@ -193,7 +193,7 @@ print("weights:", scores.softmax(0))
 print("result: ", scores.softmax(0) @ values)
 
 # %% [markdown]
-# The query points along the second key, so the second value gets most of the weight.
+# The query points mostly along the second key, so the second value gets most of the weight.
 #
 # *What happens with longer vectors?* A dot product adds up $d$ terms, where $d$ is the size of the
 # vectors. As in lesson 3, such a sum grows like $\sqrt{d}$. Here are random queries, each with 16
@@ -506,7 +506,8 @@ class CharacterModel(nn.Module):
 
 torch.manual_seed(SEED)
 model = CharacterModel().to(device)
-print(f"{sum(parameter.numel() for parameter in model.parameters()):,} numbers to train")
+count = sum(parameter.numel() for parameter in model.parameters())
+print(f"{count:,} numbers to train, on {model.characters.weight.device}")
 
 # %% [markdown]
 # The rest comes from the five lessons: your loader, your AdamW, your schedule and your engine. The
