@@ -7,7 +7,6 @@ from pathlib import Path
 
 import nbformat
 from nbformat import NotebookNode
-from nbgrader.utils import compute_checksum
 
 from course import cells, materials, submission
 from course.errors import CourseError
@@ -107,6 +106,8 @@ def _with_work_of(old: NotebookNode, new: NotebookNode) -> NotebookNode:
 
 
 def _is_untouched(cell: NotebookNode) -> bool:
+    from nbgrader.utils import compute_checksum  # Slow to load, and a reset does without it.
+
     if "checksum" in cell.metadata.get("nbgrader", {}):
         return bool(compute_checksum(cell) == cell.metadata.nbgrader.checksum)
     return cell.get("id", "").partition("-")[0] == cells.text_id(cell.source)

@@ -118,10 +118,12 @@ def code_digest(lesson: str) -> str:
     paths = {f"grading/{path.name}": path for path in Path(__file__).parent.glob("*.py")}
     for package in ("autograd_lib", "graders"):
         top = Path(str(getattr(find_spec(package), "origin", ""))).parent
-        for path in (each for each in top.rglob("*") if each.suffix in (".py", ".cu", ".h")):
-            parts = path.relative_to(top).with_suffix("").parts
-            if parts[0] not in ("exercises", "hidden") or parts[1] not in others:
-                paths[path.relative_to(top.parent).as_posix()] = path
+        depth = len(top.parts)  # `relative_to` would take longer than reading the files.
+        for path in top.rglob("*"):
+            if path.suffix in (".py", ".cu", ".h"):
+                parts = path.parts[depth:]
+                if parts[0] not in ("exercises", "hidden") or Path(parts[1]).stem not in others:
+                    paths["/".join([package, *parts])] = path
     total = hashlib.sha256()
     for name, path in sorted(paths.items()):
         total.update(f"\0{name}\0{path.read_text(encoding='utf-8')}".encode())

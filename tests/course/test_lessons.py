@@ -6,16 +6,35 @@ import shutil
 import nbformat
 import pytest
 from nbclient import NotebookClient
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde, GenerateAssignment
 
+from course.converters import convert
 from graders import catalog
 from graders.source import blank_library
-from tests.course.helpers import ROOT, SOLUTION_REGION, cell, nbgrader, points, read, solved, write
+from tests.course.helpers import (
+    ROOT,
+    SOLUTION_REGION,
+    cell,
+    made_once,
+    nbgrader,
+    points,
+    read,
+    solved,
+    write,
+)
 
 pytestmark = pytest.mark.parametrize("lesson", list(catalog.LESSONS))
 
 
+def graded_cells(notebook):
+    """The last test here, and nbval, run the right answers among all the other cells."""
+    notebook.cells = [each for each in notebook.cells if "nbgrader" in each.metadata]
+    return notebook
+
+
 def to_the_last_check(notebook):
-    """What runs after it cannot change a score. The last test here, and nbval, run it all."""
+    """What runs after it cannot change a score."""
     last = max(at for at, each in enumerate(notebook.cells) if each.id.endswith("-check"))
     notebook.cells[last + 1 :] = [
         each for each in notebook.cells[last + 1 :] if each.cell_type != "code"
@@ -23,18 +42,28 @@ def to_the_last_check(notebook):
     return notebook
 
 
-def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path):
+def new_gradebook(folder):
+    folder.mkdir()
+    Gradebook(f"sqlite:///{folder / 'gradebook.db'}").close()
+
+
+def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path, shared):
     root, name = tmp_path / "class", f"{lesson}/{lesson}.ipynb"
     pieces = catalog.lesson_pieces(lesson)
     most_needed = max(pieces, key=lambda piece: sum(piece.id in other.needs for other in pieces))
     write(read("solutions", lesson), root / "source" / name)
-    write(to_the_last_check(solved(lesson)), root / "submitted/right" / name)
+    write(graded_cells(solved(lesson)), root / "submitted/right" / name)
     write(read("lessons", lesson), root / "submitted/untouched" / name)
     one_wrong = solved(lesson, **{most_needed.id: "pass"})
     write(to_the_last_check(one_wrong), root / "submitted/one-wrong" / name)
 
-    nbgrader("generate_assignment", lesson, cwd=root)
-    nbgrader("autograde", lesson, cwd=root)
+    if lesson == catalog.LESSONS[0]:
+        nbgrader("generate_assignment", lesson, cwd=root)
+        nbgrader("autograde", lesson, cwd=root)
+    else:  # What those two commands run, without the wait for three more Pythons to start.
+        shutil.copy(made_once(shared / "empty gradebook", new_gradebook) / "gradebook.db", root)
+        convert(GenerateAssignment, root, lesson)
+        convert(Autograde, root, lesson)
 
     assert nbformat.read(root / "release" / name, as_version=4) == read("lessons", lesson)
     untouched = points(root, lesson, "untouched")

@@ -86,3 +86,13 @@ def test_a_gpu_gets_the_same_environment_with_cupy(clone):
     )
     assert [each for each in cuda if not str(each).startswith(("cupy", "cuda"))] == plain
     assert any(str(each).startswith("cupy") for each in cuda)
+
+
+@pytest.mark.parametrize("status", [0, 1])
+def test_a_check_that_fails_beside_the_notebooks_fails_the_run(clone, status):
+    clone.install("ruff", "exit 0")
+    clone.install("lint-imports", f"echo its report; exit {status}")
+    done = clone.run("test")
+    assert done.returncode == status
+    assert "its report" in done.stdout and "<worksteal>" in done.stdout
+    assert done.stdout.endswith(["Everything passed.\n", "Failed:\n  lint-imports\n"][status])
