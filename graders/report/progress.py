@@ -55,7 +55,7 @@ def as_text(found: Sequence[Standing]) -> str:
     lines = [f"Your library: {owned(found)} are yours."]
     for lesson, members in by_lesson(found):
         lines += ["", f"{lesson}{_kind(lesson)}: {count(members)}"]
-        lines += [f"  {state(saved):<10} {saved.piece.id:<27} {place(saved)}" for saved in members]
+        lines += [f"  {state(saved):<10} {saved.piece.id:<29} {place(saved)}" for saved in members]
     return "\n".join([*lines, "", *remarks(found)])
 
 
