@@ -28,8 +28,9 @@ class TanhRnn(Op):
         outputs = ctx.saved_result
         ### BEGIN SOLUTION
         carried, deltas = h0.new_zeros(h0.shape), []
-        for direct, h in reversed(list(zip(grad, outputs, strict=True))):
-            delta = (direct + carried) * (1 - h * h)
+        for t in reversed(range(len(grad))):
+            h = outputs[t]
+            delta = (grad[t] + carried) * (1 - h * h)
             carried = delta @ weight
             deltas.append(delta)
         grad_input = stack(deltas[::-1])
