@@ -95,12 +95,13 @@ def state_case(kind: str, *shape: int, dtype: Any = np.float64) -> Case:
 
 def state_gradient_case(kind: str, *shape: int, order: int = 1) -> Case:
     inputs = _inputs(shape)
+    inputs["h"] = cases.constant(inputs["h"])
     return cases.gradient(
         kind,
         f"torch.stack({_CALL})",
         lambda **given: np.stack(lstm(**given)),
         order=order,
-        **inputs | {"h": cases.constant(inputs["h"])},
+        **inputs,
     )
 
 

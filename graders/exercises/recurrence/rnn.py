@@ -53,9 +53,9 @@ def tanh_case(kind: str, *shape: int, dtype: Any = np.float64) -> Case:
         BARE_STATE: cases.when(lambda got, **_: isinstance(got, np.ndarray)),
         RAW_STATE: cases.when(adds_h),
     }
-    inputs = dict.fromkeys(("from_input", "from_hidden", "h"), small(*shape, dtype=dtype))
+    x = small(*shape, dtype=dtype)
     code = "tanh_step(from_input, from_hidden, (h,))"
-    return cases.value(kind, code, _bend, mistakes=mistakes, **inputs)
+    return cases.value(kind, code, _bend, mistakes=mistakes, from_input=x, from_hidden=x, h=x)
 
 
 def _cell_inputs(batch: tuple[int, ...], rows: int, bias: bool) -> dict[str, Any]:
