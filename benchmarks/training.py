@@ -1,6 +1,6 @@
 """A training step against PyTorch eager, on the CPU in float32. See docs/performance.md.
 
-python benchmarks/training.py [ROW ...] [--threads one|default] [--seconds S]
+python benchmarks/training.py [ROW ...] [--threads one|default] [--seconds S] [--projects]
 """
 
 import argparse
@@ -149,10 +149,12 @@ ROWS: dict[str, tuple[Callable[[ModuleType], Step], float | None]] = {
 }
 
 
-def all_answers() -> list[Answer]:
+def all_answers(projects: bool = False) -> list[Answer]:
     """Every piece as a student would have it: the reference's text, compiled as an answer."""
+    lessons = catalog.LESSONS if projects else catalog.CORE
+    pieces = [each for lesson in lessons for each in catalog.lesson_pieces(lesson)]
     with live.only([]):
-        return [live.install_source(each, reference_answer(each)) for each in catalog.all_pieces()]
+        return [live.install_source(each, reference_answer(each)) for each in pieces]
 
 
 def seconds_per_step(step: Step, seconds: float, clock: Callable[[], float]) -> float:
@@ -167,10 +169,10 @@ def seconds_per_step(step: Step, seconds: float, clock: Callable[[], float]) -> 
     return (clock() - started) / (2 * count)
 
 
-def measure(names: list[str], threads: str, seconds: float) -> None:
+def measure(names: list[str], threads: str, seconds: float, projects: bool) -> None:
     # With one thread, CPU time is the same as wall time, less what other programs took.
     clock = time.process_time if threads == "one" else time.perf_counter
-    answers = all_answers()
+    answers = all_answers(projects)
     print(f"\nThreads: {pytorch.get_num_threads()} ({threads})")
     print(
         f"{'':<12}{'PyTorch':>12}{'library':>12}{'ratio':>8}{'target':>8}{'pieces':>8}{'cost':>8}"
@@ -202,12 +204,13 @@ def main() -> None:
     parser.add_argument("rows", nargs="*", metavar="ROW", help=f"of {', '.join(ROWS)}")
     parser.add_argument("--threads", choices=["one", "default"], help="both, if left out")
     parser.add_argument("--seconds", type=float, default=3, help="for each row")
+    parser.add_argument("--projects", action="store_true", help="install their pieces too")
     parser.add_argument("--child", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"there is no row {min(unknown)!r}. The rows are {', '.join(ROWS)}.")
     if options.child:
-        measure(options.rows or list(ROWS), options.threads, options.seconds)
+        measure(options.rows or list(ROWS), options.threads, options.seconds, options.projects)
         return
     print(f"Python {sys.version.split()[0]}, NumPy {np.__version__}, PyTorch {pytorch.__version__}")
     print("ratio: library / PyTorch. pieces: the same with a student's pieces installed.")
