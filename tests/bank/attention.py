@@ -215,6 +215,11 @@ BACKWARD = answers_to(
         ("mean-path-missing", edit(" - through_mean", ""), "no path through the mean"),
         ("sigma-path-missing", edit(" - through_sigma", ""), "no path through sigma"),
         ("diagonal-only", edit(RULE, "grad * (1 - (1 + y * y) / x.size(-1)) / sigma"), "i = k"),
+        (
+            "sigma-path-not-summed",
+            edit("(grad * y).mean(-1, keepdim=True)", "grad * y / x.size(-1)"),
+            "no sum in the path through sigma",
+        ),
         ("not-divided-by-n", edit(".mean(", ".sum("), "sums"),
         ("input-for-output", edit("y * (grad * y)", "x * (grad * x)"), "x for y"),
         ("factor-inside-sum", edit("y * (grad * y)", "(grad * y * y)"), "both y inside"),

@@ -55,6 +55,8 @@ BPTT = [
     ("tanh-twice", edit("h * h", "h.tanh() ** 2"), "tanh of h"),
     ("slope-of-one-share", edit(DELTA, "carried + grad[t] * (1 - h * h)"), "no brackets"),
     ("same-step", edit("cat([h0[None], outputs[:-1]])", "outputs"), "h after the step"),
+    ("index-wraps-round", edit("h0[None]", "outputs[-1:]"), "outputs[t - 1] at t = 0"),
+    ("first-share-missing", edit("h0[None]", "0 * h0[None]"), "skips the first step"),
     ("weight-overwritten", edit(GRAD_WEIGHT, "delta.t() @ h0"), "one step's share"),
     ("transposed", edit(GRAD_WEIGHT, f"({GRAD_WEIGHT}).t()"), "the weight's gradient transposed"),
     ("steps-reversed", edit("return grad_input,", "return stack(deltas),"), "not turned round"),

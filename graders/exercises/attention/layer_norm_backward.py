@@ -25,6 +25,11 @@ DIAGONAL = Mistake(
     "diagonal-only",
     "Your gradient has only the term i = k. Each entry of `x` changes every output of its vector.",
 )
+SIGMA_UNSUMMED = Mistake(
+    "sigma-path-not-summed",
+    "The path through sigma has no sum over i. Sigma changes every output of its vector, so add "
+    "up g_i * y_i along the last dimension.",
+)
 SUMS = Mistake("not-divided-by-n", "The sums over i are not divided by n.")
 X_FOR_Y = Mistake("input-for-output", "The path through sigma has `x` where it needs `y`.")
 Y_INSIDE = Mistake(
@@ -48,7 +53,7 @@ OUTSIDE_GRAPH = Mistake(
 )
 _PREDICTED = (
     *(DIRECT_ONLY, NO_MEAN_PATH, NO_SIGMA_PATH, DIAGONAL, SUMS, X_FOR_Y, Y_INSIDE, PLUS),
-    *(NO_SIGMA, UNBIASED, NO_EPS, NO_ROOT, SIGMA_OF_Y, SECOND_DIM, OUTSIDE_GRAPH),
+    *(NO_SIGMA, UNBIASED, NO_EPS, NO_ROOT, SIGMA_OF_Y, SECOND_DIM, OUTSIDE_GRAPH, SIGMA_UNSUMMED),
 )
 
 
@@ -66,6 +71,7 @@ def _gradient(x: Any, eps: float, upstream: Any, mistake: Mistake) -> dict[str, 
         NO_MEAN_PATH: pairs,
         NO_SIGMA_PATH: 1,
         DIAGONAL: (1 + pairs) * np.eye(n),
+        SIGMA_UNSUMMED: 1 + pairs * np.eye(n),
         SUMS: (1 + pairs) * n,
         Y_INSIDE: 1 + y[..., :, None] ** 2,
         PLUS: -1 - pairs,

@@ -43,6 +43,15 @@ SAME_STEP = Mistake(
     "The gradient of `weight` uses the `h` that a step made. The weight multiplied the `h` before "
     "that, which is `h0` in the first step.",
 )
+WRAPS_ROUND = Mistake(
+    "index-wraps-round",
+    "In the first step, the gradient of `weight` uses the last `h`: at `t = 0`, `outputs[t - 1]` "
+    "is `outputs[-1]`. The state before the first step is `h0`.",
+)
+H0_LEFT_OUT = Mistake(
+    "first-share-missing",
+    "The gradient of `weight` lacks the share of the first step, where the weight multiplied `h0`.",
+)
 ONE_STEP = Mistake(
     "weight-overwritten",
     "The gradient of `weight` comes from one step only. Every step uses it, so add the shares up.",
@@ -76,7 +85,8 @@ def _mistaken(from_input: Any, h0: Any, weight: Any, upstream: Any, mistake: Mis
         sums[t] = upstream[t] * slopes[t] + later * (1 if mistake is SLOPE_OF_ONE else slopes[t])
         passed = sums[t].dot(weight.T if mistake is CARRY_TRANSPOSED else weight)
         back = back + passed if mistake is PILED_UP else passed
-    sources = h if mistake is SAME_STEP else np.array([h0, *h[:-1]])
+    first = {WRAPS_ROUND: h[-1], H0_LEFT_OUT: np.zeros_like(h0)}.get(mistake, h0)
+    sources = h if mistake is SAME_STEP else np.array([first, *h[:-1]])
     shares = np.einsum("tbi,tbj->tij", sums, sources)
     if mistake is FORWARDS:  # How such a loop's results are put together varies.
         return {"h0": back}
@@ -91,6 +101,7 @@ _MISTAKES = variants(
     _mistaken,
     *(NO_CARRY, LAST_ONLY, PILED_UP, FORWARDS, CARRY_TRANSPOSED, NO_SLOPE, TANH_TWICE),
     *(NOT_SQUARED, SLOPE_OF_ONE, NOT_TURNED, SAME_STEP, ONE_STEP, H0_EARLY),
+    *(WRAPS_ROUND, H0_LEFT_OUT),
 )
 
 
