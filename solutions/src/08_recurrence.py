@@ -57,7 +57,8 @@ for sequence in ([4, 0, 0], [0, 0, 4]):
 
 # %% [markdown]
 # A plain **recurrent neural network** (RNN) does the same with vectors and learned weights. Its
-# **hidden state** $h$ is a row of $H$ numbers. At time $t$ it reads the row $x_t$:
+# **hidden state** $h$ is a row of $H$ numbers, one for each **unit**. At time $t$ it reads the row
+# $x_t$:
 #
 # $$h_t = \tanh\big(\underbrace{x_t W_{ih}^\top + b_{ih}}_{\text{from the input}} +
 # \underbrace{h_{t-1} W_{hh}^\top + b_{hh}}_{\text{from the hidden state}}\big)$$
@@ -73,7 +74,7 @@ for sequence in ([4, 0, 0], [0, 0, 4]):
 # ```
 #
 # A **state** is a tuple of tensors, and its first part is always `h`. For a plain RNN it is `(h,)`.
-# An LSTM will add a second part.
+# An LSTM will add a second part. The two linear maps and the step together are called a **cell**.
 #
 # ### Exercise 1: One step of an RNN (10 points)
 #
@@ -166,7 +167,7 @@ pictures.unrolled(steps=4)
 # only when step 3 is done.
 #
 # Here is that walk with single numbers and no tanh: $h_t = u_t + w\,h_{t-1}$, with $w = 0.5$. The
-# loss is $h_1 + h_2 + h_3$, so each $g_t$ is 1.
+# loss is $h_1 + h_2 + h_3$, so each $g_t$, the share from the loss, is 1.
 #
 # | step | from the loss | from the next step | gradient of $h_t$ | its share for $w$ |
 # |:-:|:-:|:-:|:-:|:-:|
@@ -241,12 +242,12 @@ pictures.gradients(curves)
 #
 # *Can a memory pass from step to step without going through $W$ and tanh?*
 #
-# The **long short-term memory** (LSTM) adds a second part to the state, the memory $c$. It is never
-# written anew. Each step keeps some of it, and adds something to it.
+# The **long short-term memory** (LSTM) adds a second part to the state, the memory $c$. It is
+# never replaced as a whole. Each step keeps some of it, and adds something to it.
 #
-# How much is decided by **gates**. A gate is the output of a sigmoid $\sigma$, so it lies between 0
-# (closed) and 1 (open). The two linear maps now give $4H$ numbers each. Their sum is cut into four
-# parts of $H$, in this order:
+# How much is decided by **gates**. A gate is the output of the **sigmoid** function,
+# $\sigma(z) = 1 / (1 + e^{-z})$, so it lies between 0 (closed) and 1 (open). The two linear maps
+# now give $4H$ numbers each. Their sum is cut into four parts of $H$, in this order:
 #
 # | part | becomes | it decides | usual name |
 # |:-:|:--|:--|:--|
@@ -257,16 +258,16 @@ pictures.gradients(curves)
 #
 # $$c_t = f \odot c_{t-1} + i \odot g, \qquad h_t = o \odot \tanh(c_t)$$
 #
-# The sign $\odot$ is a product entry by entry. With $f = 1$ and $i = 0$, the memory stays exactly
-# as it is, for any number of steps.
+# The sign $\odot$ is a product entry by entry. (These are the usual letters: this $g$ is not a
+# gradient.) With $f = 1$ and $i = 0$, the memory stays exactly as it is, for any number of steps.
 #
 # ### Exercise 4: One step of an LSTM (16 points)
 #
 # `state` is `(h, c)`, and both have the shape `(B, H)`. `from_input` and `from_hidden` have the
 # shape `(B, 4 * H)`. All four can also come without the batch dimension. Return the next state.
 #
-# `x.chunk(n, dim)` cuts a tensor into `n` equal parts along `dim`. You write no backward rule here:
-# your engine will find the gradients.
+# `x.sigmoid()` is $\sigma$, and `x.chunk(n, dim)` cuts a tensor into `n` equal parts along `dim`.
+# You write no backward rule here: your engine will find the gradients.
 
 # %% piece="recurrence-lstm"
 
@@ -322,8 +323,9 @@ for name, x in (("alone", short), ("padded", padded)):
 pictures.packing(lengths=[2, 4, 3])
 
 # %% [markdown]
-# Read the right side like text, line by line: `b0 c0 a0 b1 c1 a1 b2 c2 b3`. These are the packed
-# **rows**. The **batch sizes**, `[3, 3, 2, 1]`, say how many rows belong to each step.
+# From here on we count the steps from 0, as Python does. Read the right side like text, line by
+# line: `b0 c0 a0 b1 c1 a1 b2 c2 b3`. These are the packed **rows**. The **batch sizes**,
+# `[3, 3, 2, 1]`, say how many rows belong to each step.
 #
 # ### Exercise 5: Packing (12 points)
 #
@@ -341,8 +343,9 @@ pictures.packing(lengths=[2, 4, 3])
 # %% piece="recurrence-pack"
 
 # %% [markdown]
-# `pack_padded_sequence` finds the order, and calls your function. Here is the batch of the picture,
-# with 10, 20 and 30 for a, b and c. `pad_packed_sequence` goes back.
+# `pack_padded_sequence` calls your function. With `enforce_sorted=False`, it finds the order
+# itself. Here is the batch of the picture, with 10, 20 and 30 for a, b and c.
+# `pad_packed_sequence` goes back.
 
 # %%
 batch = torch.tensor([[10, 20, 30], [11, 21, 31], [0, 22, 32], [0, 23, 0]], device=device)
@@ -417,9 +420,10 @@ class Listener(nn.Module):
 
 
 # %% [markdown]
-# The classifier sees only the last `h`. Whatever it needs from the early frames, the LSTM has to
-# carry there. With so few recordings a model easily learns them by heart, so we add new noise to
-# each batch. We also clip the gradients, in case they explode.
+# The batches of lesson 5 have the shape `(B, T, features)`, so we pack them with
+# `batch_first=True`. The classifier sees only the last `h`. Whatever it needs from the early
+# frames, the LSTM has to carry there. With so few recordings a model easily memorises them,
+# so we add new noise to each batch. We also clip the gradients, in case they explode.
 
 # %%
 torch.manual_seed(SEED)
@@ -456,8 +460,8 @@ assert len(labels) == 370 and held_out > 0.9
 
 # %% [markdown]
 # The mean of lesson 5 did well too. A voice shows in every frame, so this task does not need their
-# order. But your LSTM can do something new: it has a state after *every* frame, so we can watch it
-# make up its mind. Try other recordings too.
+# order. But your LSTM can do something new: it has a state after *every* frame, so we can watch
+# how its answer changes. Try other recordings too.
 
 # %%
 number = 200
@@ -507,8 +511,8 @@ pictures.listening(chances.tolist(), labels[number].item())
 # PyTorch, and its gates come in the same order.
 #
 # - **No Python loop.** PyTorch's loop is in C++, and on an NVIDIA GPU it hands the whole layer to
-#   cuDNN. Our library also has a faster version, with one node for a whole layer. It steps aside
-#   when you write these pieces, so that your code runs.
+#   cuDNN, NVIDIA's library for neural networks. Our library also has a faster version, with one
+#   node for a whole layer. It is switched off when you write these pieces, so that your code runs.
 # - **Steps are ours.** `cell_step`, `unroll` and `pack_rows` are not PyTorch's names. For a new
 #   kind of cell there, you write a module and a loop of your own.
 # - **The keep gate.** PyTorch starts its bias near 0, as we do. To open it, change the bias

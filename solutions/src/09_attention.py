@@ -148,10 +148,10 @@ print(f"loss of the bigram model: {bigram_loss:.2f}")
 # - `padding_idx` is the number of a row, or `None` for no padding. That row is looked up like any
 #   other, whatever it holds. But it gets a gradient of zeros.
 #
-# Use tensor operations, so that your engine finds the gradient. `where(condition, a, b)` takes `a`
-# where the condition is true and `b` elsewhere, and broadcasts all three. `x.detach()` has the
-# values of `x`, and passes no gradient back. `F.embedding` is built on your function, so do not
-# call it.
+# Use tensor operations, so that your engine finds the gradient. An integer tensor of any shape can
+# be an index. `where(condition, a, b)` takes `a` where the condition is true and `b` elsewhere,
+# and broadcasts all three. `x.detach()` has the values of `x`, and passes no gradient back.
+# `F.embedding` is built on your function, so do not call it.
 #
 # If you are stuck here or later, run `graders.hint("attention-embedding")` in a new cell, with the
 # name that stands in the first line of the answer cell.
@@ -180,7 +180,8 @@ for character in " abcde":
 #
 # Attention is a soft dictionary. Queries, keys and values are vectors. The dot product of a query
 # and a key is their **score**: it is large if they point the same way. A softmax turns the scores
-# into **weights** that add up to 1. The result is the weighted mean of *all* the values.
+# into **weights** that add up to 1. The result is the weighted mean of *all* the values. These
+# weights are not parameters: they are computed again for every input.
 
 # %%
 keys = torch.tensor([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]])
@@ -208,9 +209,9 @@ for d in (4, 64, 1024):
 
 # %% [markdown]
 # With plain scores and a large $d$, one key takes almost all the weight before training has begun.
-# The softmax is flat there, so little gradient passes. We therefore multiply the scores by a
-# **scale**, normally $1/\sqrt{d}$. This is **scaled dot-product attention**. For query $i$ and key
-# $j$:
+# A small change of a score then hardly changes the weights, so little gradient passes. We
+# therefore multiply the scores by a **scale**, normally $1/\sqrt{d}$. This is **scaled dot-product
+# attention**. For query $i$ and key $j$:
 #
 # $$s_{ij} = \text{scale} \cdot (q_i \cdot k_j) + m_{ij} \qquad\qquad
 # w_{ij} = \frac{e^{s_{ij}}}{\sum_{l} e^{s_{il}}}$$
@@ -240,8 +241,8 @@ for d in (4, 64, 1024):
 
 # %% [markdown]
 # `F.scaled_dot_product_attention` multiplies your weights with the values. Here are three queries.
-# The first asks clearly for the first key, the second asks for the last one, and the third asks for
-# nothing.
+# The first asks clearly for the first key, the second asks for the last one, and the third asks
+# for nothing, so it gets the plain mean of the values.
 
 # %%
 queries = torch.tensor([[9.0, 0.0], [-9.0, 0.0], [0.0, 0.0]])
@@ -253,8 +254,9 @@ F.scaled_dot_product_attention(queries, keys, values)
 # *What stops the model from reading the answer?*
 #
 # In a transformer, each position of the text makes a query, a key and a value. So the text reads
-# itself, which is called **self-attention**. But the target of position 3 is the input of position
-# 4. If position 3 may look there, it has nothing to learn.
+# itself, which is called **self-attention**. But the target of position 3 is the input of
+# position 4. If position 3 may look there, it can copy the answer, and learns nothing about the
+# language.
 #
 # We hide a key by adding $-\infty$ to its score. Since $e^{-\infty} = 0$, its weight is exactly 0,
 # and the other weights still add up to 1.
@@ -336,15 +338,15 @@ pictures.heads(time=3, count=2, width=2)
 # %% piece="attention-heads"
 
 # %% [markdown]
-# `nn.MultiheadAttention` joins your last three answers. It takes these steps:
+# `nn.MultiheadAttention` is built on your last three answers. It takes these steps:
 #
 # 1. Three linear layers make the queries, the keys and the values.
 # 2. Your `split_heads` shares them out.
 # 3. In each head, your `attention_weights` decides how to average the values.
 # 4. Your `join_heads` gathers the results, and a last linear layer mixes them.
 #
-# Does the mask really hold? Your engine can tell. We take the output at position 3, and ask which
-# inputs have any effect on it.
+# Does the mask really work? Your engine can tell. We take the output at position 3, and ask which
+# inputs have any effect on it. Positions 4 and 5 are its future, so their gradient must be 0.
 
 # %%
 attention = nn.MultiheadAttention(8, num_heads=2, batch_first=True).to(device)
@@ -392,8 +394,9 @@ print("size of the gradient by position:", [round(g, 2) for g in x.grad[0].norm(
 # %% piece="attention-layer-norm"
 
 # %% [markdown]
-# The first three vectors differ only by a shift or a factor, so they come out almost alike. The
-# last one shows why we need $\varepsilon$: without it, we would divide 0 by 0.
+# The first three vectors differ only by a shift or a factor, so they give the same result, up to
+# the tiny effect of $\varepsilon$. The last one shows why we need $\varepsilon$: without it, we
+# would divide 0 by 0.
 
 # %%
 norm = nn.LayerNorm(4).to(device)
@@ -437,8 +440,8 @@ norm(torch.tensor(rows, device=device)).detach()
 # %% piece="attention-layer-norm-backward"
 
 # %% [markdown]
-# To add the same number to every feature does not change the output. So the gradient must have no
-# part in that direction: its entries must add up to 0, whatever comes from upstream.
+# To add the same number to every feature does not change the output. So the entries of the
+# gradient must add up to 0, whatever comes from upstream.
 
 # %%
 x = torch.tensor([1.0, 2.0, 4.0, 9.0], device=device, requires_grad=True)
