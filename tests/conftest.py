@@ -1,6 +1,7 @@
 import pytest
 
 import autograd_lib
+from autograd_lib.kernels import ranges
 from tests import cupy_double
 
 GPU = "cuda" if autograd_lib.cuda.is_available() else "double"
@@ -17,6 +18,7 @@ def pytest_collection_modifyitems(config, items):
 
 
 def _named(name, monkeypatch):
+    ranges._note.cache_clear()  # An error that an earlier test left unread is not this one's.
     if name != "double":
         return name
     cupy_double.install(monkeypatch)

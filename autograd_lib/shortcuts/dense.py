@@ -42,7 +42,7 @@ class Linear(Fused):
         ctx._saved, ctx.formula = (x, weight, bias), formula
         rows = x.array
         if rows.ndim == 2:
-            result = rows @ weight.array.T
+            result = rows.dot(weight.array.T)
         else:
             result = rows.reshape(-1, rows.shape[-1]) @ weight.array.T
             result = result.reshape(*rows.shape[:-1], -1)
@@ -56,8 +56,8 @@ class Linear(Fused):
         if rows.ndim > 2:
             rows, grad = rows.reshape(-1, rows.shape[-1]), grad.reshape(-1, grad.shape[-1])
         return (
-            needs_x and (grad @ weight.array).reshape(x.array.shape),
-            needs_weight and grad.T @ rows,
+            needs_x and grad.dot(weight.array).reshape(x.array.shape),
+            needs_weight and grad.T.dot(rows),
             needs_bias and _column_sums(grad, x.xp),
         )
 
@@ -78,5 +78,5 @@ class Relu(activations.Relu):
 def _column_sums(rows: Array, xp: Any) -> Array:
     """Many rows add up faster as a product with ones."""
     if rows.size >= (2**11 if xp is np else 2**16):
-        return xp.ones(len(rows), rows.dtype) @ rows
+        return xp.ones(len(rows), rows.dtype).dot(rows)
     return np.add.reduce(rows) if xp is np else rows.sum(0)

@@ -32,8 +32,14 @@ def _descend(weights: Array, grad: Array, rate: float) -> None:
 
 
 def adam(param: Tensor, states: States, group: Group) -> bool:
-    if param.xp is not np:
-        return gpu_updates.adam(param, states, group)
+    done = (_adam if param.xp is np else gpu_updates.adam)(param, states, group)
+    if done and states[param]["step"] % 64 == 0:  # As the formula does, drop denormal numbers.
+        average = states[param]["exp_avg"].array
+        QUIET.copy().run(average.__imul__, abs(average) >= np.finfo(average.dtype).tiny)
+    return done
+
+
+def _adam(param: Tensor, states: States, group: Group) -> bool:
     decay, state = group["weight_decay"], states[param]
     coupled = decay and not group["decoupled_weight_decay"]
     if coupled or group["amsgrad"] or group["maximize"] or not _suits(param, state):
@@ -42,9 +48,6 @@ def adam(param: Tensor, states: States, group: Group) -> bool:
     arrays = arrays_to_update(param, state, "exp_avg", "exp_avg_sq")
     for block in _blocks(*arrays):
         QUIET.copy().run(_adam_block, *block, *map(float, numbers))
-    if state["step"] % 64 == 0:  # A dead unit's average ends among the slow, denormal numbers.
-        average = arrays[2]
-        average[np.abs(average) < np.finfo(average.dtype).tiny] = 0
     return True
 
 

@@ -189,6 +189,8 @@ def test_refuses_what_pytorch_refuses(code, device):
         eval(code, names(pytorch, "cpu")[0] | {"device": "cpu"})
     with pytest.raises(theirs.type):
         eval(code, names(autograd_lib, device)[0] | {"device": device})
+        if device == "cuda":
+            autograd_lib.cuda.synchronize()  # An error about an index waits for this.
 
 
 def test_new_layers_start_as_pytorchs_do():

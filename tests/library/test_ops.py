@@ -70,6 +70,8 @@ def outcome(code, library, device, arrays):
     inputs = [library.tensor(x, device=device, requires_grad=x.dtype.kind == "f") for x in arrays]
     try:
         results = evaluate(code, library, device, inputs)
+        if device == "cuda":
+            library.cuda.synchronize()  # An error about an index waits for this.
     except ERRORS as error:
         return next(kind for kind in ERRORS if isinstance(error, kind))
     tracked = [y for y in results if getattr(y, "requires_grad", False)]
