@@ -36,7 +36,7 @@ def grade(
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
-    with live.only(stand_ins):
+    with live.only(stand_ins), limits.no_leftover_memory():
         with machine.without_gpu() as looked_for_gpu:
             result = _on_cpu(piece, source, hidden, seed)
         # Only a right answer goes on, so a wrong one keeps its score and its diagnosis.

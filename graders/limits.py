@@ -1,4 +1,4 @@
-"""Runs a student's code for a limited time, quietly, and from a known random state."""
+"""Runs a student's code for a limited time, quietly, and from a known state."""
 
 import ctypes
 import io
@@ -13,6 +13,8 @@ import numpy as np
 
 import autograd_lib as torch
 from graders.errors import Endless
+from graders.patching import replaced
+from graders.pretend.module import unwritten
 
 # Processor time decides, so that a busy machine does not fail a right answer.
 BUSY_SECONDS = 2.0
@@ -67,6 +69,16 @@ def quiet() -> Iterator[io.StringIO]:
         np.errstate(all="ignore"),
     ):
         yield printed
+
+
+@contextmanager
+def no_leftover_memory() -> Iterator[None]:
+    """Make NumPy's `empty` give NaN, so that no score depends on what the memory held before."""
+    with (
+        replaced(np, "empty", unwritten(np.empty)),
+        replaced(np, "empty_like", unwritten(np.empty_like)),
+    ):
+        yield
 
 
 @contextmanager

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from functools import wraps
 from types import ModuleType, SimpleNamespace
 from typing import Any
 
@@ -9,6 +10,9 @@ import numpy as np
 
 from graders.pretend.arrays import array, lifted, ndarray, ufunc
 from graders.pretend.names import NAMES, refuse
+
+# No case needs more. A huge array that is made only for its shape must stay free of cost.
+_LARGEST_FILLED = 2**22
 
 
 def new_cupy(device_name: str) -> Any:
@@ -18,7 +22,7 @@ def new_cupy(device_name: str) -> Any:
     cupy.asarray = lambda a, dtype=None, order=None: array(a, dtype, False, order or "K")
     cupy.asanyarray = cupy.asarray
     cupy.asnumpy = lambda a: a.get() if type(a) is ndarray else np.asarray(a)
-    cupy.empty, cupy.empty_like = _unwritten(cupy.empty), _unwritten(cupy.empty_like)
+    cupy.empty, cupy.empty_like = unwritten(cupy.empty), unwritten(cupy.empty_like)
     cupy.linalg = _imitation(np.linalg, "linalg.")
     cupy.linalg.solve, cupy.linalg.inv = _silent(cupy.linalg.solve), _silent(cupy.linalg.inv)
     cupy.random = _imitation(np.random, "random.", _with_dtype)
@@ -70,12 +74,14 @@ def _with_dtype(draw: Callable[..., Any]) -> Callable[..., Any]:
     return drawn
 
 
-def _unwritten(make: Callable[..., Any]) -> Callable[..., Any]:
-    """Fresh GPU memory holds anything, so reading it before writing should show."""
+def unwritten(make: Callable[..., Any]) -> Callable[..., Any]:
+    """Fresh memory holds anything, so reading it before writing should show."""
 
+    @wraps(make)
     def empty(*args: Any, **keywords: Any) -> Any:
         result = make(*args, **keywords)
-        result.fill(np.nan if result.dtype.kind == "f" else 1)
+        if result.dtype.kind in "biufc" and result.size <= _LARGEST_FILLED:
+            result.fill(np.nan if result.dtype.kind in "fc" else 1)
         return result
 
     return empty

@@ -63,6 +63,13 @@ def test_a_check_neither_reads_nor_moves_the_notebooks_state():
         assert draws() == expected
 
 
+@pytest.mark.parametrize("fresh", ["np.empty(3)", "np.empty_like(np.zeros(3))"])
+def test_unwritten_memory_holds_nan_during_a_check_only(fresh):
+    before = np.empty, np.empty_like
+    assert grade(MUL, starting_with(f"assert np.isnan({fresh}).all()")).passed
+    assert (np.empty, np.empty_like) == before
+
+
 @pytest.mark.parametrize("quotient", ["/ 2e-6", "* 500_000"])
 def test_finite_differences_earn_nothing(quotient):
     result = grade(MUL, ESTIMATED.replace("QUOTIENT", quotient))

@@ -34,7 +34,8 @@ FIRST_CELL = Mistake(
 )
 NOT_FROM_ZERO = Mistake(
     "not-from-zero",
-    "The image does not start at 0. `empty` gives memory with old numbers still in it.",
+    "The image does not start at 0. `empty` gives memory with old numbers still in it. A check "
+    "fills it with NaN, so in your own cell you may see other numbers, or even the right ones.",
 )
 NOT_PUT_BACK = Mistake(
     "gradient-not-moved",
@@ -56,7 +57,7 @@ def added(patches: np.ndarray, window: Frame, sizes: Sizes, mistake: Mistake | N
     return (patches.reshape(*patches.shape[:2], -1) @ table).reshape(*patches.shape[:2], *sizes)
 
 
-def sum_case(kind: str, patches: Any, window: Frame, sizes: Sizes, before: str = "") -> Case:
+def sum_case(kind: str, patches: Any, window: Frame, sizes: Sizes) -> Case:
     def model(patches: np.ndarray, mistake: Mistake | None = None) -> Any:
         return added(patches, window, sizes, mistake)
 
@@ -65,7 +66,7 @@ def sum_case(kind: str, patches: Any, window: Frame, sizes: Sizes, before: str =
     mistakes[NOT_FROM_ZERO] = cases.when(lambda got, patches: np.isnan(got).any())
     if len(sizes) != 2:
         mistakes[PICTURES_ONLY] = MISCOUNTED
-    code = f"{before}AddPatches.apply(patches, window={window}, sizes={sizes})"
+    code = f"AddPatches.apply(patches, window={window}, sizes={sizes})"
     return cases.value(kind, code, model, mistakes=mistakes, patches=patches)
 
 
@@ -102,13 +103,11 @@ ADD_PATCHES = Piece(
     ),
     cases=(
         sum_case("patches that overlap", counting(1, 1, 4, 2, 2), frame(2, 2), (3, 3)),
-        # NumPy gives a small block of memory to the next array of that size.
         sum_case(
             "pixels that no patch covers",
             counting(1, 2, 2, 2, 1),
             frame(1, 2, stride=(2, 2)),
             (3, 3),
-            before="torch.full((1, 2, 3, 3), math.nan)  # leaves NaN in free memory\n",
         ),
         sum_case("a sequence, in float64", cases.normal(2, 1, 3, 2), frame(3, stride=(2,)), (5,)),
         patches_rule("the gradient of Patches", cases.normal(1, 1, 3, 4), frame(2, 2)),
