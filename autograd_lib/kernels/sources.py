@@ -52,7 +52,7 @@ def silu_backward_source() -> str:
 
 
 def sum_source() -> str:
-    """The kernel adds the `n` elements of `x` to `*total`. Each block has 256 threads."""
+    """The kernel adds the `n` elements of `x` to `total[0]`. Each block has 256 threads."""
     return cuda_c(r"""
     extern "C" __global__ void sum_all(const real* x, double* total, long long n) {
         ### BEGIN SOLUTION

@@ -2,8 +2,9 @@
 # # Project 6: Your own CUDA kernels
 #
 # In five lessons, `.to("cuda")` was enough to use a GPU, because other people had written the code
-# that runs there. In this project you write that code yourself, in **CUDA C**. At the end, these
-# three lines will run your kernels, and they will train a network that reads digits:
+# that runs there. In this project you write that code yourself, in **CUDA C**. A function that runs
+# on a GPU is called a **kernel**. At the end, these three lines will run your kernels, and they
+# will train a network that reads digits:
 #
 # ```python
 # hidden = F.silu(layer(images))  # one kernel forward, and one backward
@@ -87,10 +88,10 @@ else:
 pictures.timings(sizes, measured)
 
 # %% [markdown]
-# A curve is flat at first. There, a fixed cost is almost all of the time. Later it rises with the
-# number of elements, $n$. So the time is about $a + b\,n$.
+# Both axes are logarithmic. A curve is flat at first. There, a fixed cost is almost all of the
+# time. Later it rises with the number of elements, $n$. So the time is about $a + b\,n$.
 #
-# A GPU has a larger $a$ and a much smaller $b$. The two lines cross at
+# A GPU has a larger $a$ and a much smaller $b$. So its curve crosses the CPU's at
 #
 # $$n = \frac{a_\text{GPU} - a_\text{CPU}}{b_\text{CPU} - b_\text{GPU}}$$
 #
@@ -99,8 +100,8 @@ pictures.timings(sizes, measured)
 # which one matters.
 
 # %%
-extra_cost = 10e-6  # A guess: the GPU's fixed cost is so many seconds larger.
-speedup = 50  # A guess: it is so many times faster for each element.
+extra_cost = 10e-6  # A guess: the GPU's fixed cost is larger by this many seconds.
+speedup = 50  # A guess: it is this many times faster for each element.
 
 b_cpu = measured["CPU"][-1] / sizes[-1]
 crossing = extra_cost / (b_cpu - b_cpu / speedup)
@@ -111,9 +112,9 @@ print(f"With these guesses, a GPU would win above about {crossing:,.0f} elements
 #
 # *How do you tell thousands of cores what to do?*
 #
-# You write one function, a **kernel**, that does the work for *one* element. Then you **launch**
-# it, and the GPU runs it in many **threads** at once. There is no loop over the elements. Each
-# thread works out which element is its own.
+# You write one kernel, which does the work for *one* element. Then you **launch** it, and the GPU
+# runs it in many **threads** at once. There is no loop over the elements. Each thread works out
+# which element is its own.
 #
 # Threads come in **blocks** of equal size. A thread can read three numbers: `threadIdx.x` is its
 # place in its block, `blockIdx.x` is the number of its block, and `blockDim.x` is the size of a
@@ -123,7 +124,8 @@ print(f"With these guesses, a GPU would win above about {crossing:,.0f} elements
 pictures.grid(n=10, blocks=3, threads=4)
 
 # %% [markdown]
-# Here is a whole kernel. It adds two arrays.
+# Thread 1 of block 2 has two full blocks before it, so its element is $2 \cdot 4 + 1 = 9$. That is
+# the `i` in this kernel, which adds two arrays.
 
 # %%
 ADD = r"""
@@ -148,16 +150,19 @@ print(f"Ran {way}:", out.tolist())
 # | `extern "C" __global__ void` | A kernel begins. It returns nothing, and writes into arrays. |
 # | `real`, `int`, `long long` | Types. A new variable needs one: `real twice = 2 * a[i];` |
 # | `const real* a` | A flat array that is only read. It does not know its own length. |
+# | `real* out` | An array that can be written too. |
 # | `;` and `{ }` | A statement ends with `;`. Braces, not indents, make a group. |
 # | `// ...` | A comment. |
+# | `if (i < n && i != 3) { }` | The test needs its parentheses. `&&` is Python's `and`. |
 # | `test ? p : q` | Python's `p if test else q`. |
 # | `for (int k = 0; k < 8; k += 1) { }` | A loop: its start, its condition, and its step. |
 # | `7 / 2` | It is 3, since both are integers. `7.0 / 2` is 3.5. |
-# | `(real)0.5` | A cast. `pow(a[i], (real)0.5)` needs it, to give both arguments one type. |
+# | `(real)0.5` | A cast: 0.5 as a `real`. In `pow(a[i], (real)0.5)`, both must have one type. |
 # | `exp`, `sqrt`, `pow` | They need no import. There is no `**`. |
 #
 # `real` is our library's own name. It means `float` for float32 tensors and `double` for float64,
-# so one source serves both. `long long` is a 64-bit integer. `printf("%d\n", threadIdx.x);` prints.
+# so one source serves both. `long long` is a 64-bit integer. `printf("%d\n", threadIdx.x);` prints
+# an `int`, and `%f` in place of `%d` prints a `real`.
 #
 # Why `if (i < n)`? The picture has two spare threads. Without this **bounds check** they use memory
 # that belongs to something else. A GPU often says nothing, and some other tensor changes. The
@@ -216,13 +221,13 @@ for n in [10, 100, 1000, 1_000_000]:
 #
 # The function in the next cell returns a kernel's source. Write the kernel's body, **in C**, in
 # place of the two lines of Python inside the string. Leave the kernel's name and parameters as they
-# are.
+# are. Keep `cuda_c` too: it makes the line numbers in an error match your cell.
 #
 # - Set `y[i]` to $\operatorname{silu}(x_i)$ for each `i` from 0 to `n - 1`. Each element gets its
 #   own thread.
 # - Never read or write outside an array.
 # - A float64 input gets a result with float64's precision.
-# - The result must be finite for inputs as far out as $\pm 1000$.
+# - The result must be finite for every input from $-1000$ to $1000$.
 
 # %% piece="cuda-silu"
 
@@ -256,7 +261,7 @@ pictures.curves(x, {"your SiLU": y, "ReLU": x.relu()})
 
 # %% [markdown]
 # Here is the slope from your kernel. Unlike ReLU's, it has no jump, and it dips below 0 on the
-# left. The cell also holds it against finite differences of your forward kernel.
+# left. The cell also compares it with finite differences of your forward kernel.
 
 # %%
 x = torch.linspace(-6, 6, 300, dtype=torch.float64, device=device, requires_grad=True)
@@ -297,9 +302,9 @@ except KernelError as error:
 # `atomicAdd(total, value)` adds to `total[0]` in one step that no other thread can come between.
 
 # %%
-ATOMIC = NAIVE.replace("total[0] += x[i]", "atomicAdd(total, x[i])")
+ATOMIC = NAIVE.replace("total[0] += x[i]", "atomicAdd(total, x[i])").replace("naive", "atomic")
 total = torch.zeros(1, device=device)
-launch(ATOMIC, "naive", 2, 32, torch.ones(64, device=device), total, 64)
+launch(ATOMIC, "atomic", 2, 32, torch.ones(64, device=device), total, 64)
 print(f"Ran {way}:", total.item())
 
 # %% [markdown]
@@ -311,7 +316,7 @@ print(f"Ran {way}:", total.item())
 # - **A barrier.** At `__syncthreads()` a thread waits until *every* thread of its block has reached
 #   that same line. There is no barrier between different blocks.
 #
-# This kernel uses both, to turn each block of four numbers around.
+# This kernel uses both, to reverse the order of each block's four numbers.
 
 # %%
 MIRROR = r"""
@@ -337,7 +342,8 @@ except KernelError as error:
 # must lie between the two**, unless both use `atomicAdd`.
 #
 # Now a block can add up its numbers in rounds. In each round, half of the threads that are left add
-# a pair, all at the same time. Eight numbers take three rounds, and 256 take only eight.
+# a pair, all at the same time. Eight numbers take three rounds, and 256 take only eight. Each row
+# of the picture shows the same shared array, one round later.
 
 # %%
 pictures.rounds([3, 1, 4, 1, 5, 9, 2, 6])
@@ -345,8 +351,9 @@ pictures.rounds([3, 1, 4, 1, 5, 9, 2, 6])
 # %% [markdown]
 # ### Exercise 4: A sum in shared memory (24 points)
 #
-# Add the `n` elements of `x` to `total[0]`, which is 0 at the launch. Each block of this kernel has
-# exactly 256 threads, so the last block can have many spare ones.
+# Add the `n` elements of `x` to `total[0]`, which is 0 at the launch. For this kernel the library
+# always uses blocks of exactly 256 threads, even if `n` is 5. So the last block can have many spare
+# threads.
 #
 # - Each thread reads at most one element of `x`, and never one outside it.
 # - Each block adds up its own elements in shared memory.
@@ -354,20 +361,22 @@ pictures.rounds([3, 1, 4, 1, 5, 9, 2, 6])
 # - There is no race, and every thread of a block reaches every barrier, the spare threads too.
 # - A float64 input gets a result with float64's precision.
 #
-# `total` is always a `double`. Blocks finish in any order, and the order changes the rounding. With
-# the extra digits, a float32 sum almost never shows that.
+# `total` is a `double` even for a float32 input, and `atomicAdd` accepts your `real` as it is.
+# Blocks finish in any order, and the order changes the rounding. In a `double` that change is so
+# small that it almost never reaches the float32 result.
 
 # %% piece="cuda-sum"
 
 # %% [markdown]
 # `x.sum()` with no `dim` is now your kernel. The simulator's times say nothing about a GPU, but it
 # can *count*, and a GPU would do the same reads, writes and atomic adds. So this cell uses CPU
-# tensors, and compares your kernel with the one that had a queue.
+# tensors, and compares your kernel with `atomic`, in which all threads stood in one queue. Reads of
+# shared memory are not counted.
 
 # %%
 x = torch.ones(10_000)
 with torch.cuda.simulate_kernels() as launches:
-    launch(ATOMIC, "naive", 40, 256, x, torch.zeros(1), 10_000)
+    launch(ATOMIC, "atomic", 40, 256, x, torch.zeros(1), 10_000)
     print("The sum is", x.sum().item())
 for each in launches:
     print(f"{each.kernel:8} {each.reads} reads, {each.atomics} atomic adds")
@@ -401,7 +410,7 @@ for each in launches:
 
 # %% [markdown]
 # `fused=True` asks for your kernel. Without it, Adam is still the one from lesson 4. The two should
-# take the same steps.
+# take the same steps, apart from float32's rounding.
 
 
 # %%

@@ -66,8 +66,8 @@ for i in range(6):
 pictures.grids({"image": digit, "filter": edges, "feature map": by_hand})
 
 # %% [markdown]
-# In all our pictures, red is above 0 and blue is below. The feature map is red where the ink begins
-# and blue where it ends, from left to right.
+# In our coloured pictures, red is above 0 and blue is below 0. The feature map is red where the ink
+# begins and blue where it ends, from left to right.
 #
 # Two Python loops are fine for 36 numbers, but a photograph has millions. We will turn the whole
 # convolution into one matrix product. First we need some words.
@@ -81,8 +81,9 @@ pictures.grids({"image": digit, "filter": edges, "feature map": by_hand})
 # | **dilation** | the distance from one cell to the next. With 1, they lie side by side |
 # | **span** | how many pixels the window covers, from its first cell to its last, both included |
 #
-# Rows and columns follow the same rules, so we look at one line of pixels. Here is a window of
-# three cells, numbered 0, 1 and 2, on a line of eight pixels.
+# A function on a GPU is also called a kernel, but that is another thing. Rows and columns follow
+# the same rules, so we look at one line of pixels. Here is a window of three cells, numbered 0, 1
+# and 2, on a line of eight pixels.
 
 # %%
 pictures.stops_on_a_line(
@@ -158,10 +159,10 @@ pictures.grids({"image": small, **visited})
 # - Return a new raw array of shape `(N, C, cells, *stops)`, with the dtype of `image`. `cells` is
 #   the number of all the window's cells: 6 for a kernel of `(2, 3)`.
 # - At position `k` of dimension 2 are the pixels that cell `k` visits, for every image and channel.
-# - There can be any number of sizes. The library needs that for pictures too, since it sometimes
-#   treats the batch as one more size.
+# - There can be any number of sizes, and not only two.
 #
-# You can use `math`, `count_stops` and `cell_slices`.
+# You can use `math`, `count_stops` and `cell_slices`. `x.xp` has NumPy's functions, such as `zeros`
+# and `stack`. They say `axis` where tensors say `dim`.
 
 # %% piece="convolution-patches"
 
@@ -229,9 +230,9 @@ pictures.grids(counts)
 
 # %% [markdown]
 # On the left, a corner is seen once and a middle pixel nine times. With a stride of 2, the last row
-# and column are never seen. **Padding** puts a border of zeros around the image first. The edges
-# are then seen more often, and an $8 \times 8$ image gives $8 \times 8$ stops. The library adds the
-# border before it calls your code.
+# and column are never seen. **Padding** puts a border of zeros around the image first, here one
+# pixel wide. The edges are then seen more often, and an $8 \times 8$ image gives $8 \times 8$
+# stops. The library adds the border before it calls your code.
 #
 # ## 4. Convolution
 #
@@ -296,7 +297,8 @@ pictures.grids({"image": digit, **dict(zip(names, maps, strict=True))}, numbers=
 
 # %% [markdown]
 # We chose those weights by hand. *Can gradients find them?* We show a new layer the feature map of
-# the edge filter for 20 digits, but never the filter itself.
+# the edge filter for 20 digits, but never the filter itself. Compare its last weights with the
+# filter of section 1.
 
 # %%
 torch.manual_seed(SEED)
@@ -352,6 +354,7 @@ pictures.grids(moments)
 #   the largest cells gets that window's gradient, and the others get 0. Compute with `grad` in
 #   tensor operations, so that second derivatives are right.
 #
+# `ctx.save_for_backward` saves tensors. Anything else can be an attribute, like `ctx.window` above.
 # In a tie, `argmax` gives the first position, on tensors and on raw arrays. `wrap(array)` turns a
 # raw array into a tensor on the same device.
 
@@ -499,6 +502,6 @@ pictures.filters_and_maps(at_the_start, trained, samples, F.conv2d(samples, trai
 #   larger. Here it runs your `AddPatches`.
 # - **Max pooling remembers the position of each winner**, and not all the cells.
 #
-# One thing is the same in both. In mathematics, a convolution turns the filter round before it
-# slides, and what you wrote is called a *cross-correlation*. The weights are learned, so it makes
-# no difference, and deep learning uses the shorter name.
+# One thing is the same in both. In mathematics, a convolution flips the filter before it slides,
+# and what you wrote is called a *cross-correlation*. The weights are learned, so it makes no
+# difference, and deep learning uses the shorter name.
