@@ -24,7 +24,7 @@ def sgd(param: Tensor, states: States, group: Group) -> bool:
 
 
 def _descend(weights: Array, grad: Array, rate: float) -> None:
-    if weights.size <= _BLOCK:
+    if weights.size <= 4 * _BLOCK:
         weights -= rate * grad
         return
     for block, slope in _blocks(weights, grad):

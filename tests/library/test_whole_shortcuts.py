@@ -151,3 +151,10 @@ def test_no_students_piece_is_skipped(piece, device):
     x, labels = torch.randn(3, 2).to(device), torch.tensor([0, 1, 1], device=device)
     with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
         (F.mse_loss(model(x), x) + F.cross_entropy(x, labels)).backward()
+
+
+def test_a_large_descent_reaches_every_weight():
+    weight = nn.Parameter(torch.zeros(400, 500))
+    weight.grad = torch.randn(400, 500)
+    torch.optim.SGD([weight], lr=0.5).step()
+    assert torch.equal(weight.detach(), -0.5 * weight.grad)
