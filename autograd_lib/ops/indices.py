@@ -25,7 +25,8 @@ def parse_index(x: Tensor, index: Any) -> tuple[RawIndex | None, RawIndex | None
     ellipses = [place for place, item in enumerate(items) if item is ...]
     if len(ellipses) > 1:
         raise IndexError("an index can only have a single ellipsis ('...')")
-    if not any(isinstance(item, x.xp.ndarray) for item in items):
+    array_types = np.ndarray, x.xp.ndarray
+    if not any(isinstance(item, array_types) for item in items):
         # With an ellipsis, NumPy gives a view even of a single element.
         return tuple(items) if ellipses else (*items, ...), None
 
@@ -38,19 +39,19 @@ def parse_index(x: Tensor, index: Any) -> tuple[RawIndex | None, RawIndex | None
     arrays: list[Any] = []
     dim = 0
     for item in items:
-        if not isinstance(item, x.xp.ndarray):
+        if not isinstance(item, array_types):
             basic.append(item)
             arrays += [] if isinstance(item, int) else [ALL]
         elif item.dtype.kind != "b":
             if x.is_cuda:  # NumPy checks this itself. CuPy would wrap around.
                 require_in_range(item, -x.shape[dim], x.shape[dim], IndexError)
             basic.append(ALL)
-            arrays.append(item)
+            arrays.append(move(item, x.xp))  # Only now: on the host, the check fails at once.
         else:
             if item.shape != x.shape[dim : dim + item.ndim]:
                 raise IndexError(f"a mask of shape {item.shape} does not match {x.shape}")
             basic += [ALL] * item.ndim or [None]
-            arrays += x.xp.nonzero(item if item.ndim else item.reshape(1))
+            arrays += x.xp.nonzero(move(item if item.ndim else item.reshape(1), x.xp))
         dim += _dims_used(item)
     _require_broadcastable([item.shape for item in arrays if item is not ALL])
     return None if all(item == ALL for item in basic) else (*basic, ...), tuple(arrays)
@@ -71,7 +72,7 @@ def _dims_used(item: Any) -> int:
 
 
 def _item(x: Tensor, item: Any) -> Any:
-    """Return None, an ellipsis, an int, a slice, or a private array on the device of `x`."""
+    """Return None, an ellipsis, an int, a slice, or a private array."""
     if item is None or item is ... or type(item) is int:
         return item
     if isinstance(item, slice):
@@ -92,5 +93,6 @@ def _item(x: Tensor, item: Any) -> Any:
         raise IndexError("only integers, slices, ..., None, and integer or bool tensors can index")
     is_mask = array.dtype.kind == "b" or (isinstance(item, Tensor) and array.dtype.kind == "u")
     if array.ndim == 0 and not is_mask:
-        return int(array)
-    return move(array.astype(bool if is_mask else np.int64), x.xp)
+        return int(move(array, np))
+    array = array.astype(bool if is_mask else np.int64)
+    return array if x.is_cuda else move(array, np)
