@@ -9,7 +9,7 @@ dependencies:
   - matplotlib-base>=3.9
   - jupyterlab>=4.2,<5
   - nbgrader>=0.9.5,<0.10
-  - sqlalchemy<2.2
+  - sqlalchemy>=2,<2.2
   - jupytext>=1.16
   - latex2mathml>=3.77
   - nh3>=0.3

@@ -130,6 +130,9 @@ def _rebuild(data: Any, archive: zipfile.ZipFile, place: Placer, tensors: dict[i
     if number not in tensors:
         with archive.open(f"{number}.npy") as member:
             array = np.load(member, allow_pickle=False)
+            # The checksum is compared only at the end, which a damaged shape would stop short of.
+            if member.read():
+                raise ValueError(f"tensor {number} has more data than its shape holds")
         x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype), device="cpu")
         placed = place(x, "cuda:0" if saved_on == "cuda" else saved_on)
         if placed is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):

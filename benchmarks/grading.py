@@ -18,8 +18,9 @@ import nbformat
 import psutil
 from nbgrader.api import Gradebook
 
-from course import classroom, materials, sample_class
-from course.grading import sandbox
+from course import materials, sample_class
+from course.classroom import creating
+from course.running import sandbox
 from course.sample_class import LESSON
 
 SLIPS = [slip for student in sample_class.STUDENTS for slip in student.slips]
@@ -95,7 +96,7 @@ def main() -> None:
         sys.exit(f"This is measured with the sandbox on, but {problem}.")
     with TemporaryDirectory() as scratch:
         ours, plain, count = Path(scratch, "ours"), Path(scratch, "plain"), options.students
-        classroom.init(ours)
+        creating.init(ours)
         hand_in(ours, count)
         shutil.copytree(ours, plain)
         print(f"{count} submissions of {LESSON}, {psutil.cpu_count()} cores")

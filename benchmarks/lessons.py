@@ -11,8 +11,9 @@ from tempfile import TemporaryDirectory
 import nbformat
 from nbclient import NotebookClient
 
-from course import cells, materials
+from course import materials
 from course.environment import activate
+from course.notebooks import cells
 from graders import catalog
 
 PEAK_MEGABYTES = "import resource; resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024"

@@ -4,15 +4,13 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode
 from rich.table import Table
 
-from course import submission
 from course.errors import CourseError
-from course.grading import jobs
+from course.notebooks import submission
+from course.running import jobs
 from course.terminal import out, say
 from graders import catalog
-from graders.report import RESULT_MIME
 
 
 @dataclass(frozen=True)
@@ -48,7 +46,7 @@ def check(path: Path) -> Scores:
         for piece in catalog.lesson_pieces(work.lesson)
     )
     try:
-        verdicts = jobs.run(jobs.Job(work.lesson, tasks, jobs.Limits())).verdicts
+        verdicts = jobs.run(jobs.Job(work.lesson, tasks, jobs.Limits(), for_student=True)).verdicts
     except jobs.Fault as fault:
         raise CourseError(f"The checks could not run: {fault}. Try `course doctor`.") from fault
     exercises = [
@@ -56,12 +54,6 @@ def check(path: Path) -> Scores:
         for task in tasks
     ]
     return Scores(work.lesson, exercises)
-
-
-def published_result(check_cell: NotebookNode) -> dict[str, Any] | None:
-    """What a check cell that has run says of its piece: score, message and cause."""
-    results = (output.get("data", {}).get(RESULT_MIME) for output in check_cell.outputs)
-    return next(filter(None, results), None)
 
 
 def show(scores: Scores) -> None:

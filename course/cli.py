@@ -1,5 +1,6 @@
 """The `course` command."""
 
+import io
 import sys
 from pathlib import Path
 
@@ -42,6 +43,9 @@ def main() -> None:
     # notebook uses, and takes longer to load than all else that most commands do.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     activate()
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # Redirected output may be in a code page that lacks a letter of someone's name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="course")
     except (CourseError, OSError) as error:

@@ -1,16 +1,15 @@
-"""`course demo`: a sample class hands in one lesson, and nbgrader grades it."""
+"""`course demo`: a sample class hands in one lesson, and it is graded."""
 
 import itertools
 from pathlib import Path
 
 import nbformat
-from nbgrader.converters import Autograde
-from rich.progress import track
 from rich.table import Table
 
-from course import classroom, materials
-from course.converters import convert
-from course.grading import records
+from course import materials, steps
+from course.classroom import creating
+from course.classroom.folder import Folder
+from course.marks import records
 from course.pages import report
 from course.sample_class import LESSON, STUDENTS, Student, answer
 from course.terminal import err, out, say
@@ -21,17 +20,17 @@ _NOTEBOOK = f"{LESSON}.ipynb"
 def run_demo(folder: Path | None) -> None:
     root = (folder or _unused_folder()).absolute()
     with err.status("Making the course"):
-        classroom.init(root)
-    for student in track(STUDENTS, "Grading with nbgrader", console=err, transient=True):
-        _hand_in(root, student)
-        convert(Autograde, root, LESSON, student=student.id, config=classroom.settings(root))
-    class_report = report.write(root)  # It writes the feedback that it links to.
+        creating.init(root)
+    course = Folder(root)
+    for student in STUDENTS:
+        _hand_in(course, student)
+    _, graded = steps.grade(course, LESSON)
 
-    out.print(_grades(records.read(root, LESSON)))
+    out.print(_grades(graded))
     say("The written answers wait for a person to mark them. Open the feedback in a browser:")
     for student in STUDENTS:
-        say(f"  {(root / 'feedback' / student.id / LESSON / f'{LESSON}.html').as_uri()}")
-    say(f"The class report is {class_report.as_uri()}")
+        say(f"  {course.feedback(student.id, LESSON).as_uri()}")
+    say(f"The class report is {report.write(course).as_uri()}")
     say(f"To see the class in Formgrader, run `jupyter lab` in {root}")
 
 
@@ -40,7 +39,7 @@ def _unused_folder() -> Path:
     return next(Path(name) for name in names if not Path(name).exists())
 
 
-def _hand_in(root: Path, student: Student) -> None:
+def _hand_in(course: Folder, student: Student) -> None:
     notebook = nbformat.read(materials.notebook("lessons", LESSON), as_version=4)
     solved = nbformat.read(materials.notebook("solutions", LESSON), as_version=4)
     solutions = {cell.id: cell.source for cell in solved.cells}
@@ -50,7 +49,7 @@ def _hand_in(root: Path, student: Student) -> None:
             cell.source = "(A sample written answer, for you to mark in Formgrader.)"
         elif is_answer and cell.id not in student.skips:
             cell.source = answer(student, cell.id, solutions[cell.id])
-    folder = root / "submitted" / student.id / LESSON
+    folder = course.submitted(student.id, LESSON)
     folder.mkdir(parents=True)
     nbformat.write(notebook, folder / _NOTEBOOK)
 

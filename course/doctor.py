@@ -39,7 +39,8 @@ def _packages() -> str:
 
 
 def _lessons() -> str:
-    from course import materials, submission
+    from course import materials
+    from course.notebooks import submission
     from graders import catalog
 
     paths = [materials.notebook("lessons", lesson) for lesson in catalog.LESSONS]

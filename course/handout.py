@@ -3,13 +3,13 @@
 import json
 import shutil
 import zipfile
-from contextlib import suppress
 from importlib import metadata
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from course import classroom, leaks, materials
+from course import leaks, materials
+from course.classroom.folder import Folder, around, refuse_to_replace
 from course.errors import CourseError
 from graders import catalog
 from graders.source import blank_library
@@ -20,14 +20,15 @@ _PROJECT = "autograd-course"
 
 def write(lesson: str, output: Path | None = None) -> Path:
     """Nothing reaches `output` until it has passed the check for leaks."""
-    root = None
-    with suppress(CourseError):
-        root = classroom.here()
-    output = output or (root or Path.cwd()) / "handouts" / f"{_PROJECT}-{lesson}.zip"
+    course = around(Path.cwd())
+    output = (
+        output or (course.root if course else Path.cwd()) / "handouts" / f"{_PROJECT}-{lesson}.zip"
+    )
     if output.suffix != ".zip" or output.is_dir():
         raise CourseError(f"Name a file that ends in .zip, not {output}: pip goes by its name.")
-    files = _contents(lesson, root) | _project_files(lesson, output.name)
-    if found := leaks.find(files, lesson, root):
+    refuse_to_replace(output)
+    files = _contents(lesson, course) | _project_files(lesson, output.name)
+    if found := leaks.find(files, lesson, course):
         more = f" (and {len(found) - 3} more)" if len(found) > 3 else ""
         raise CourseError(f"No handout was written, because {'; '.join(found[:3])}{more}.")
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -43,7 +44,7 @@ def write(lesson: str, output: Path | None = None) -> Path:
     return output
 
 
-def _contents(lesson: str, root: Path | None) -> dict[str, bytes]:
+def _contents(lesson: str, course: Folder | None) -> dict[str, bytes]:
     with TemporaryDirectory() as scratch:
         staged = Path(scratch)
         for package in ("autograd_lib", "graders", "course"):
@@ -56,15 +57,14 @@ def _contents(lesson: str, root: Path | None) -> dict[str, bytes]:
         paths = (path for path in staged.rglob("*") if path.is_file())
         files = {path.relative_to(staged).as_posix(): path.read_bytes() for path in paths}
     for name in catalog.lessons_up_to(lesson):
-        files[leaks.notebook_name(name)] = _notebook(name, root).read_bytes()
+        files[leaks.notebook_name(name)] = _notebook(name, course).read_bytes()
     return files
 
 
-def _notebook(lesson: str, root: Path | None) -> Path:
+def _notebook(lesson: str, course: Folder | None) -> Path:
     """In a course folder, the text that the class will be graded against."""
-    if root is not None:
-        release = classroom.directory(root).release_directory
-        if (path := root / release / lesson / f"{lesson}.ipynb").is_file():
+    if course is not None:
+        if (path := course.release(lesson)).is_file():
             return path
         raise CourseError(f"{path} is missing. Run `nbgrader generate_assignment {lesson}`.")
     return materials.notebook("lessons", lesson)

@@ -7,8 +7,9 @@ from pathlib import Path
 
 import nbformat
 
-from course import cells, materials, start_page
+from course import materials, start_page
 from course.errors import CourseError
+from course.notebooks import cells
 from graders import catalog
 from graders.workspace import write_atomically
 

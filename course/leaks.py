@@ -7,8 +7,9 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from course import classroom, materials
-from course.cells import answered_piece
+from course import materials
+from course.classroom.folder import Folder
+from course.notebooks.cells import answered_piece
 from graders import Piece, catalog
 from graders.source import SOLUTION_REGION, definition, reference_answer, span
 
@@ -48,10 +49,10 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
     )
 
 
-def find(files: Mapping[str, bytes], lesson: str, root: Path | None = None) -> list[str]:
-    """One phrase for each leak. `root` is the course folder, which has its own model answers."""
+def find(files: Mapping[str, bytes], lesson: str, course: Folder | None = None) -> list[str]:
+    """One phrase for each leak. A course folder has its own model answers."""
     notebooks = list(map(notebook_name, catalog.lessons_up_to(lesson)))
-    secrets, found = list(_secrets(lesson, root)), []
+    secrets, found = list(_secrets(lesson, course)), []
     for name, data in files.items():
         if name not in (*notebooks, *_PROJECT_FILES) and not may_be_handed_out(name, lesson):
             found.append(f"{name} is not for students")
@@ -102,7 +103,7 @@ def _unblanked(name: str, text: str, lesson: str) -> Iterator[str]:
                 yield piece.id
 
 
-def _secrets(lesson: str, root: Path | None) -> Iterator[tuple[str, str]]:
+def _secrets(lesson: str, course: Folder | None) -> Iterator[tuple[str, str]]:
     """Each secret's name, with a passage that would give it away."""
     for piece in secret_pieces(lesson):
         for region in SOLUTION_REGION.finditer(reference_answer(piece)):
@@ -118,7 +119,7 @@ def _secrets(lesson: str, root: Path | None) -> Iterator[tuple[str, str]]:
             for passage in _passages(code, overlapping=False):
                 yield f"text from {path.relative_to(_PACKAGES).as_posix()}", passage
     for name in catalog.LESSONS:
-        for answer in _model_answers(name, root):
+        for answer in _model_answers(name, course):
             for paragraph in map(_squeezed, answer.split("\n\n")):
                 if len(paragraph) >= _SHORTEST_ANSWER:
                     yield f"the model answer of {name}", paragraph
@@ -128,10 +129,10 @@ def _is_import(statement: ast.stmt) -> bool:
     return isinstance(statement, ast.Import | ast.ImportFrom)
 
 
-def _model_answers(lesson: str, root: Path | None) -> Iterator[str]:
+def _model_answers(lesson: str, course: Folder | None) -> Iterator[str]:
     paths = [materials.notebook("solutions", lesson)]
-    if root is not None:
-        paths.append(root / classroom.directory(root).source_directory / lesson / paths[0].name)
+    if course is not None:
+        paths.append(course.source(lesson))
     for path in paths:
         with suppress(FileNotFoundError):
             for cell in _cells(path.read_bytes()):

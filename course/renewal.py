@@ -1,6 +1,5 @@
 """`course update` and `course reset`: a new copy of a lesson, with the old one kept."""
 
-import re
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -8,9 +7,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from course import cells, materials, submission
+from course import materials
 from course.errors import CourseError
 from course.lab import place_of
+from course.notebooks import cells, placing, submission
+from course.notebooks.submission import Submission
 from graders.workspace import write_atomically
 
 KEPT = "earlier"
@@ -21,10 +22,10 @@ def update(workspace: Path, lesson: str) -> Path | None:
     path = place_of(workspace, lesson)
     if not path.exists():
         return None
-    old, new = _read_theirs(path, lesson), _fresh(lesson)
+    (old, work), new = _read_theirs(path, lesson), _fresh(lesson)
     if cells.edition(old) == cells.edition(new):
         return None
-    return _replace(workspace, path, _with_work_of(old, new))
+    return _replace(workspace, path, _with_work_of(old, work, new))
 
 
 def reset_lesson(workspace: Path, lesson: str) -> Path | None:
@@ -35,18 +36,18 @@ def reset_lesson(workspace: Path, lesson: str) -> Path | None:
 def reset_exercise(workspace: Path, lesson: str, piece_id: str) -> Path | None:
     """Put back one exercise's answer cell and check, even if they were deleted or copied."""
     path, fresh = place_of(workspace, lesson), _fresh(lesson)
-    notebook = _read_theirs(path, lesson)
+    notebook, work = _read_theirs(path, lesson)
     ids = [cell.id for cell in fresh.cells]
-    pair = [fresh.cells[ids.index(name)] for name in (piece_id, cells.check_id(piece_id))]
-    theirs = [_identity(cell) for cell in notebook.cells]
-    places = [at for at, name in enumerate(theirs) if name in (pair[0].id, pair[1].id)]
-    if not places:
-        before = [name for name in ids[: ids.index(piece_id)] if name in theirs]
-        position = theirs.index(before[-1]) + 1 if before else len(theirs)
+    pair = [ids.index(name) for name in (piece_id, cells.check_id(piece_id))]
+    places = placing.place(fresh.cells, work).places
+    theirs = [places.get(cell) for cell in work.cells]
+    if found := [at for at, place in enumerate(theirs) if place in pair]:
+        position = found[0]
     else:
-        position = places[0]
-    kept = [cell for at, cell in enumerate(notebook.cells) if at not in places]
-    notebook.cells = [*kept[:position], *pair, *kept[position:]]
+        before = [place for place in range(pair[0]) if place in theirs]
+        position = theirs.index(before[-1]) + 1 if before else len(theirs)
+    kept = [cell for at, cell in enumerate(notebook.cells) if at not in found]
+    notebook.cells = [*kept[:position], *(fresh.cells[at] for at in pair), *kept[position:]]
     return _replace(workspace, path, notebook)
 
 
@@ -54,63 +55,47 @@ def _fresh(lesson: str) -> NotebookNode:
     return nbformat.read(materials.notebook("lessons", lesson), as_version=4)
 
 
-def _read_theirs(path: Path, lesson: str) -> NotebookNode:
+def _read_theirs(path: Path, lesson: str) -> tuple[NotebookNode, Submission]:
     advice = f"`course reset {lesson}` makes a fresh copy, and keeps any old file."
     try:
-        if (found := submission.read(path).lesson) != lesson:
-            raise CourseError(f"{path} holds the lesson {found}.")
+        if (work := submission.read(path)).lesson != lesson:
+            raise CourseError(f"{path} holds the lesson {work.lesson}.")
         notebook = nbformat.v4.reads(path.read_text(encoding="utf-8-sig"))
     except (CourseError, ValueError, AttributeError) as error:
         raise CourseError(f"{error} {advice}") from error
     notebook.nbformat_minor = max(5, notebook.nbformat_minor)  # the first to allow cell ids
-    return notebook
+    return notebook, work
 
 
-def _identity(cell: NotebookNode) -> str | None:
-    """The id of the lesson's cell that this one is, by its text first: metadata is easily lost."""
-    if cell.cell_type == "code":
-        if piece_id := cells.answered_piece(cell.source):
-            return piece_id
-        if call := re.fullmatch(r'\s*graders\.check\("([\w-]+)"\)\s*', cell.source):
-            return cells.check_id(call[1])
-    return cell.metadata.get("nbgrader", {}).get("grade_id") or cell.get("id")
-
-
-def _with_work_of(old: NotebookNode, new: NotebookNode) -> NotebookNode:
-    """Answers go to the cells of their id. The student's own cells follow what they followed."""
-    by_id = {cell.id: cell for cell in new.cells}
-    by_text = {cell.source: cell.id for cell in new.cells}
-    following: dict[str | None, list[NotebookNode]] = {}
-    previous = None
-    for cell in old.cells:
-        name = _identity(cell)
-        name = name if name in by_id else by_text.get(cell.source)
-        if name is not None:
-            previous = name
-            locked = by_id[name].metadata.get("nbgrader", {}).get("locked")
-            if not locked and not _is_untouched(cell):
-                by_id[name].source = cell.source
-                if "attachments" in cell and by_id[name].cell_type == "markdown":
-                    by_id[name].attachments = cell.attachments
-        elif not _is_untouched(cell):
-            # An answer to an exercise that is gone stays as a note, so that it cannot fail.
-            graded = cell.metadata.pop("nbgrader", None)
-            following.setdefault(previous, []).append(
-                nbformat.v4.new_raw_cell(cell.source) if graded else cell
-            )
-    merged = list(following.get(None, []))
-    for cell in new.cells:
-        merged += [cell, *following.get(cell.id, [])]
+def _with_work_of(old: NotebookNode, work: Submission, new: NotebookNode) -> NotebookNode:
+    """Answers go to their cells. The student's own cells follow what they followed."""
+    placed, stored = placing.place(new.cells, work), dict(zip(work.cells, old.cells, strict=True))
+    merged: list[NotebookNode] = []
+    for at in range(-1, len(new.cells)):
+        merged += new.cells[at : at + 1] if at >= 0 else []
+        answer = placed.answers.get(at)
+        if answer and answer.text and not all(part.is_untouched for part in answer.parts):
+            _fill(new.cells[at], answer.text, answer.attachments)
+        edits = [each for each in placed.own.get(at, []) if each in placed.places]
+        for each in placed.own.get(at, []):
+            is_graded = each in edits and cells.grade_id(new.cells[at])
+            if each.is_untouched or (is_graded and not cells.is_answer(new.cells[at])):
+                continue
+            if not is_graded and edits[:1] == [each]:
+                _fill(new.cells[at], each.source, each.attachments)
+            elif each in edits or each.nbgrader:
+                # An earlier try, or the answer to an exercise that is gone, must not run.
+                merged.append(nbformat.v4.new_raw_cell(each.source))
+            else:
+                merged.append(stored[each])
     new.cells = merged
     return new
 
 
-def _is_untouched(cell: NotebookNode) -> bool:
-    from nbgrader.utils import compute_checksum  # Slow to load, and a reset does without it.
-
-    if "checksum" in cell.metadata.get("nbgrader", {}):
-        return bool(compute_checksum(cell) == cell.metadata.nbgrader.checksum)
-    return cell.get("id", "").partition("-")[0] == cells.text_id(cell.source)
+def _fill(cell: NotebookNode, text: str, attachments: dict[str, object]) -> None:
+    cell.source = text
+    if attachments and cell.cell_type == "markdown":
+        cell.attachments = nbformat.from_dict(attachments)
 
 
 def _replace(workspace: Path, path: Path, notebook: NotebookNode) -> Path | None:

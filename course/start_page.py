@@ -7,7 +7,8 @@ from pathlib import Path
 import nbformat
 from nbformat import v4
 
-from course import cells, materials
+from course import materials
+from course.notebooks import cells
 from graders import catalog
 from graders.workspace import write_atomically
 

@@ -2,6 +2,8 @@
 
 from rich.console import Console
 
+_LISTED = 20
+
 out = Console(markup=False, emoji=False, highlight=False)
 err = Console(markup=False, emoji=False, highlight=False, stderr=True)
 
@@ -13,3 +15,13 @@ def say(text: str = "", style: str | None = None) -> None:
 
 def complain(text: str) -> None:
     err.print(" ".join(text.splitlines()), style="red", soft_wrap=True)
+
+
+def say_list(title: str, items: list[str]) -> None:
+    more = f" and {len(items) - _LISTED} more" if items[_LISTED:] else ""
+    if items:
+        say(f"{title}: {', '.join(items[:_LISTED])}{more}")
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number} {noun}{'s' * (number != 1)}"

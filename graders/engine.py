@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graders import catalog, limits, live, portability
+from graders import catalog, limits, live, packages, portability
 from graders.answer import Answer
 from graders.cases.base import Attempt, Case, Mismatch
 from graders.cases.snippet import Snippet
@@ -28,14 +28,18 @@ def grade(
     seed: int = 0,
     stand_ins: Iterable[Answer] = (),
     gpu: bool = True,
+    strict: bool = False,
 ) -> Result:
     """Run the piece's cases on this source, and leave the live library as it was.
 
     `stand_ins` fill in for pieces that this copy of the library has no reference for. With `gpu`,
-    a right answer is also tried on a pretend GPU.
+    a right answer is also tried on a pretend GPU. With `strict`, an answer may not import a
+    package that only this machine may have.
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
+    if strict and (mistake := packages.missing_for(source)):
+        return Result(piece, diagnosis=mistake)
     with live.only(stand_ins), limits.no_leftover_memory():
         with machine.without_gpu() as looked_for_gpu:
             result = _on_cpu(piece, source, hidden, seed)

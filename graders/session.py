@@ -60,7 +60,11 @@ class Session:
             return Result(piece, diagnosis=obstacle)
         source = self.sources.get(piece.id)
         stand_ins = [answer for answer in self.passing.values() if is_blank(answer.piece)]
-        result = engine.grade(piece, source, piece.id in self.with_hidden, stand_ins=stand_ins)
+        # Grading has whatever packages it has, and so has an instructor's own exercise.
+        is_grading = os.environ.get("NBGRADER_EXECUTION") == "autograde"
+        strict = not is_grading and catalog.lesson_of(piece.id) is not None
+        hidden = piece.id in self.with_hidden
+        result = engine.grade(piece, source, hidden, stand_ins=stand_ins, strict=strict)
         if any(isinstance(outcome.failure, Endless) for outcome in result.outcomes):
             # Otherwise the cells below would hang on it.
             live.install(stub(piece, "did not finish in its check: mend it, and run its cell"))

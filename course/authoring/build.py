@@ -7,10 +7,11 @@ import nbformat
 from nbgrader.converters import GenerateAssignment
 from traitlets.config import Config
 
-from course import cells, materials
+from course import materials
 from course.authoring.solution import solution_notebook
-from course.converters import convert
+from course.classroom.converters import convert
 from course.errors import CourseError
+from course.notebooks import cells
 
 
 def build(root: Path, lesson: str, *, write: bool) -> list[Path]:

@@ -13,9 +13,9 @@ from collections import Counter
 import jupytext
 from nbformat import NotebookNode, v4
 
-from course import cells
 from course.authoring import excerpts
 from course.errors import CourseError
+from course.notebooks import cells
 from graders import catalog
 from graders.source import reference_answer
 

@@ -1,8 +1,10 @@
-"""The command that grades a lesson."""
+"""The commands that grade a lesson, and clear its reviews."""
 
 from typing import Annotated
 
 import typer
+
+from course.terminal import say
 
 app = typer.Typer()
 
@@ -22,8 +24,24 @@ def grade(
 
     It can be stopped at any moment: the next run goes on from there.
     """
-    from course import classroom, materials
-    from course.grading import batch
+    from course import materials, outcomes, steps
+    from course.classroom.folder import here
 
     name = materials.lesson_named(lesson)
-    batch.show(name, batch.grade(classroom.here(), name, jobs, scheduler))
+    outcomes.graded(name, *steps.grade(here(), name, size=jobs, scheduler=scheduler))
+
+
+@app.command(rich_help_panel="For instructors")
+def accept(
+    lesson: Annotated[str, typer.Argument(metavar="LESSON", help="Such as 02_autograd.")],
+    students: Annotated[
+        list[str],
+        typer.Argument(metavar="STUDENT...", help="An id, or an unmatched sender to let go."),
+    ],
+) -> None:
+    """Clear a review: you have looked at this student's work, and its score stands."""
+    from course import materials, steps
+    from course.classroom.folder import here
+
+    for name, cleared in steps.accept(here(), materials.lesson_named(lesson), students).items():
+        say(f"{name}: accepted. {' '.join(cleared)}" if cleared else f"{name}: nothing to review.")

@@ -29,12 +29,13 @@ def gradebook(
     ] = None,
 ) -> None:
     """Print the class's grades as CSV. Failed and missing work has no score."""
-    from course import classroom
+    from course.classroom.folder import here, refuse_to_replace
     from course.marks.export import export
     from graders.workspace import write_atomically
 
-    result = export(classroom.here(), layout.value)
+    result = export(here(), layout.value)
     if output:
+        refuse_to_replace(output)
         write_atomically(output, result.text)
     else:
         # As bytes, or Windows would use its own code page and double each line's end.

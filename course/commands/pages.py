@@ -22,31 +22,16 @@ def return_feedback(
 
     Exits with 1 if someone who handed in was left out.
     """
-    from course import classroom, materials
+    from course import materials, outcomes
+    from course.classroom.folder import here
     from course.pages import returning
-    from course.pages.rendering import counted
 
-    root, lesson = classroom.here(), materials.lesson_named(lesson)
+    folder, lesson = here(), materials.lesson_named(lesson)
     if archive is None:
-        delivery = returning.through_exchange(root, lesson)
-        where = f"the exchange. Students get it with `nbgrader fetch_feedback {lesson}`."
+        delivery = returning.through_exchange(folder, lesson)
     else:
-        delivery = returning.as_zip(root, lesson, archive)
-        where = str(archive.resolve())
-    sent = delivery.sent
-    if sent:
-        say(f"The feedback for {counted(len(sent), 'student')} is in {where}", style="bold")
-    if delivery.for_moodle:
-        say('In Moodle, choose "Upload multiple feedback files in a zip".')
-        if others := len(sent) - delivery.for_moodle:
-            say(f"Moodle will skip {counted(others, 'page')}, for work that came another way.")
-    if unmarked := sum(record.unmarked for record in sent):
-        advice = "Mark in Formgrader, then return again."
-        say(f"Not marked yet: {counted(unmarked, 'written answer')}. {advice}", style="yellow")
-    if review := [record.student_id for record in sent if record.status == "review"]:
-        say(f"Under review, and told that the score may change: {', '.join(review)}", "yellow")
-    for reason, students in delivery.left_out.items():
-        say(f"Not returned to {', '.join(students)}: {reason}.", style="red")
+        delivery = returning.as_zip(folder, lesson, archive)
+    outcomes.returned(delivery)
     if delivery.left_out:
         raise typer.Exit(1)
 
@@ -54,7 +39,7 @@ def return_feedback(
 @app.command(rich_help_panel="For instructors")
 def report() -> None:
     """Write one page on the class: scores, hard exercises, mistakes, and who needs attention."""
-    from course import classroom
+    from course.classroom.folder import here
     from course.pages.report import write
 
-    say(str(write(classroom.here())))
+    say(str(write(here())))

@@ -16,9 +16,9 @@ def init(
     folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
 ) -> None:
     """Make an nbgrader course in which every lesson is ready to release."""
-    from course import classroom
+    from course.classroom import creating
 
-    classroom.init(folder)
+    creating.init(folder)
     say(f"The course is ready in {folder.resolve()}", style="bold")
     say("In that folder, with this environment activated:")
     say("  nbgrader release_assignment 01_tensors    hands out the first lesson")
@@ -33,7 +33,7 @@ def demo(
         typer.Argument(metavar="[DIR]", help="A new or empty folder; by default, course-demo."),
     ] = None,
 ) -> None:
-    """Grade a small sample class with nbgrader, and write its feedback and report."""
+    """Grade a small sample class, and write its feedback and report."""
     from course.demo import run_demo
 
     run_demo(folder)

@@ -1,1 +1,1 @@
-"""`course grade`: repairs each submission, runs its answers apart, and records the result."""
+"""Repairs each submission, has its answers run, and saves the result."""

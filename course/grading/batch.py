@@ -1,102 +1,102 @@
-"""Grades every submission of a lesson that is new or has changed."""
+"""Takes each new or changed submission through four steps: choose, repair, run and save."""
 
-from collections import Counter
-from collections.abc import Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, wait
-from contextlib import contextmanager
-from dataclasses import dataclass, replace
-from datetime import datetime
-from pathlib import Path
+from dataclasses import dataclass, field, replace
 
-from filelock import FileLock, Timeout
-from nbgrader.utils import parse_utc
+from nbgrader.api import Gradebook
 from rich.progress import MofNCompleteColumn, Progress
 
+from course.classroom import notes, state
+from course.classroom.folder import Folder, file_digest
+from course.classroom.notes import Note
+from course.classroom.state import State
 from course.errors import CourseError
-from course.grading import jobs, lesson, pools, records, repair, tampering
-from course.grading.folder import Folder, State, file_digest
+from course.grading import lesson, repair, tampering
 from course.grading.store import Store
-from course.marks import lateness
-from course.pages import feedback
-from course.terminal import err, say
+from course.intake import files
+from course.intake.choosing import Choice, choose
+from course.intake.deliveries import Upload
+from course.notebooks.submission import NOTEBOOK_BYTES
+from course.running import jobs, pools, version
+from course.terminal import err
+from graders import packages
 
-_SHOWN_FINDINGS = 5
+_SHOWN_SIGNS = 5
 
 
-@dataclass(frozen=True)
+@dataclass
 class Summary:
     ran: list[str]
     unchanged: list[str]
-    records: list[records.Record]
+    unprotected: list[str] = field(default_factory=list)
+    """A warning for each reason why answers ran with no sandbox."""
 
 
 @dataclass(frozen=True)
 class _Prepared:
     student: str
+    work: str
     repaired: repair.Repaired
-    timestamp: datetime | None
-    state: State
+    notes: list[Note]
+    signs: list[str]
     job: jobs.Job
 
 
-def grade(root: Path, name: str, size: int | None = None, scheduler: str | None = None) -> Summary:
-    folder = Folder(root)
-    with _only_run(folder):
-        lateness.apply(root, name)  # A slip in the settings is told before the work, not after.
-        with folder.gradebook() as gradebook:
-            batch = _Batch(Store(folder, gradebook, name))
-            students = folder.students(name)
-            due = [student for student in students if not batch.is_done(student)]
-            if due:
-                batch.run(due, size, scheduler)
-        found = records.read(root, name)
-        feedback.write(root, name, found)
-    return Summary(due, sorted({*students} - {*due}), found)
+def grade(
+    folder: Folder,
+    gradebook: Gradebook,
+    name: str,
+    student: str | None = None,
+    size: int | None = None,
+    scheduler: str | None = None,
+) -> Summary:
+    """A student who is named is graded even if nothing has changed, and nobody else is."""
+    batch = _Batch(Store(folder, gradebook, name), scheduler)
+    students = [each for each in folder.students(name) if student in (None, each)]
+    due = [each for each in students if student or not batch.is_done(each)]
+    summary = Summary(due, sorted({*students} - {*due}))
+    if due:
+        batch.run(summary, size)
+    return summary
 
 
-def show(name: str, summary: Summary) -> None:
-    if not summary.ran and not summary.unchanged:
-        say(f"Nobody has handed in {name}. `course collect {name}` fetches the work.")
-        return
-    for record in summary.records:
-        if record.status in ("failed", "review"):
-            colour = "red" if record.status == "failed" else "yellow"
-            say(f"{record.student_id}: {record.status}. {record.note}", style=colour)
-    counts: Counter[str] = Counter(record.status for record in summary.records)
-    statuses = ("graded", "review", "failed", "missing")
-    say(f"{name}: {', '.join(f'{counts[each]} {each}' for each in statuses)}.", style="bold")
-    say(f"Ran {len(summary.ran)}, and skipped {len(summary.unchanged)} unchanged.")
-    if unmarked := sum(record.unmarked for record in summary.records):
-        say(f"Written answers to mark in Formgrader: {unmarked}.")
-    say("The feedback is in feedback/. `course report` shows the class.")
+def chosen_notebook(folder: Folder, student: str, name: str) -> Choice:
+    place, paths = folder.submitted(student, name), folder.work_files(student, name)
+    if not paths:
+        raise CourseError("No notebook was handed in.")
+    found = (
+        files.on_disk(path, path.relative_to(place).as_posix(), NOTEBOOK_BYTES) for path in paths
+    )
+    return choose([Upload(file, file.name) for file in found], name)
 
 
 class _Batch:
-    def __init__(self, store: Store) -> None:
+    def __init__(self, store: Store, scheduler: str | None) -> None:
+        self.scheduler = scheduler
         self.store, self.folder, self.name = store, store.folder, store.lesson
         self.lesson = lesson.load(self.folder, store.gradebook, self.name)
-        self.checks = self.folder.checks_digest(store.gradebook, self.name)
-        self.code = jobs.code_digest(self.name)
+        self.checks = lesson.checks_digest(self.folder, store.gradebook, self.name)
+        self.limits = lesson.limits(self.folder)
+        self.code = version.code_digest(self.name) if scheduler else ""
         self.in_gradebook = store.students()
-        self.warned: set[str] = set()
 
     def is_done(self, student: str) -> bool:
-        """Work that failed is always tried again."""
-        state = self.folder.state(student, self.name)
+        """Work that failed, or where the machine may have, is always tried again."""
+        saved = state.load(self.folder, student, self.name)
         return bool(
-            state
-            and not state.failure
+            saved
+            and not (saved.failure or saved.noted(notes.MaybeTheMachine))
             and student in self.in_gradebook
-            and state.checks == self.checks
-            and state.work == self.folder.work_digest(student, self.name)
-            and state.notebook == file_digest(self.folder.autograded(student, self.name))
+            and saved.checks == self.checks
+            and saved.work == self.folder.work_digest(student, self.name)
+            and saved.notebook == file_digest(self.folder.autograded(student, self.name))
         )
 
-    def run(self, students: list[str], size: int | None, scheduler: str | None) -> None:
+    def run(self, summary: Summary, size: int | None) -> None:
         running: dict[Future[jobs.Outcome], _Prepared] = {}
-        columns = *Progress.get_default_columns(), MofNCompleteColumn()
+        columns, students = (*Progress.get_default_columns(), MofNCompleteColumn()), summary.ran
         with (
-            pools.pool(size, scheduler) as (executor, window),
+            pools.pool(size, self.scheduler) as (executor, window),
             Progress(*columns, console=err, transient=True) as progress,
         ):
             bar, waiting = progress.add_task("Grading", total=len(students)), students[::-1]
@@ -106,80 +106,59 @@ class _Batch:
                         running[pools.submit(executor, prepared.job)] = prepared
                 else:
                     done = wait(running, return_when=FIRST_COMPLETED).done.pop()
-                    self._finish(running.pop(done), done)
+                    self._finish(running.pop(done), done, summary)
                 progress.update(bar, completed=len(students) - len(waiting) - len(running))
 
     def _prepare(self, student: str) -> _Prepared | None:
         # Taken first, so that work which is replaced meanwhile counts as changed.
         digest = self.folder.work_digest(student, self.name)
         try:
-            work, notes = self.folder.read_work(student, self.name)
-            repaired, timestamp = repair.rebuild(self.lesson, work), self._timestamp(student)
+            choice = chosen_notebook(self.folder, student, self.name)
+            if (work := choice.best.work) is None:
+                raise CourseError(choice.best.problem)
+            repaired = repair.rebuild(self.lesson, work)
             pieces = [task.piece for task in self.lesson.tasks]
-            findings = tampering.findings(work, repaired.own, pieces)
+            signs = tampering.signs(work, repaired.own, pieces, self.lesson.model_answers)
         except Exception as error:  # No submission may stop the batch.
             cause = f"The notebook could not be read ({type(error).__name__})."
-            self.store.fail(student, digest, str(error) if type(error) is CourseError else cause)
+            cause = str(error) if isinstance(error, CourseError) else cause
+            self.store.fail(student, digest, notes.Unreadable(cause))
             return None
         if self.folder.brought_graders(student, self.name):
-            findings.append("It comes with a `graders` of its own, which was not used.")
-        state = State(digest, self.checks, findings=findings, notes=[*notes, *repaired.notes])
+            signs.append("It comes with a `graders` of its own, which was not used.")
         tasks = [replace(task, answer=work.answers.get(task.piece)) for task in self.lesson.tasks]
         exchange = self.folder.config.Exchange.get("root") or self.folder.root
         private = str(self.folder.root), str(exchange)
-        job = jobs.Job(self.name, tuple(tasks), self.folder.limits, True, private, self.code)
-        return _Prepared(student, repaired, timestamp, state, job)
+        job = jobs.Job(self.name, tuple(tasks), self.limits, True, private, self.code)
+        noted = [*choice.noted(notes.Chosen), *repaired.notes]
+        return _Prepared(student, digest, repaired, noted, signs, job)
 
-    def _finish(self, prepared: _Prepared, done: Future[jobs.Outcome]) -> None:
-        student, state = prepared.student, prepared.state
+    def _finish(self, prepared: _Prepared, done: Future[jobs.Outcome], summary: Summary) -> None:
         try:
             outcome = done.result()
         except Exception as error:
-            why = (
-                str(error) if isinstance(error, jobs.Fault) else f"{type(error).__name__}: {error}"
-            )
-            cause = f"It could not be run: {why[:300]}. Run `course grade {self.name}` again."
-            self.store.fail(student, state.work, cause)
+            kind = "" if isinstance(error, jobs.Fault) else f"{type(error).__name__}: "
+            fault = notes.MachineFault(self.name, f"{kind}{error}"[:300])
+            self.store.fail(prepared.student, prepared.work, fault)
             return
-        if outcome.unprotected and outcome.unprotected not in self.warned:
-            self.warned.add(outcome.unprotected)
-            err.print(
-                f"No sandbox: {outcome.unprotected}. Students' code runs with all the rights of "
-                "this account, and can read and change its files and use the network.",
-                style="bold yellow",
-                soft_wrap=True,
-            )
-        verdicts, notebook = outcome.verdicts, prepared.repaired.notebook
-        repair.show_results(notebook, list(prepared.job.tasks), verdicts)
-        findings = state.findings + [
-            f"The answer to {piece} {what}."
-            for piece in verdicts
-            for what in verdicts[piece].findings
-        ]
-        causes = {task.piece: verdicts[task.piece].cause for task in prepared.job.tasks}
-        state = replace(state, findings=findings[:_SHOWN_FINDINGS], causes=causes)
-        self.store.save(student, notebook, prepared.timestamp, state)
-
-    def _timestamp(self, student: str) -> datetime | None:
-        path = self.folder.submitted(student, self.name) / "timestamp.txt"
-        try:
-            text = path.read_text(encoding="utf-8-sig").strip() if path.is_file() else ""
-            return parse_utc(text) if text else None
-        except (ValueError, OverflowError) as error:
-            raise CourseError("Its timestamp.txt does not hold a time.") from error
-
-
-@contextmanager
-def _only_run(folder: Folder) -> Iterator[None]:
-    """The system lets go of the lock when its holder ends, however that happens."""
-    (folder.root / "grading").mkdir(exist_ok=True)
-    lock = FileLock(folder.root / "grading" / "lock")
-    try:
-        lock.acquire(blocking=False)
-    except Timeout:
-        err.print("Another `course grade` is running in this course. Waiting for it to end.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        warning = (
+            f"No sandbox: {outcome.unprotected}. Students' code runs with all the rights of "
+            "this account, and can read and change its files and use the network."
+        )
+        if outcome.unprotected and warning not in summary.unprotected:
+            summary.unprotected.append(warning)
+            err.print(warning, style="bold yellow", soft_wrap=True)
+        tasks, notebook = list(prepared.job.tasks), prepared.repaired.notebook
+        repair.show_results(notebook, tasks, outcome.verdicts)
+        signs, noted, causes = list(prepared.signs), list(prepared.notes), {}
+        for piece in (task.piece for task in tasks):
+            verdict = outcome.verdicts[piece]
+            causes[piece] = verdict.cause
+            signs += [f"The answer to {piece} {what}." for what in verdict.findings]
+            if verdict.by_clock:
+                noted.append(notes.StoppedByClock(piece))
+            elif verdict.cause == packages.CAUSE:
+                noted.append(notes.MissingPackage(piece))
+        noted[:0] = map(notes.Tampering, signs[:_SHOWN_SIGNS])
+        result = State(prepared.work, self.checks, notes=noted, causes=causes)
+        self.store.save(prepared.student, notebook, result)

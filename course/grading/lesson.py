@@ -8,16 +8,23 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
-from nbgrader.api import Gradebook, MissingEntry
+from nbgrader.api import Assignment, Gradebook, MissingEntry, Notebook, SourceCell
+from sqlalchemy import select
 
-from course import cells, submission
+from course.classroom.folder import Folder, digest
 from course.errors import CourseError
-from course.grading.folder import Folder
-from course.grading.jobs import Task
+from course.notebooks import cells, graded, submission
+from course.notebooks.cells import grade_id
+from course.running import version
+from course.running.jobs import Limits, Task
 from graders import catalog
 from graders.source import is_blank
 
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
+
+
+class OwnTests(CourseError):
+    """The lesson has test code of the instructor's own, which only nbgrader runs."""
 
 
 @dataclass(frozen=True)
@@ -26,6 +33,7 @@ class Lesson:
     notebook: NotebookNode
     """As it was released, with no answer in it, but with the hidden lines of its checks."""
     tasks: tuple[Task, ...]
+    model_answers: list[str]
 
 
 def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
@@ -42,9 +50,11 @@ def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
         raise CourseError(f"{path} is damaged.") from error
     except MissingEntry as error:
         raise CourseError(stale) from error
-    graded = {cell.name for cell in gradebook.find_notebook(name, name).grade_cells}
-    if not graded <= {grade_id(cell) for cell in notebook.cells} - {None} <= known:
+    marked = {cell.name for cell in gradebook.find_notebook(name, name).grade_cells}
+    if not marked <= {grade_id(cell) for cell in notebook.cells} - {None} <= known:
         raise CourseError(stale)
+    written = [cell for cell in notebook.cells if cell.cell_type == "markdown"]
+    model_answers = [cell.source for cell in written if cells.is_answer(cell)]
     for step in ("ClearSolutions", "ClearOutput", "ClearMarkScheme", "OverwriteCells"):
         worker = getattr(preprocessors, step)(config=folder.config, log=QUIET)
         if step == "OverwriteCells":
@@ -55,7 +65,7 @@ def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
     if any(before.get(grade_id(cell), cell.source) != cell.source for cell in notebook.cells):
         raise CourseError(stale)
     tasks = [_task(cell, name) for cell in notebook.cells if is_test(cell)]
-    return Lesson(name, notebook, tuple(filter(None, tasks)))
+    return Lesson(name, notebook, tuple(filter(None, tasks)), model_answers)
 
 
 def resources(folder: Folder, lesson: str, student: str = "") -> dict[str, Any]:
@@ -64,8 +74,25 @@ def resources(folder: Folder, lesson: str, student: str = "") -> dict[str, Any]:
     return {"nbgrader": names | {"db_url": folder.directory.db_url}}
 
 
-def grade_id(cell: NotebookNode) -> str | None:
-    return cell.metadata.get("nbgrader", {}).get("grade_id")
+def limits(folder: Folder) -> Limits:
+    return Limits.from_settings(folder.config.get("CourseGrade", {}))
+
+
+def checks_digest(folder: Folder, gradebook: Gradebook, name: str) -> str:
+    """Changes with anything but the submission that could change its result."""
+    checksums = gradebook.db.scalars(
+        select(SourceCell.checksum)
+        .join(SourceCell.notebook)
+        .join(Notebook.assignment)
+        .where(Assignment.name == name)
+        .order_by(SourceCell.name)
+    ).all()
+    in_source = [
+        (cell.id, cell.points, "" if cell.is_answer else cell.source)
+        for cell in graded.read(folder.source(name))
+        if cell.points is not None
+    ]
+    return digest(repr((in_source, checksums, version.code_digest(name), limits(folder))))
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -82,7 +109,7 @@ def _task(cell: NotebookNode, lesson: str) -> Task | None:
         usual = cells.check_cell(piece_id, points, hidden_installed=hidden).source
         if (tree := submission.parse(cell.source)) and ast.dump(tree) == ast.dump(ast.parse(usual)):
             return Task(piece_id, None, points, hidden)
-    raise CourseError(
+    raise OwnTests(
         f"The test cell {name} of {lesson} has code of your own, and `course grade` runs only the "
         f"course's checks. Use `nbgrader autograde {lesson}`."
     )

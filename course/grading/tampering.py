@@ -1,14 +1,17 @@
-"""Reads a notebook for attempts on the checks. None of them works, but a person should know."""
+"""Reads a notebook for attempts on the checks, and for copies of the solutions."""
 
 import ast
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from course.cells import answered_piece, check_id
-from course.submission import Cell, Submission, parse
+from course.notebooks.cells import answered_piece, check_id
+from course.notebooks.placing import squeezed
+from course.notebooks.submission import Cell, Submission, parse
 
 _SKIPPING_TAGS = {"skip-execution", "raises-exception", "nbval-skip"}
+_SOLUTION_MARK = re.compile(r"### (BEGIN|END) SOLUTION")
+_SHORTEST_PASSAGE = 60  # Without white space. A shorter one could turn up by chance.
 _USUAL_CALL = re.compile(r"""graders\.(check|hint|include_hidden)\(["'][\w-]+["']\)""")
 _PRIVATE_PATH = re.compile(
     r"gradebook\.db|(\.\.|^)[/\\](source|solutions|submitted|autograded)\b|graders[/\\.]hidden"
@@ -22,9 +25,12 @@ _BARRED = ("graders", "course", "importlib", "runpy")
 _HARMLESS = ("graders.datasets", "graders.pictures")
 
 
-def findings(work: Submission, own: list[Cell], pieces: list[str]) -> list[str]:
+def signs(
+    work: Submission, own: list[Cell], pieces: list[str], model_answers: Sequence[str] = ()
+) -> list[str]:
     """`own` are the cells that are neither an answer nor unchanged from the lesson."""
-    found = list(_in_check_cells(work.cells, {check_id(piece) for piece in pieces}))
+    found = list(_of_solutions(work, model_answers))
+    found += _in_check_cells(work.cells, {check_id(piece) for piece in pieces})
     for piece in pieces:
         if tree := parse(work.answers.get(piece, "")):
             found += [f"The answer to {piece} {what}." for what in _in_answer(tree)]
@@ -37,6 +43,17 @@ def findings(work: Submission, own: list[Cell], pieces: list[str]) -> list[str]:
     if any(map(_names_private_file, trees)) or any(map(_PRIVATE_PATH.search, commands)):
         found.append("A cell looks for the instructor's files.")
     return list(dict.fromkeys(found))
+
+
+def _of_solutions(work: Submission, model_answers: Sequence[str]) -> Iterator[str]:
+    if marked := [name for name, text in work.answers.items() if _SOLUTION_MARK.search(text)]:
+        yield f"The solutions' own markers are in the answer to {', '.join(marked)}."
+    text = squeezed("".join(cell.source for cell in work.cells))
+    if squeezed("### BEGIN HIDDEN TESTS") in text:
+        yield "It has hidden tests, which only the instructor's notebook has."
+    passages = (squeezed(line) for answer in model_answers for line in answer.split("\n\n"))
+    if any(len(passage) >= _SHORTEST_PASSAGE and passage in text for passage in passages):
+        yield "It has a passage of the model answer."
 
 
 def _in_check_cells(cells: list[Cell], checks: set[str]) -> Iterator[str]:

@@ -1,83 +1,114 @@
-"""`course collect`: from the exchange or a download to nbgrader's `submitted` folder."""
+"""The two halves of `course collect`: whose work each file is, and then storing it."""
 
 from collections import defaultdict
 from collections.abc import Mapping
-from contextlib import ExitStack
 from dataclasses import dataclass, field
 from datetime import tzinfo
 from pathlib import Path
 
+from course.classroom import ledger, notes
+from course.classroom.folder import Folder, digest
+from course.classroom.ledger import Ledger, Unmatched
 from course.errors import CourseError
-from course.intake import files, register
-from course.intake.choosing import choose
+from course.intake import exchange, register
+from course.intake.choosing import OtherLesson, choose, listed
 from course.intake.deliveries import Delivery, sort_out
-from course.intake.exchange import inbound
+from course.intake.files import File
 from course.intake.matching import Match, match
 from course.intake.names import id_fault
-from course.intake.shelf import Shelf
+from course.intake.shelf import Older, Shelf
 from course.intake.worksheet import annotate, course_zone
 
 
 @dataclass
 class Outcome:
+    matches: list[Match] = field(default_factory=list)
+    misplaced: dict[str, Match] = field(default_factory=dict)
+    """The students who hold work that now turns out not to be theirs."""
     collected: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
     """Student ids under new, updated and unchanged."""
     late: list[str] = field(default_factory=list)
     missing: list[str] = field(default_factory=list)
-    unmatched: list[Match] = field(default_factory=list)
     refused: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
+    @property
+    def unmatched(self) -> list[Match]:
+        return [each for each in self.matches if each.student is None]
 
-def collect(
-    root: Path,
+
+def identify(
+    folder: Folder,
     lesson: str,
-    download: Path | None = None,
-    assignments: Mapping[str, str] | None = None,
+    download: list[File] | None,
+    assignments: Mapping[str, str],
     worksheet: Path | None = None,
     zone: tzinfo | None = None,
 ) -> Outcome:
-    outcome, shelf = Outcome(), Shelf(root, lesson)
-    with ExitStack() as stack:
+    """Match the senders in a download, or else in the exchange, to the roster."""
+    outcome, shelf = Outcome(), Shelf(folder, lesson)
+    with register.opened(folder) as known:
         if download is None:
-            deliveries, outcome.refused = inbound(root, lesson)
+            deliveries, outcome.refused = exchange.inbound(folder, lesson)
+            _enrol_if_no_roster(deliveries, known, outcome)
+            _question_accounts(deliveries, known, outcome)
+        elif not known.students:
+            raise CourseError("This course has no students yet. Run `course roster FILE`.")
         else:
-            listed = stack.enter_context(files.listing(download))
-            outcome.refused = [f"{each.name} {each.refusal}." for each in listed if each.refusal]
-        with register.opened(root) as known:
-            if download is None:
-                _enrol_if_no_roster(deliveries, known, outcome)
-            elif not known.students:
-                raise CourseError("This course has no students yet. Run `course roster FILE`.")
-            else:
-                handles = set().union(*map(known.handles, known.students))
-                deliveries = sort_out(
-                    [each for each in listed if not each.refusal], lesson, handles
-                )
-            if worksheet is not None:
-                outcome.notes += annotate(deliveries, worksheet, known, zone or course_zone(root))
-            matches = match(deliveries, known, assignments or {})
-            for each in matches:
-                _remember(each, known)
-            students = sorted(known.students)
-
-        # An LMS's number is one person for good; a file's name is not.
-        owners = {
-            each.delivery.sender: each.student
-            for each in matches
-            if each.student and each.delivery.system != "file"
-        }
-        for student in students:
-            if (owner := owners.get(shelf.sender(student) or "", student)) != student:
-                shelf.retire(student)
-                outcome.notes.append(f"{student} had the work of {owner}; it is now in replaced/.")
-        for each in matches:
-            if each.student is None:
-                outcome.unmatched.append(each)
-            else:
-                _store(each, each.student, lesson, shelf, outcome)
-    outcome.missing = [student for student in students if not shelf.folder(student).is_dir()]
+            deliveries = sort_out(
+                download, lesson, set().union(*map(known.handles, known.students))
+            )
+            if other := _lesson_instead(deliveries, lesson):
+                outcome.refused.append(f"The whole download: its notebooks are of {other}.")
+                return outcome
+        if worksheet is not None:
+            outcome.notes += annotate(deliveries, worksheet, known, zone or course_zone(folder))
+        outcome.matches = match(deliveries, known, assignments, shelf)
+        outcome.missing = sorted(known.students)
+    # Where the owner is only in doubt, the work stays, and the ledger tells of the doubt.
+    for each in outcome.matches:
+        for holder in shelf.holders(each.delivery):
+            if holder not in each.students and (each.students or each.delivery.stranger):
+                outcome.misplaced[holder] = each
     return outcome
+
+
+def shelve(folder: Folder, lesson: str, outcome: Outcome) -> None:
+    """Store each student's notebook, and write down whatever could not be stored."""
+    shelf = Shelf(folder, lesson)
+    with ledger.changing(folder, lesson) as book:
+        for student, found in outcome.misplaced.items():
+            if shelf.had_other_work(student):
+                book.uncollected[student] = notes.Displaced()
+            shelf.give_up(student)
+            owner = found.student or found.delivery.label
+            outcome.notes.append(f"{student} had the work of {owner}; it is now in replaced/.")
+        for each in outcome.matches:
+            delivery = each.delivery
+            book.unmatched.pop(delivery.key, None)
+            if each.student is not None:
+                _store(each, each.student, shelf, book, outcome)
+            elif delivery.system != "file" or delivery.digests:
+                entry = Unmatched(delivery.label, each.doubt, each.students, delivery.digests)
+                book.unmatched[delivery.key] = entry
+            unread = [upload.file for upload in delivery.uploads if upload.file.refusal]
+            if each.student is None or len(delivery.uploads) > 1:  # Else `_store` has told of it.
+                outcome.refused += [f"{file.name} {file.refusal}." for file in unread]
+    outcome.missing = [each for each in outcome.missing if not shelf.place(each).is_dir()]
+
+
+def _lesson_instead(deliveries: list[Delivery], lesson: str) -> str | None:
+    """One student may hand in the wrong notebook. If all of them did, it is the wrong download."""
+    others = []
+    for delivery in deliveries:
+        try:
+            if choose(delivery.uploads, lesson).best.work:
+                return None
+        except OtherLesson as error:
+            others.append(error.lesson)
+        except CourseError:
+            continue
+    return " and ".join(sorted(set(others))) if len(others) > 1 else None
 
 
 def _enrol_if_no_roster(
@@ -93,34 +124,57 @@ def _enrol_if_no_roster(
             outcome.notes.append(f"{login} was added to the class.")
 
 
-def _remember(found: Match, known: register.Register) -> None:
-    delivery = found.delivery
-    if found.student is None:
-        return
-    if delivery.system == "canvas" and delivery.user.isdecimal():
-        # A name alone does not overrule a roster, but the instructor does.
-        if found.assigned or not known.students[found.student].lms_user_id:
-            known.give_canvas_id(found.student, delivery.user)
-    elif found.assigned and delivery.system != "file":
-        known.senders[delivery.sender] = found.student
+def _question_accounts(
+    deliveries: list[Delivery], known: register.Register, outcome: Outcome
+) -> None:
+    """On many hubs one account owns every file. Only a classmate's raises a doubt."""
+    classmates = set().union(*map(known.handles, known.students))
+    for delivery in deliveries:
+        if delivery.account and delivery.account.casefold() in classmates:
+            delivery.notes.append(notes.OtherAccount(delivery.account))
+        elif delivery.account:
+            outcome.notes.append(f"{delivery.label}: {notes.OtherAccount(delivery.account)}")
 
 
-def _store(found: Match, student: str, lesson: str, shelf: Shelf, outcome: Outcome) -> None:
+def _store(found: Match, student: str, shelf: Shelf, book: Ledger, outcome: Outcome) -> None:
     delivery = found.delivery
-    who = student if delivery.label == student else f"{student} ({delivery.label})"
     try:
         if fault := id_fault(student):
             raise CourseError(f"the id {fault}.")
         shelf.repeat_choice(student, delivery)
-        upload, among = choose(delivery.uploads, lesson)
-        change = shelf.put(student, delivery, upload, force=found.assigned)
+        choice = choose(delivery.uploads, shelf.lesson)
+        if choice.is_toss_up:
+            options = listed(each.upload for each in (choice.best, *choice.rivals))
+            raise CourseError(f"it could be {options}. Choose with --assign FILE=STUDENT.")
+        if choice.best.upload.is_zip:
+            raise CourseError(choice.best.problem)
+        change, receipt = shelf.put(student, delivery, choice, force=found.assigned)
     except CourseError as error:
+        who = student if delivery.label == student else f"{student} ({delivery.label})"
         outcome.refused.append(f"{who}: {error}")
+        if note := _refusal(error, delivery):
+            is_graver = isinstance(book.uncollected.get(student), notes.Refused)
+            if isinstance(note, notes.Refused) or not is_graver:
+                book.uncollected[student] = note
         return
-    outcome.collected[change].append(student)
-    if upload.late or delivery.late:
+    # An old download, collected again, does not make up for newer work that was refused.
+    is_news = change in ("new", "replaced") or found.assigned
+    if is_news or not isinstance(book.uncollected.get(student), notes.Refused):
+        book.uncollected.pop(student, None)
+    if is_news:  # It may be work that was left over before, and has come again by another name.
+        left = book.unmatched.items()
+        book.unmatched = {key: each for key, each in left if each.digests != [receipt.sha256]}
+    outcome.collected["updated" if change in ("replaced", "amended") else change].append(student)
+    if receipt.late:
         outcome.late.append(student)
-    if among > 1 and change != "unchanged":
-        outcome.notes.append(f'{student}: of {among} notebooks, "{upload.file.name}" was taken.')
-    if delivery.warning:
-        outcome.notes.append(f"{student}: {delivery.warning}")
+    if change != "unchanged":
+        outcome.notes += [f"{student}: {note}" for note in receipt.notes]
+
+
+def _refusal(error: CourseError, delivery: Delivery) -> notes.Note | None:
+    if isinstance(error, Older):
+        return None if error.is_certain else notes.SeenBefore()
+    if isinstance(error, OtherLesson):
+        return notes.WrongLesson(error.lesson)
+    files = sorted((each.file.name, each.file.size) for each in delivery.uploads)
+    return notes.Refused(str(error), digest(ascii((files, delivery.timestamp))))

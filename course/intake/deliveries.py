@@ -1,9 +1,14 @@
 """What each sender handed in, told from the names that Canvas and Moodle give to files."""
 
+import hashlib
 import re
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import PurePosixPath
 
+from course.classroom.notes import Note
+from course.errors import CourseError
 from course.intake.files import File
 
 # name_LATE_user_file_original, and name_user_text.html for an answer typed into Canvas.
@@ -34,8 +39,16 @@ class Upload:
         return bool(re.search(_SUFFIXES, self.original, re.IGNORECASE))
 
     @property
+    def is_zip(self) -> bool:
+        return self.original.lower().endswith(".zip")
+
+    @property
+    def name(self) -> str:
+        return PurePosixPath(self.original).name
+
+    @property
     def stem(self) -> str:
-        return re.sub(_SUFFIXES, "", PurePosixPath(self.original).name, flags=re.IGNORECASE)
+        return re.sub(_SUFFIXES, "", self.name, flags=re.IGNORECASE)
 
 
 @dataclass
@@ -52,13 +65,36 @@ class Delivery:
     late: bool | None = None
     secret: bytes | None = None
     """What nbgrader's exchange needs in order to return feedback."""
-    warning: str | None = None
+    account: str | None = None
+    """The account that owns its folder in the exchange, if that is not the sender's."""
+    notes: list[Note] = field(default_factory=list)
+    owner: str | None = None
+    """The student that a Moodle worksheet says it is from."""
+    stranger: str | None = None
+    """Who a worksheet says it is from, if that is nobody on the roster."""
     chosen_from: list[str] | None = None
     """The names of all its files, if the instructor chose one of them."""
 
     @property
     def sender(self) -> str:
         return f"{self.system}:{self.user}"
+
+    @cached_property
+    def digests(self) -> list[str]:
+        """Of each file that is or may hold a notebook. Empty for one that cannot be read."""
+        found = []
+        for upload in (each for each in self.uploads if each.is_notebook or each.is_zip):
+            found.append("")
+            with suppress(CourseError):
+                found[-1] = hashlib.sha256(upload.file.read()).hexdigest()
+        return found
+
+    @cached_property
+    def key(self) -> str:
+        """What stands for this sender within one lesson. A file's name alone stands for nobody."""
+        if self.system == "file":
+            return ":".join([self.sender, *self.digests])
+        return f"moodle:{self.label}" if self.system == "moodle" else self.sender
 
     @property
     def file_names(self) -> list[str]:

@@ -1,15 +1,17 @@
 """Each student's submission in nbgrader's exchange, as nbgrader's own collector picks it."""
 
+import io
 import logging
 import sys
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 from nbgrader.exchange.default import ExchangeCollect
 
-from course import classroom
+from course.classroom.folder import SECRET, TIMESTAMP, Folder
 from course.errors import CourseError
 from course.intake import files
 from course.intake.deliveries import Delivery, Upload
@@ -25,15 +27,19 @@ class _Collector(ExchangeCollect):
             return {"username": name, "filename": name, "timestamp": datetime.min}
 
 
-def inbound(root: Path, lesson: str) -> tuple[list[Delivery], list[str]]:
+def has_plugin(course: Folder) -> bool:
+    return ExchangeFactory(config=course.config).collect is not ExchangeCollect
+
+
+def inbound(course: Folder, lesson: str) -> tuple[list[Delivery], list[str]]:
     """The deliveries, and a line for each folder that is refused."""
     if sys.platform == "win32":
         raise CourseError("nbgrader's exchange does not work on Windows. Name a zip instead.")
-    config, course = classroom.settings(root), classroom.directory(root)
-    if ExchangeFactory(config=config).collect is not ExchangeCollect:
+    if has_plugin(course):
         raise CourseError(f"This course has an exchange plug-in: use `nbgrader collect {lesson}`.")
-    course.assignment_id = lesson
-    collector = _Collector(coursedir=course, config=config, log=logging.Logger("nbgrader", 100))
+    directory = CourseDirectory(root=str(course.root), assignment_id=lesson, config=course.config)
+    quiet = logging.Logger("nbgrader", 100)
+    collector = _Collector(coursedir=directory, config=course.config, log=quiet)
     try:
         collector.init_src()
     except ExchangeError as error:
@@ -48,24 +54,20 @@ def inbound(root: Path, lesson: str) -> tuple[list[Delivery], list[str]]:
             refused.append(f"{folder.name!r} is not a folder that `nbgrader submit` made.")
             continue
         delivery = Delivery("exchange", login, login, login)
-        delivery.timestamp = f"{record['timestamp']:%Y-%m-%d %H:%M:%S.%f} UTC"
+        # As it was written: nbgrader's reading of it drops a zone such as CEST.
+        delivery.timestamp = folder.name.rsplit("+", 3)[2]
         if collector.check_owner and (owner := _owner(folder)) not in (login, None):
-            delivery.warning = f"its folder in the exchange belongs to the account {owner}."
+            delivery.account = owner
         try:
             for file in files.in_folder(folder):
-                if file.refusal:
-                    refused.append(f"{login}: {file.name} {file.refusal}.")
-                elif file.name == "submission_secret.txt":
+                if file.name == SECRET:
                     delivery.secret = file.read()
-                elif file.name != "timestamp.txt":
+                elif file.name != TIMESTAMP:
                     delivery.uploads.append(Upload(file, file.name))
         except (CourseError, OSError) as error:
-            refused.append(f"{login}: {error}")
-        else:
-            # As in nbgrader, the notebook that still has its name is the one that counts.
-            released = [each for each in delivery.uploads if each.original == f"{lesson}.ipynb"]
-            delivery.uploads = released or delivery.uploads
-            deliveries.append(delivery)
+            unread = files.File(f"{lesson}.ipynb", 0, io.BytesIO, f"cannot be reached ({error})")
+            delivery.uploads = [Upload(unread, unread.name)]
+        deliveries.append(delivery)
     return deliveries, refused
 
 

@@ -38,18 +38,22 @@ class File:
     open: Callable[[], IO[bytes]]
     refusal: str | None = None
     """Why the file is never read."""
+    limit: int = NOTEBOOK_BYTES
 
     def read(self) -> bytes:
+        if self.refusal:
+            raise CourseError(f"{self.name} {self.refusal}.")
         data = b""
         try:
-            if self.size <= NOTEBOOK_BYTES:
+            if self.size <= self.limit:
                 with self.open() as stream:
-                    data = stream.read(NOTEBOOK_BYTES + 1)
+                    data = stream.read(self.limit + 1)
         except _DAMAGE as error:
-            raise CourseError(f"{self.name} cannot be read ({error}).") from error
-        if max(self.size, len(data)) > NOTEBOOK_BYTES:
+            cause = getattr(error, "strerror", None) or error
+            raise CourseError(f"{self.name} cannot be read ({cause}).") from error
+        if max(self.size, len(data)) > self.limit:
             raise CourseError(
-                f"{self.name} is over the limit of {NOTEBOOK_BYTES // MB} MB."
+                f"{self.name} is over the limit of {self.limit // MB} MB."
                 " Ask for it again with its outputs cleared."
             )
         return data
@@ -77,10 +81,16 @@ def listing(path: Path) -> Iterator[list[File]]:
     if path.is_dir():
         yield in_folder(path)
     elif path.suffix.lower() == ".ipynb":
-        yield [File(path.name, path.stat().st_size, partial(_open, path))]
+        yield [on_disk(path, path.name)]
     else:
         with path.open("rb") as stream:
             yield _in_zip(stream, str(path))
+
+
+def on_disk(path: Path, name: str, limit: int = NOTEBOOK_BYTES) -> File:
+    return File(
+        _readable(os.fsencode(name)), path.stat().st_size, partial(_open, path), None, limit
+    )
 
 
 def inside(archive: File) -> list[File]:

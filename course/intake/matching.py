@@ -8,26 +8,32 @@ from course.errors import CourseError
 from course.intake.deliveries import Delivery
 from course.intake.names import squeeze
 from course.intake.register import Register
+from course.intake.shelf import Shelf
 
 
 @dataclass(frozen=True)
 class Match:
     delivery: Delivery
-    student: str | None
+    students: list[str]
+    """Whose it is or, with a doubt, whose it may be."""
     doubt: str = ""
-    """Why there is no student."""
     assigned: bool = False
     """The instructor named the student in this run."""
     by_name: bool = False
 
+    @property
+    def student(self) -> str | None:
+        return None if self.doubt else self.students[0]
+
 
 def match(
-    deliveries: list[Delivery], register: Register, assignments: Mapping[str, str]
+    deliveries: list[Delivery], register: Register, assignments: Mapping[str, str], shelf: Shelf
 ) -> list[Match]:
-    index = _Index(register)
+    """Also puts into the register what this has taught of the senders."""
+    index = _Index(register, shelf)
     assigned = _assign(deliveries, index, assignments)
     matches = [
-        Match(each, assigned[each.sender], assigned=True)
+        Match(each, [assigned[each.sender]], assigned=True)
         if each.sender in assigned
         else index.match(each)
         for each in deliveries
@@ -35,7 +41,11 @@ def match(
     claims = defaultdict(list)
     for each in matches:
         claims[each.student].append(each)
-    return [_settle(each, claims[each.student]) if each.student else each for each in matches]
+    matches = [_settle(each, claims[each.student]) if each.student else each for each in matches]
+    for each in matches:
+        if each.student:
+            index.remember(each, each.student)
+    return matches
 
 
 def _settle(own: Match, claims: list[Match]) -> Match:
@@ -43,13 +53,14 @@ def _settle(own: Match, claims: list[Match]) -> Match:
     for other in claims:
         as_good = (other.assigned, not other.by_name) >= (own.assigned, not own.by_name)
         if other is not own and as_good:
-            return Match(own.delivery, None, f"{other.delivery.label} also fits {own.student}")
+            doubt = f"{other.delivery.label} also fits {own.student}"
+            return Match(own.delivery, own.students, doubt)
     return own
 
 
 class _Index:
-    def __init__(self, register: Register) -> None:
-        self.register = register
+    def __init__(self, register: Register, shelf: Shelf) -> None:
+        self.register, self.shelf = register, shelf
         self.by_handle: dict[str, set[str]] = defaultdict(set)
         self.by_name: dict[str, set[str]] = defaultdict(set)
         self.by_canvas_id: dict[str, set[str]] = defaultdict(set)
@@ -63,16 +74,12 @@ class _Index:
     def called(self, text: str) -> set[str]:
         return {text} if text in self.register.students else self.by_handle[text.casefold()]
 
-    def _resembles(self, student_id: str, name: str) -> bool:
-        """Whether the student's first or last name, if they have one, is part of this name."""
-        student = self.register.students[student_id]
-        parts = [squeeze(part) for part in (student.first_name, student.last_name) if part]
-        return not parts or any(part in squeeze(name) for part in parts)
-
     def match(self, delivery: Delivery) -> Match:
-        told = self.register.senders.get(delivery.sender)
-        if told in self.register.students:
-            return Match(delivery, told)
+        if told := delivery.owner or self._told(delivery):
+            return Match(delivery, [told])
+        if delivery.stranger:
+            doubt = f"the worksheet gives it to {delivery.stranger}, whom the roster does not have"
+            return Match(delivery, [], doubt)
         named = self.by_name[squeeze(delivery.name)]
         if delivery.system == "canvas":
             # Somebody with another Canvas id is somebody else, whatever their name.
@@ -84,7 +91,7 @@ class _Index:
             certain = self.by_canvas_id[delivery.user] or numbered & named or alike
             if numbered and not certain:
                 doubt = f"the number fits {' and '.join(sorted(numbered))}, but the name does not"
-                return Match(delivery, None, doubt)
+                return Match(delivery, sorted(numbered | named), doubt)
         elif delivery.system == "moodle":
             certain = set()
         else:
@@ -92,9 +99,47 @@ class _Index:
             named = set() if delivery.system == "exchange" else named
         found = sorted(certain or named)
         if len(found) == 1:
-            return Match(delivery, found[0], by_name=not certain)
+            return Match(delivery, found, by_name=not certain)
         doubt = f"could be {' or '.join(found)}" if found else "nobody on the roster fits"
-        return Match(delivery, None, doubt)
+        return Match(delivery, found, doubt)
+
+    def remember(self, found: Match, student: str) -> None:
+        """What was said holds for this lesson, and for all where the account is no one else's."""
+        delivery, senders = found.delivery, self.register.senders
+        if found.assigned or (delivery.system == "moodle" and not found.by_name):
+            senders[self._in_this_lesson(delivery)] = student
+        if delivery.system == "moodle":
+            senders.pop(delivery.sender, None)
+        elif delivery.system == "canvas" and delivery.user.isdecimal():
+            # The export gives this student's marks to that id, so one that they have is kept.
+            is_shared = self.by_canvas_id[delivery.user] and not found.assigned
+            if not self.register.students[student].lms_user_id and not is_shared:
+                self.register.give_canvas_id(student, delivery.user)
+                senders.pop(delivery.sender, None)
+            elif found.assigned and not self.by_canvas_id[delivery.user]:
+                senders[delivery.sender] = student
+        elif found.assigned and delivery.system != "file" and not self.called(delivery.user):
+            senders[delivery.sender] = student
+
+    def _told(self, delivery: Delivery) -> str | None:
+        senders = self.register.senders
+        told = senders.get(self._in_this_lesson(delivery))
+        if told is None and not delivery.stranger:
+            told = senders.get(delivery.sender)
+            # Moodle's number belongs to one assignment, and here nothing says to which.
+            fitting = {*self.by_name[squeeze(delivery.name)], *self.shelf.holders(delivery)}
+            if delivery.system == "moodle" and told not in fitting:
+                return None
+        return told if told in self.register.students else None
+
+    def _in_this_lesson(self, delivery: Delivery) -> str:
+        return f"{self.shelf.lesson}/{delivery.key}"
+
+    def _resembles(self, student_id: str, name: str) -> bool:
+        """Whether the student's first or last name, if they have one, is part of this name."""
+        student = self.register.students[student_id]
+        parts = [squeeze(part) for part in (student.first_name, student.last_name) if part]
+        return not parts or any(part in squeeze(name) for part in parts)
 
 
 def _assign(

@@ -18,6 +18,10 @@ def spellings(first_name: str | None, last_name: str | None) -> set[str]:
     return {"".join(words[start:] + words[:start]) for start in range(len(words))} - {""}
 
 
+def names_in(row: dict[str, str]) -> set[str]:
+    return spellings(row.get("first_name"), row.get("last_name"))
+
+
 def split_name(name: str) -> tuple[str, str]:
     """The first and last name, from "Last, First" or "First Last"."""
     if "," in name:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from course.errors import CourseError
 from course.intake.columns import Sheet, find_sheet
-from course.intake.names import id_fault, spellings, split_name, squeeze
+from course.intake.names import id_fault, names_in, split_name, squeeze
 
 _ID_FROM = ("id", "login", "number", "canvas_id", "email")
 _NOTHING = {"-", "n/a", "#n/a", "\u2013", "\u2014"}
@@ -159,9 +159,7 @@ def _is_new(
     keys = [(key, student[key].casefold()) for key in ("id", "canvas_id") if key in student]
     for key in filter(seen.__contains__, keys):
         earlier_number, earlier = seen[key]
-        names = [
-            spellings(one.get("first_name"), one.get("last_name")) for one in (earlier, student)
-        ]
+        names = names_in(earlier), names_in(student)
         shared = earlier.keys() & student.keys() & {*_ID_FROM}
         if (all(names) and not names[0] & names[1]) or any(
             earlier[each].casefold() != student[each].casefold() for each in shared

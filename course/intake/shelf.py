@@ -2,141 +2,203 @@
 
 import hashlib
 import itertools
-import json
 import shutil
+from contextlib import suppress
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Literal
 
-from nbgrader.utils import parse_utc
-
-from course import classroom
+from course.classroom import notes, receipt, times
+from course.classroom.folder import SECRET, TIMESTAMP, Folder, file_digest
+from course.classroom.receipt import Receipt
 from course.errors import CourseError
-from course.intake.deliveries import Delivery, Upload
+from course.intake.choosing import Choice
+from course.intake.deliveries import Delivery
+from course.notebooks import submission
 
-_RECORD = "course_submission.json"
-_TIMESTAMP = "timestamp.txt"
+Change = Literal["new", "replaced", "amended", "unchanged"]
+_NO_RECEIPT = Receipt(late=False)
+_NOT_THEIRS = "not_theirs.txt"
+
+
+class Older(CourseError):
+    def __init__(self, is_certain: bool) -> None:
+        super().__init__("it is older than the work already collected, which stays.")
+        self.is_certain = is_certain
 
 
 class Shelf:
-    def __init__(self, root: Path, lesson: str) -> None:
-        self._root, self._lesson, self._course = root, lesson, classroom.directory(root)
+    def __init__(self, folder: Folder, lesson: str) -> None:
+        self._folder, self.lesson = folder, lesson
 
-    def folder(self, student: str) -> Path:
-        course = self._course
-        return Path(course.format_path(course.submitted_directory, student, self._lesson))
+    def place(self, student: str) -> Path:
+        return self._folder.submitted(student, self.lesson)
 
-    def sender(self, student: str) -> str | None:
-        """Who, in the LMS, sent the work that the student has here."""
-        return _record(self.folder(student)).get("sender")
+    def holders(self, delivery: Delivery) -> list[str]:
+        """The students who had this sender's work when the shelf was first asked."""
+        found = []
+        for student, held, secret in self._held:
+            is_same = held.sender == delivery.sender
+            if delivery.system == "moodle":  # The number is another's in another assignment.
+                is_same &= held.prefix.startswith(delivery.label)
+            elif delivery.system == "file" and is_same:  # A name does not tell who sent a file.
+                is_zipped = any(each.is_zip for each in delivery.uploads)
+                is_same = held.sha256 in delivery.digests or (is_zipped and delivery.user[0] != "/")
+            # Work that nbgrader itself collected has no receipt, but has its secret.
+            if is_same if held.sender else secret == delivery.secret:
+                found.append(student)
+        return found
 
     def repeat_choice(self, student: str, delivery: Delivery) -> None:
         """The file that the instructor chose stays chosen until the student's files change."""
-        old = _record(self.folder(student))
-        if old.get("chosen_from") == delivery.file_names:
-            delivery.keep_only(old["original_name"])
+        old = _receipt(self.place(student))
+        if old.chosen_from == delivery.file_names:
+            delivery.keep_only(old.original_name)
 
-    def put(self, student: str, delivery: Delivery, upload: Upload, *, force: bool) -> str:
-        """Store the notebook, and say whether it is new, updated or unchanged."""
-        folder, data = self.folder(student), upload.file.read()
-        notebook = folder / f"{self._lesson}.ipynb"
-        old, old_time = _record(folder), _time(folder)
-        new_time = parse_utc(delivery.timestamp)
+    def put(
+        self, student: str, delivery: Delivery, choice: Choice, *, force: bool
+    ) -> tuple[Change, Receipt]:
+        place, upload = self.place(student), choice.best.upload
+        notebook, data = place / f"{self.lesson}.ipynb", upload.file.read()
+        old, old_time, time = _receipt(place), _time_in(place), _time(delivery.timestamp)
         digest = hashlib.sha256(data).hexdigest()
-        same = notebook.is_file() and (old.get("sha256") == digest or notebook.read_bytes() == data)
-        if not force and delivery.system == "exchange" and old_time == new_time:
-            return "unchanged"  # Even if the instructor has repaired the notebook since.
-        if not force and self._is_older(student, delivery, upload, None if same else digest):
-            if not same:
-                raise CourseError("it is older than the work already collected, which stays.")
-            if delivery.system != "moodle":  # A worksheet may be correcting its time zone.
-                return "unchanged"
+        # By the receipt too, since the instructor may have repaired the notebook.
+        same = notebook.is_file() and digest in (old.sha256, file_digest(notebook))
+        held = None if same else self._work(student)
+        if not force and (held is None or held.lesson == self.lesson):
+            if delivery.system == "exchange" and receipt.timestamp(place) == delivery.timestamp:
+                return "unchanged", old
+            # A worksheet may be correcting its time zone.
+            if same and delivery.system != "moodle" and self._order(student, delivery, choice) < 0:
+                return "unchanged", old
+            if not same and self._order(student, delivery, choice) < 0:
+                raise Older(is_certain=True)
+            if not same and self._was_replaced(student, delivery, choice, digest):
+                raise Older(is_certain=False)
 
-        beside: dict[str, bytes] = {}
+        late = upload.late if delivery.system == "canvas" else delivery.late
+        noted = [*choice.noted(notes.Taken), *delivery.notes]
+        if same:
+            # What this download cannot tell stays as it was.
+            kinds = (notes.UnknownOrder, notes.Emptied, *([notes.Draft] if late is None else []))
+            noted += [note for note in old.notes if isinstance(note, kinds)]
+        elif place.exists():
+            if held and held.attempted and choice.best.work and not choice.best.answers:
+                noted.append(notes.Emptied())
+            # One sender's downloads are taken to be collected in their order.
+            is_in_turn = old.sender == delivery.sender and not (time and time == old_time)
+            if not (force or is_in_turn or self._order(student, delivery, choice)):
+                noted.append(notes.UnknownOrder())
+        new = Receipt(
+            late=(same and old.late) if late is None else late,
+            original_name=upload.file.name,
+            sha256=digest,
+            sender=delivery.sender,
+            prefix=upload.prefix,
+            upload=upload.number,
+            chosen_from=delivery.chosen_from,
+            notes=list(dict.fromkeys(noted)),
+        )
+        beside = {receipt.NAME: new.encoded()}
         if delivery.timestamp:
-            beside[_TIMESTAMP] = delivery.timestamp.encode()
+            beside[TIMESTAMP] = delivery.timestamp.encode()
         if delivery.secret is not None:
-            beside["submission_secret.txt"] = delivery.secret
-        if delivery.system != "exchange":
-            late = upload.late if delivery.system == "canvas" else delivery.late
-            record = {
-                "format": 1,
-                "original_name": upload.file.name,
-                "late": bool(same and old.get("late")) if late is None else late,
-                "sha256": digest,
-                "sender": delivery.sender,
-                "prefix": upload.prefix,
-                "upload": upload.number,
-            }
-            if delivery.chosen_from:
-                record["chosen_from"] = delivery.chosen_from
-            beside[_RECORD] = json.dumps(record, indent=1).encode()
-            if same and old:
-                unchanged = record["late"] == old.get("late") and new_time in (None, old_time)
-                self._amend(folder, beside)
-                return "unchanged" if unchanged else "updated"
-            if same and old_time and not new_time:
-                beside[_TIMESTAMP] = (folder / _TIMESTAMP).read_bytes()
-        return self._replace(student, {notebook.name: data, **beside})
+            beside[SECRET] = delivery.secret
+        if not same:
+            return self._replace(student, {notebook.name: data, **beside}), new
+        self._amend(place, beside)
+        is_as_before = new.late == old.late and time in (None, old_time)
+        return "unchanged" if is_as_before else "amended", new
 
-    def retire(self, student: str) -> None:
+    def had_other_work(self, student: str) -> bool:
+        """Whether what the student has now took the place of another sender's work."""
+        sender = _receipt(self.place(student)).sender
+        return any(_receipt(kept).sender != sender for kept in self._kept(student))
+
+    def give_up(self, student: str) -> None:
+        """Take away work that is not this student's, so that it counts for nothing of theirs."""
+        text = "This work was first collected for this student, and then found to be another's.\n"
+        (self._retire(student) / _NOT_THEIRS).write_text(text, encoding="utf-8")
+
+    @cached_property
+    def _held(self) -> list[tuple[str, Receipt, bytes]]:
+        found = []
+        for student in self._folder.students(self.lesson):
+            secret = self.place(student) / SECRET
+            known = secret.read_bytes() if secret.is_file() else b""
+            found.append((student, _receipt(secret.parent), known))
+        return found
+
+    def _work(self, student: str) -> submission.Submission | None:
+        with suppress(CourseError):
+            return submission.read(self.place(student) / f"{self.lesson}.ipynb")
+        return None
+
+    def _kept(self, student: str) -> list[Path]:
+        kept = self._folder.replaced(student, self.lesson).glob("*/")
+        return [each for each in kept if not (each / _NOT_THEIRS).exists()]
+
+    def _order(self, student: str, delivery: Delivery, choice: Choice) -> int:
+        """1 if it came after what the student has here, -1 if before, and 0 if nothing tells."""
+        place, number = self.place(student), choice.best.upload.number
+        if number and (old_number := _receipt(place).upload):
+            return (number > old_number) - (number < old_number)
+        if (time := _time(delivery.timestamp)) and (old_time := _time_in(place)):
+            return (time > old_time) - (time < old_time)
+        return 0
+
+    def _was_replaced(self, student: str, delivery: Delivery, choice: Choice, digest: str) -> bool:
+        if not self.place(student).exists() or self._order(student, delivery, choice):
+            return False
+        time, file = _time(delivery.timestamp), (digest, choice.best.upload.number)
+        return any(
+            _time_in(kept) == time
+            if time
+            else file == (_receipt(kept).sha256, _receipt(kept).upload)
+            for kept in self._kept(student)
+        )
+
+    def _retire(self, student: str) -> Path:
         """Move the student's work to the next free folder under `replaced`."""
-        kept = self._replaced(student)
+        kept = self._folder.replaced(student, self.lesson)
         kept.mkdir(parents=True, exist_ok=True)
         places = (kept / str(number) for number in itertools.count(1))
-        shutil.move(self.folder(student), next(place for place in places if not place.exists()))
+        free = next(place for place in places if not place.exists())
+        shutil.move(self.place(student), free)
+        return free
 
-    def _replaced(self, student: str) -> Path:
-        return self._root / "replaced" / student / self._lesson
-
-    def _is_older(
-        self, student: str, delivery: Delivery, upload: Upload, digest: str | None
-    ) -> bool:
-        """By Canvas's file ids, by the time, or because this very work was replaced before."""
-        folder, time = self.folder(student), parse_utc(delivery.timestamp)
-        if not folder.exists():
-            return False
-        if upload.number and (number := _record(folder).get("upload")):
-            return upload.number < number
-        if time and (old_time := _time(folder)):
-            return time < old_time
-        for kept in self._replaced(student).glob("*"):
-            record = _record(kept)
-            is_same_file = (record.get("sha256"), record.get("upload")) == (digest, upload.number)
-            if digest and (_time(kept) == time if time else is_same_file):
-                return True
-        return False
-
-    def _replace(self, student: str, contents: dict[str, bytes]) -> str:
-        folder = self.folder(student)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(prefix=".collect-", dir=folder.parent) as scratch:
-            draft = Path(scratch, folder.name)
+    def _replace(self, student: str, contents: dict[str, bytes]) -> Change:
+        place = self.place(student)
+        place.parent.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(prefix=".collect-", dir=place.parent) as scratch:
+            draft = Path(scratch, place.name)
             draft.mkdir()
             for name, data in contents.items():
                 (draft / name).write_bytes(data)
-            if existed := folder.exists():
-                self.retire(student)
-            draft.rename(folder)
-        return "updated" if existed else "new"
+            if existed := place.exists():
+                self._retire(student)
+            draft.rename(place)
+        return "replaced" if existed else "new"
 
-    def _amend(self, folder: Path, contents: dict[str, bytes]) -> None:
+    def _amend(self, place: Path, contents: dict[str, bytes]) -> None:
         for name, data in contents.items():
-            path, draft = folder / name, folder / f".{name}.new"
+            path, draft = place / name, place / f".{name}.new"
             if not path.is_file() or path.read_bytes() != data:
                 draft.write_bytes(data)
                 draft.replace(path)
 
 
-def _record(folder: Path) -> dict:
-    try:
-        return dict(json.loads((folder / _RECORD).read_bytes()))
-    except (OSError, ValueError, TypeError):
-        return {}
+def _receipt(place: Path) -> Receipt:
+    return receipt.read(place) or _NO_RECEIPT
 
 
-def _time(folder: Path) -> datetime | None:
-    try:
-        return parse_utc((folder / _TIMESTAMP).read_text(encoding="utf-8").strip())
-    except (OSError, ValueError, OverflowError):
-        return None
+def _time_in(place: Path) -> datetime | None:
+    return _time(receipt.timestamp(place))
+
+
+def _time(text: str | None) -> datetime | None:
+    with suppress(ValueError):
+        return times.read(text or "")
+    return None

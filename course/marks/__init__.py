@@ -1,1 +1,1 @@
-"""From scores to final marks: the late policy, and the gradebook as CSV."""
+"""Where each student stands: lateness, records and the export. Reading them writes nothing."""

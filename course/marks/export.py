@@ -2,19 +2,17 @@
 
 import csv
 import io
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from pathlib import Path
 
-from nbgrader.api import Gradebook, Student
+from nbgrader.api import Student
 from sqlalchemy import select
 
-from course import classroom
+from course.classroom.folder import Folder
+from course.classroom.notes import Effect
 from course.errors import CourseError
-from course.grading import records as grading_records
-from course.grading.records import Record
 from course.intake import register
+from course.marks.records import Record, read, unmatched
 
 Row = Sequence[str | float | None]
 
@@ -30,7 +28,6 @@ _COLUMNS = (
 )
 _FORMULA_STARTS = ("=", "+", "-", "@", "\uff1d", "\uff0b", "\uff0d", "\uff20")
 _NAMED_AT_MOST = 10
-_DAYS_LATE = re.compile(r"\d+ days? late")  # A settled penalty is in the score already.
 
 
 @dataclass(frozen=True)
@@ -54,18 +51,24 @@ class _Person:
     scores: list[float | None]
 
 
-def export(root: Path, layout: str) -> Export:
-    records = grading_records.read(root)
+def export(folder: Folder, layout: str) -> Export:
+    records = read(folder)
+    warnings = [
+        f"{lesson}: the work from {each.label} was given to nobody: {each.doubt}."
+        for lesson in sorted({record.lesson for record in records})
+        for each in unmatched(folder, lesson)
+    ]
     if layout == "course":
         rows = [[getattr(record, column) for column in _COLUMNS] for record in records]
         advice = "There are no students yet. `course roster FILE` adds them."
-        return Export(as_csv([_COLUMNS, *rows]), [] if records else [advice])
+        return Export(as_csv([_COLUMNS, *rows]), warnings if records else [advice])
     # An empty column would erase whatever marks the LMS has for that lesson.
     maxima = {each.lesson: each.max_score for each in records if each.score is not None}
     if not maxima:
         raise CourseError("No work has a score yet. Run `course grade LESSON` first.")
     maxima = dict(sorted(maxima.items()))
-    people, warnings = _people(root, records, list(maxima)), list(_unshown(records, list(maxima)))
+    people = _people(folder, records, list(maxima))
+    warnings += _unshown(records, list(maxima))
     table = {"canvas": _canvas, "moodle": _moodle}[layout](people, maxima, warnings.append)
     return Export(as_csv(table), warnings)
 
@@ -86,9 +89,9 @@ def _cell(value: str | float | None) -> str:
     return f"{value:.6f}".rstrip("0").removesuffix(".")
 
 
-def _people(root: Path, records: Sequence[Record], lessons: Sequence[str]) -> list[_Person]:
-    directory, details = classroom.directory(root), register.details(root)
-    with Gradebook(directory.db_url, directory.course_id) as gradebook:
+def _people(folder: Folder, records: Sequence[Record], lessons: Sequence[str]) -> list[_Person]:
+    details = register.details(folder)
+    with folder.gradebook() as gradebook:
         found = gradebook.db.execute(select(Student.id, Student.lms_user_id, Student.email))
         stored = {student: (canvas_id or "", email or "") for student, canvas_id, email in found}
     scores = {(each.student_id, each.lesson): each.score for each in records}
@@ -157,18 +160,18 @@ def _unshown(records: Sequence[Record], exported: Sequence[str]) -> Iterator[str
     cases: dict[tuple[str, str], list[str]] = {}
     for each in records:
         if each.status == "missing":
-            problems = ["Missing, so left empty."] if each.lesson in exported else []
+            is_told = each.lesson in exported or each.notes
+            problems = [f"Missing, so left empty. {each.note}".strip()] if is_told else []
         elif each.status == "failed":
             problems = [f"Failed, so it has no score. {each.note}"]
         elif each.status == "review":
             problems = [f"For review, but exported with its score. {each.note}"]
         else:
-            sentences = re.split(r"(?<=\.) (?=[A-Z\d])", each.note)
-            problems = [text for text in sentences if text and not _DAYS_LATE.match(text)]
+            problems = [str(note) for note in each.notes if note.effect is not Effect.SETTLED]
         for problem in problems:
             cases.setdefault((each.lesson, problem), []).append(each.student_id)
     for (lesson, problem), students in sorted(cases.items()):
-        yield f"{lesson} ({_some(students)}): {problem}"
+        yield f"{lesson} ({', '.join(students)}): {problem}"
 
 
 def _some(ids: Sequence[str]) -> str:

@@ -3,22 +3,22 @@
 import json
 from datetime import datetime, timedelta
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
+from course.classroom.folder import LATE_APPLIED
 from course.errors import CourseError
 from graders.workspace import write_atomically
 
-FILE = ".late-applied.json"
 FORMAT = 1
 
-Value = datetime | timedelta | None
+Value = TypeVar("Value", datetime, timedelta)
 
 
 class Overrides:
     """nbgrader's tables cannot tell a date of ours from one that was set in Formgrader."""
 
     def __init__(self, root: Path) -> None:
-        self._path = root / FILE
+        self._path = root / LATE_APPLIED
         self._saved: dict[str, Any] = {}
         if self._path.exists():
             try:
@@ -30,7 +30,7 @@ class Overrides:
                 ) from None
         self._applied = dict(self._saved)
 
-    def settle(self, key: str, current: Value, wanted: Value) -> Value:
+    def settle(self, key: str, current: Value | None, wanted: Value | None) -> Value | None:
         """What the gradebook should hold, where `wanted` is None if the settings say nothing."""
         last = self._applied.pop(key, None)
         theirs = _decoded(last["theirs"]) if last and current == _decoded(last["ours"]) else current
@@ -53,13 +53,13 @@ class Overrides:
             self._saved = applied
 
 
-def _encoded(value: Value) -> str | float | None:
+def _encoded(value: datetime | timedelta | None) -> str | float | None:
     if isinstance(value, timedelta):
         return value.total_seconds()
     return value.isoformat() if value else None
 
 
-def _decoded(stored: str | float | None) -> Value:
+def _decoded(stored: str | float | None) -> Any:
     if isinstance(stored, str):
         return datetime.fromisoformat(stored)
     return None if stored is None else timedelta(seconds=stored)

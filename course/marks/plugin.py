@@ -1,11 +1,13 @@
 """The late policy for plain `nbgrader autograde`. Each `nbgrader_config.py` names this class."""
 
-from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.plugins import LateSubmissionPlugin
 
+from course.classroom.folder import Folder
+from course.classroom.notes import Effect
 from course.marks import lateness
 
 __all__ = ["LatePolicy"]
@@ -19,15 +21,18 @@ class LatePolicy(LateSubmissionPlugin):
         # nbgrader makes a plug-in for each notebook, and then asks the gradebook whether that one
         # is late. So this is the moment at which the dates must get there.
         student, lesson = self.parent.student_id, self.parent.assignment_id
-        directory = CourseDirectory(config=self.config)
-        self._late = lateness.apply_in(directory, lesson, student).get((student, lesson))
-        if self._late and self._late.unexplained_mark:
-            self.log.warning("%s, %s: %s", student, lesson, lateness.note(self._late))
+        folder = Folder(Path(CourseDirectory(config=self.config).root), self.config)
+        with folder.gradebook() as gradebook:
+            found = lateness.store(folder, gradebook, lesson, student)
+        self._late = found.get((student, lesson), lateness.Lateness())
+        if self._late.note and self._late.note.effect is not Effect.SETTLED:
+            self.log.warning("%s, %s: %s", student, lesson, self._late.note)
 
     def late_submission_penalty(
         self, student_id: str, score: float, total_seconds_late: float
     ) -> float | None:
-        if self._late is None or self._late.percent_per_day is None:
+        if not self._late.days:  # nbgrader misreads some zones, and knows nothing of [handed_in].
+            return None
+        if self._late.percent_per_day is None:
             return super().late_submission_penalty(student_id, score, total_seconds_late)
-        days = lateness.days_late(timedelta(seconds=total_seconds_late))
-        return lateness.penalty(score, days, self._late.percent_per_day) or None
+        return lateness.penalty(score, self._late.days, self._late.percent_per_day) or None

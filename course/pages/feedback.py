@@ -8,15 +8,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
 from nbgrader import api
 
-from course import cells
-from course.grading.folder import EXCHANGE_FILES, Folder
-from course.grading.records import Record
-from course.pages import notebooks
-from course.pages.notebooks import Cell
+from course.classroom import notes
+from course.classroom.folder import EXCHANGE_FILES, Folder
+from course.marks.records import Record
+from course.notebooks import cells, graded
+from course.notebooks.graded import Cell
 from course.pages.rendering import render, save
 from graders import catalog
 
@@ -38,8 +37,6 @@ class Marks:
 
     grades: dict[str, Grade] = field(default_factory=dict)
     comments: dict[str, str] = field(default_factory=dict)
-    penalty: float = 0
-    flagged: bool = False
 
 
 @dataclass(frozen=True)
@@ -55,30 +52,26 @@ class Part:
     report: str = ""
 
 
-def page_of(folder: Folder, record: Record) -> Path:
-    pages = folder.root / folder.directory.feedback_directory
-    return pages / record.student_id / record.lesson / f"{record.lesson}.html"
-
-
-def write(root: Path, lesson: str, records: Iterable[Record]) -> None:
+def write(folder: Folder, lesson: str, records: Iterable[Record]) -> None:
     """Bring these students' pages into line with the gradebook."""
-    folder = Folder(root)
-    marks = _marks(folder, lesson)
-    release = folder.root / folder.directory.release_directory
-    released = notebooks.read(release / lesson / f"{lesson}.ipynb")
+    marks, released = _marks(folder, lesson), graded.read(folder.release(lesson))
     for record in records:
         if record.lesson != lesson:
             continue
-        page = page_of(folder, record)
+        page = folder.feedback(record.student_id, lesson)
         if record.status == "missing":
             page.unlink(missing_ok=True)
             continue
         own, parts = marks[record.student_id], []
         if record.score is not None:
-            work = notebooks.read(folder.autograded(record.student_id, lesson))
+            work = graded.read(folder.autograded(record.student_id, lesson))
             parts = list(_parts(released or work, work, own))
         page.parent.mkdir(parents=True, exist_ok=True)
-        save(page, render("feedback.html", record=record, parts=parts, marks=own))
+        told = " ".join(filter(None, (note.told_to_student() for note in record.notes)))
+        # Code that tampers with a check can write hidden cases into its report.
+        is_trusted = not record.has(notes.Tampering, notes.MaybeForged)
+        shown = {"record": record, "parts": parts, "told": told, "with_reports": is_trusted}
+        save(page, render("feedback.html", **shown))
         # `nbgrader release_feedback` needs these beside the page, to address it.
         for name in EXCHANGE_FILES:
             original = folder.submitted(record.student_id, lesson) / name
@@ -122,7 +115,7 @@ def _question(cell: Cell | None) -> tuple[str, str]:
 
 
 def _marks(folder: Folder, lesson: str) -> dict[str, Marks]:
-    """Three queries for the whole class: nbgrader's objects would make dozens for each student."""
+    """Two queries for the whole class: nbgrader's objects would make dozens for each student."""
     found: dict[str, Marks] = defaultdict(Marks)
     with folder.gradebook() as gradebook:
         handed_in = (
@@ -131,11 +124,6 @@ def _marks(folder: Folder, lesson: str) -> dict[str, Marks]:
             .join(api.SubmittedAssignment.notebooks)
             .filter(api.Assignment.name == lesson)
         )
-        for student, penalty, flagged in handed_in.add_columns(
-            api.SubmittedNotebook.late_submission_penalty, api.SubmittedNotebook.flagged
-        ):
-            found[student].penalty += penalty or 0
-            found[student].flagged |= flagged
         grades = handed_in.join(api.SubmittedNotebook.grades).join(api.Grade.cell)
         for student, name, *numbers in grades.add_columns(
             api.BaseCell.name,

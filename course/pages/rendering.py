@@ -8,14 +8,11 @@ from pathlib import Path
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from course.pages import markup
+from course.terminal import counted
 
 
 def points(value: float) -> str:
     return f"{round(value, 2) + 0:g}"
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number} {noun}{'s' * (number != 1)}"
 
 
 _TEMPLATES = Environment(
@@ -28,6 +25,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {
     "check_report": markup.check_report,
+    "comment": markup.comment,
     "counted": counted,
     "markdown": markup.markdown,
     "phrase": markup.phrase,

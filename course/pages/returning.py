@@ -1,6 +1,5 @@
 """`course return`: gives the feedback back, through nbgrader's exchange or as a zip."""
 
-import json
 import logging
 import re
 import shutil
@@ -13,11 +12,13 @@ from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeError, ExchangeFactory
 
+from course.classroom import receipt
+from course.classroom.folder import EXCHANGE_FILES, Folder, refuse_to_replace
+from course.classroom.notes import Effect
 from course.errors import CourseError
-from course.grading import records
-from course.grading.folder import EXCHANGE_FILES, Folder
-from course.grading.records import Record
 from course.intake import exchange
+from course.marks import records
+from course.marks.records import Record
 from course.pages import feedback
 from course.pages.rendering import replacing
 
@@ -30,6 +31,7 @@ _MOODLE = re.compile(r"(?:^|/)([^/\\]*_\d+)_assignsubmission_file(?:_|/)")
 class Delivery:
     """`left_out` has the ids of the students who got nothing, by the reason."""
 
+    where: str
     sent: list[Record] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)
     for_moodle: int = 0
@@ -38,14 +40,14 @@ class Delivery:
         self.left_out.setdefault(reason, []).append(record.student_id)
 
 
-def through_exchange(root: Path, lesson: str) -> Delivery:
-    course, delivery = Folder(root), Delivery()
-    config, renamed = course.config, _names_in_exchange(root, lesson)
+def through_exchange(course: Folder, lesson: str, student: str | None = None) -> Delivery:
+    delivery = Delivery(f"the exchange. Students get it with `nbgrader fetch_feedback {lesson}`.")
+    config, renamed = course.config, _names_in_exchange(course, lesson)
     with tempfile.TemporaryDirectory() as scratch:
         # nbgrader stops at the first page that it cannot address, so it is shown only the others.
         staged = CourseDirectory(root=scratch, assignment_id=lesson, config=config)
-        for record in _refreshed(root, lesson, delivery):
-            page = feedback.page_of(course, record)
+        for record in _refreshed(course, lesson, delivery, student):
+            page = course.feedback(record.student_id, lesson)
             if record.student_id in staged.student_id_exclude.split(","):
                 delivery.leave_out(record, "nbgrader's student_id_exclude names them")
             elif not (secret := _secret_beside(page)):
@@ -70,7 +72,7 @@ def through_exchange(root: Path, lesson: str) -> Delivery:
     return delivery
 
 
-def as_zip(root: Path, lesson: str, target: Path) -> Delivery:
+def as_zip(course: Folder, lesson: str, target: Path) -> Delivery:
     label = f"autograd-course feedback, format 1: {lesson}".encode()
     if target.suffix.lower() != ".zip":
         raise CourseError(f"{target} does not end in .zip. Name the zip file to write.")
@@ -78,33 +80,41 @@ def as_zip(root: Path, lesson: str, target: Path) -> Delivery:
         raise CourseError(f"There is no folder {target.parent}.")
     if target.exists() and _label_of(target) != label:
         raise CourseError(f"{target} exists, and is not this lesson's feedback. Use another name.")
-    course, delivery = Folder(root), Delivery()
-    delivery.sent = _refreshed(root, lesson, delivery)
+    refuse_to_replace(target)
+    delivery = Delivery(str(target.resolve()))
+    delivery.sent = _refreshed(course, lesson, delivery)
     if not delivery.sent:
         return delivery
     with replacing(target) as scratch, zipfile.ZipFile(scratch, "w", zipfile.ZIP_DEFLATED) as out:
         out.comment = label
         for record in delivery.sent:
             folder = record.student_id
-            if moodle := _MOODLE.search(_original_name(course, record)):
+            came = receipt.read(course.submitted(record.student_id, lesson))
+            if came and (moodle := _MOODLE.search(came.original_name)):
                 folder = f"{moodle[1]}_assignsubmission_file_"
                 delivery.for_moodle += 1
-            out.write(feedback.page_of(course, record), f"{folder}/{lesson}.html")
+            out.write(course.feedback(record.student_id, lesson), f"{folder}/{lesson}.html")
     return delivery
 
 
-def _refreshed(root: Path, lesson: str, delivery: Delivery) -> list[Record]:
+def _refreshed(
+    course: Folder, lesson: str, delivery: Delivery, student: str | None = None
+) -> list[Record]:
     """The students whose page is ready, with the marks and comments of this moment."""
-    handed_in = [each for each in records.read(root, lesson) if each.status != "missing"]
+    handed_in = [
+        each
+        for each in records.read(course, lesson)
+        if each.handed_in and student in (None, each.student_id)
+    ]
     if not handed_in:
         raise CourseError(f"Nobody has handed in {lesson}, so there is no feedback to return.")
     ready = []
     for record in handed_in:
-        if record.awaits_grading:
+        if record.having(Effect.WAITING):
             delivery.leave_out(record, f"their work waits for `course grade {lesson}`")
         else:
             ready.append(record)
-    feedback.write(root, lesson, handed_in)
+    feedback.write(course, lesson, handed_in)
     return ready
 
 
@@ -125,24 +135,16 @@ def _stage(page: Path, folder: Path, names: set[str]) -> None:
         shutil.copyfile(page, folder / f"{name}.html").chmod(0o644)
 
 
-def _names_in_exchange(root: Path, lesson: str) -> dict[bytes | None, set[str]]:
+def _names_in_exchange(course: Folder, lesson: str) -> dict[bytes | None, set[str]]:
     """What each submission's notebooks were called before `course collect`, by its secret."""
     try:
-        deliveries, _ = exchange.inbound(root, lesson)
+        deliveries, _ = exchange.inbound(course, lesson)
     except CourseError:
         return {}  # If the exchange is at fault, releasing says so.
     return {
         each.secret: {upload.stem for upload in each.uploads if upload.is_notebook}
         for each in deliveries
     }
-
-
-def _original_name(course: Folder, record: Record) -> str:
-    path = course.submitted(record.student_id, record.lesson) / "course_submission.json"
-    try:
-        return str(json.loads(path.read_bytes())["original_name"])
-    except (FileNotFoundError, ValueError, KeyError, TypeError):
-        return ""
 
 
 def _label_of(path: Path) -> bytes | None:

@@ -1,21 +1,23 @@
 """What the class report says of one lesson."""
 
-import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from course import cells
-from course.grading.folder import Folder
-from course.grading.records import Record
-from course.pages import notebooks
+from course.classroom import notes
+from course.classroom.folder import Folder
+from course.classroom.ledger import Unmatched
+from course.classroom.notes import Effect
+from course.marks.records import Record, unmatched
+from course.notebooks import cells, graded
 from graders import catalog
 
 BANDS = 10
 _LISTED_MISTAKES = 8
 _REPORTS_READ = 5
-_LIKELY_CAUSE = re.compile(r"^Likely cause: (.*?)(?: \(Seen in the case: .*)?$", re.MULTILINE)
+_IN_LINE = {notes.NotGraded, notes.WorkChanged}
+_WITH_A_LIST = (notes.Unmarked, notes.MarkToConfirm, notes.MarkedLate)
 
 
 @dataclass(frozen=True)
@@ -42,6 +44,7 @@ class Summary:
     scored: list[Record]
     difficulties: list[Difficulty]
     mistakes: list[CommonMistake]
+    unmatched: list[Unmatched]
 
     def having(self, status: str) -> list[Record]:
         return [record for record in self.records if record.status == status]
@@ -71,23 +74,34 @@ class Summary:
 
     @property
     def unmarked(self) -> list[Record]:
-        return [record for record in self.records if record.unmarked]
+        return [record for record in self.records if record.has(notes.Unmarked)]
 
     @property
     def to_mark_again(self) -> list[Record]:
-        return [record for record in self.records if record.to_mark_again]
+        return [record for record in self.records if record.has(notes.MarkToConfirm)]
 
     @property
     def late(self) -> list[Record]:
-        return [record for record in self.scored if record.late]
+        return [record for record in self.scored if record.has(notes.Late, notes.MarkedLate)]
 
     @property
     def waiting(self) -> list[Record]:
-        return [record for record in self.records if record.awaits_grading]
+        return [record for record in self.records if record.having(Effect.WAITING)]
 
     @property
     def failed(self) -> list[Record]:
-        return [record for record in self.having("failed") if not record.awaits_grading]
+        """Without those who only wait for their turn."""
+        return [each for each in self.having("failed") if set(map(type, each.notes)) - _IN_LINE]
+
+    @property
+    def warnings(self) -> dict[str, list[Record]]:
+        """Each note that no other list tells of, with the students that it is about."""
+        found = defaultdict(list)
+        for record in (*self.having("graded"), *self.having("missing")):
+            for note in (*record.having(Effect.WARNING), *record.having(Effect.REVIEW)):
+                if not isinstance(note, _WITH_A_LIST):
+                    found[str(note)].append(record)
+        return found
 
     @property
     def struggling(self) -> list[Record]:
@@ -98,7 +112,8 @@ class Summary:
 def summarise(folder: Folder, lesson: str, records: Sequence[Record]) -> Summary:
     # A score under review may be forged, so it is kept out of the class's figures.
     scored = [each for each in records if each.status == "graded" and each.score is not None]
-    return Summary(lesson, records, scored, _difficulties(scored), _mistakes(folder, scored))
+    mistakes, strays = _mistakes(folder, scored), unmatched(folder, lesson)
+    return Summary(lesson, records, scored, _difficulties(scored), mistakes, strays)
 
 
 def _share(record: Record) -> float:
@@ -143,9 +158,7 @@ def _words(folder: Folder, exercise: str, students: list[Record]) -> str:
     told: Counter[str] = Counter()
     for record in students[:_REPORTS_READ]:
         path = folder.autograded(record.student_id, record.lesson)
-        for cell in notebooks.read(path):
-            if cell.id == cells.check_id(exercise) and cell.report_text:
-                # The report of an answer that was turned down whole ends with the cause.
-                likely = _LIKELY_CAUSE.search(cell.report_text)
-                told[likely[1] if likely else cell.report_text.splitlines()[-1]] += 1
+        for cell in graded.read(path):
+            if cell.id == cells.check_id(exercise) and cell.diagnosis:
+                told[cell.diagnosis] += 1
     return max(told, key=told.__getitem__, default="")

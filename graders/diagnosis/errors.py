@@ -4,6 +4,7 @@ import numpy as np
 
 from autograd_lib.autograd.errors import InvalidGradient
 from autograd_lib.kernels.faults import KernelError
+from graders import packages
 from graders.diagnosis import kernels, slips
 from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
 from graders.errors import Endless, Forbidden, Unanswered
@@ -42,6 +43,8 @@ def explain(error: BaseException, piece: Piece) -> Mistake | None:
         return ENDLESS
     if isinstance(error, SyntaxError):
         return Mistake("syntax", "Python cannot read the cell. Mend the line, and run it again.")
+    if isinstance(error, ModuleNotFoundError) and (missing := packages.missing(error.name or "?")):
+        return missing
     if isinstance(error, RecursionError):
         return _RECURSION
     if isinstance(error, UnboundLocalError):

@@ -23,5 +23,6 @@ def as_bundle(result: Result) -> dict[str, Any]:
             "max_score": result.max_score,
             "message": as_text(result),
             "cause": result.cause,
+            "diagnosis": result.diagnosis and result.diagnosis.text,
         },
     }

@@ -52,6 +52,6 @@ def foreign_kernel(tmp_path, monkeypatch):
 @pytest.fixture(scope="session")
 def new_course(shared):
     """A folder as `course init` leaves it. Copy it before changing it."""
-    from course import classroom
+    from course.classroom import creating
 
-    return made_once(shared / "new course", classroom.init)
+    return made_once(shared / "new course", creating.init)

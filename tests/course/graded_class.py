@@ -13,9 +13,9 @@ from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeFactory
 from typer.testing import CliRunner
 
-from course import classroom
+from course import steps
+from course.classroom.folder import Folder
 from course.cli import app
-from course.intake.collect import collect
 from course.sample_class import LESSON, Slip, Student, answer
 from tests.course.helpers import cell, course, made_once, read, write
 
@@ -50,7 +50,7 @@ def gradebook(root):
 def exchange_step(name, root, student="teacher"):
     """What `nbgrader submit` or the like does, in the student's own folder."""
     home = root / "homes" / student
-    config = classroom.settings(root)
+    config = Folder(root).config
     config.Exchange.assignment_dir, config.Exchange.cache = str(home), str(home / "cache")
     directory = CourseDirectory(assignment_id=LESSON, config=config)
     step = getattr(ExchangeFactory(config=config), name)
@@ -75,8 +75,8 @@ def _grade(new_course, root):
         exchange_step("Submit", root, student)
     with zipfile.ZipFile(root / "moodle.zip", "w") as download:
         download.writestr(f"{MOODLE_FOLDER}/mine.ipynb", nbformat.writes(notebook(SIGN)))
-    collect(root, LESSON, None, {}, None, None)
-    collect(root, LESSON, root / "moodle.zip", {}, None, None)
+    steps.collect(Folder(root), LESSON, None)
+    steps.collect(Folder(root), LESSON, root / "moodle.zip")
     (root / "submitted/student04" / LESSON).mkdir(parents=True)
     (root / "submitted/student04" / LESSON / f"{LESSON}.ipynb").write_bytes(b'{"cells": [')
     course("grade", LESSON, cwd=root)

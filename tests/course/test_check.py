@@ -3,7 +3,7 @@ import json
 import nbformat
 import pytest
 
-from course import submission
+from course.notebooks import submission
 from graders import catalog
 from tests.course.helpers import cell, course, read, refusal, solved, write
 

@@ -2,7 +2,7 @@ import csv
 
 import pytest
 
-from course import classroom
+from course.classroom import creating
 from course.errors import CourseError
 from graders import catalog
 from tests.course.helpers import contents, course, nbgrader, refusal, solved, write
@@ -51,20 +51,20 @@ def test_a_folder_in_use_is_left_alone(tmp_path, command):
 def test_an_unusable_path_is_refused(tmp_path, name, message):
     (tmp_path / "file").write_bytes(b"mine")
     with pytest.raises(CourseError, match=message):
-        classroom.init(tmp_path / name)
+        creating.init(tmp_path / name)
     assert contents(tmp_path) == {tmp_path / "file": b"mine"}
 
 
 @pytest.mark.parametrize("existed", [True, False])
 def test_an_interrupted_init_can_be_run_again(tmp_path, monkeypatch, existed):
-    def interrupt(root):
+    def interrupt(*arguments, **options):
         raise KeyboardInterrupt
 
     root = tmp_path / "class"
     if existed:
         root.mkdir()
-    monkeypatch.setattr(classroom, "settings", interrupt)
+    monkeypatch.setattr(creating, "convert", interrupt)
     with pytest.raises(KeyboardInterrupt):
-        classroom.init(root)
+        creating.init(root)
     assert root.exists() == existed
     assert list(root.glob("*")) == []

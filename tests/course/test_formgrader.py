@@ -4,7 +4,8 @@ import shutil
 
 import pytest
 
-from course.grading import records
+from course.classroom.folder import Folder
+from course.marks import records
 from course.pages import report
 from course.sample_class import LESSON
 from tests.course.graded_class import WRITTEN, gradebook, graded_copy, notebook, page_of
@@ -62,11 +63,13 @@ def test_a_mark_from_formgrader_survives_a_regrade(page, new_course, tmp_path):
         expect(page.locator(f"#{WRITTEN}-comment")).to_have_value(COMMENT)
         expect(page.locator("body")).not_to_contain_text("Likely cause")
         page.goto("about:blank")
-    assert {each.student_id: each.score for each in records.read(root, LESSON)}["student02"] == 97
+    assert {each.student_id: each.score for each in records.read(Folder(root), LESSON)}[
+        "student02"
+    ] == 97
 
     asked = []
     page.on("request", lambda request: asked.append(request.url))
-    pages = [page_of(root, "student02", LESSON).as_uri(), report.write(root).as_uri()]
+    pages = [page_of(root, "student02", LESSON).as_uri(), report.write(Folder(root)).as_uri()]
     page.goto(pages[0])
     expect(page.locator(".total")).to_have_text("97 of 100 points")
     expect(page.locator(f"#{WRITTEN} .comment")).to_contain_text(COMMENT)

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import pytest
 
+from course.classroom import notes
+from course.classroom.folder import Folder
 from course.errors import CourseError
-from course.grading import records
-from course.grading.records import Record
 from course.intake import register
-from course.marks import export, lateness
+from course.marks import export, records
+from course.marks.records import Record
 from tests.course.helpers import course
 
 LESSON = "02_autograd"
@@ -26,7 +27,7 @@ STUDENTS = [
 @pytest.fixture
 def root(tmp_path, new_course):
     root = shutil.copytree(new_course, tmp_path / "class")
-    with register.opened(root) as students:
+    with register.opened(Folder(root)) as students:
         students.update(STUDENTS)
     return root
 
@@ -34,21 +35,21 @@ def root(tmp_path, new_course):
 @pytest.fixture
 def graded(root, monkeypatch):
     """The real records of the class, with lesson 2 given one of each status."""
-    late = "1 day late: a penalty of 9.5 points (10%)."
+    late = notes.Late(1, 9.5, 10), notes.Unmarked(), notes.NoTime()
     outcomes = {
-        "007": ("graded", 85.5, f"{late} A written answer is not marked yet. {lateness.NO_TIME}"),
-        "student02": ("review", 0, "A check was changed."),
-        "student03": ("failed", None, "It is damaged."),
+        "007": (85.5, late),
+        "student02": (0, (notes.Tampering("A check was changed."),)),
+        "student03": (None, (notes.Unreadable("It is damaged."),)),
     }
 
     def changed(record: Record):
         if record.lesson != LESSON or record.student_id not in outcomes:
             return record
-        status, score, note = outcomes[record.student_id]
-        return replace(record, status=status, score=score, note=note)
+        score, noted = outcomes[record.student_id]
+        return replace(record, handed_in=True, score=score, notes=noted)
 
-    found = [changed(record) for record in records.read(root)]
-    monkeypatch.setattr(records, "read", lambda root: found)
+    found = [changed(record) for record in records.read(Folder(root))]
+    monkeypatch.setattr(export, "read", lambda folder: found)
     return root
 
 
@@ -71,7 +72,7 @@ def test_the_command_prints_utf_8_with_a_row_for_every_student_and_lesson(root):
 
 
 def test_canvas_gets_its_own_ids_and_only_lessons_with_scores(graded):
-    assert rows(export.export(graded, "canvas").text) == [
+    assert rows(export.export(Folder(graded), "canvas").text) == [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", LESSON],
         ["    Points Possible", "", "", "", "", "100"],
         ['Ünal, "Jr", 学生', "41", "S1", "007", "A", "85.5"],
@@ -82,7 +83,7 @@ def test_canvas_gets_its_own_ids_and_only_lessons_with_scores(graded):
 
 
 def test_moodle_gets_no_identifier_column_with_a_gap(graded):
-    result = export.export(graded, "moodle")
+    result = export.export(Folder(graded), "moodle")
     assert rows(result.text)[:4] == [
         ["First name", "Last name", "Username", "ID number", LESSON],
         ["学生", 'Ünal, "Jr"', "007", "S1", "85.5"],
@@ -93,9 +94,9 @@ def test_moodle_gets_no_identifier_column_with_a_gap(graded):
 
 
 def test_what_an_lms_cannot_show_is_a_warning(graded):
-    assert export.export(graded, "canvas").warnings == [
+    assert export.export(Folder(graded), "canvas").warnings == [
         f"{LESSON} (007): A written answer is not marked yet.",
-        f"{LESSON} (007): {lateness.NO_TIME}",
+        f"{LESSON} (007): {notes.NoTime()}",
         f"{LESSON} (student03): Failed, so it has no score. It is damaged.",
         f"{LESSON} (student02): For review, but exported with its score. A check was changed.",
         f"{LESSON} (student04): Missing, so left empty.",
@@ -104,7 +105,7 @@ def test_what_an_lms_cannot_show_is_a_warning(graded):
 
 def test_an_lms_file_with_no_scores_is_refused(root):
     with pytest.raises(CourseError, match="course grade"):
-        export.export(root, "canvas")
+        export.export(Folder(root), "canvas")
 
 
 def test_no_text_becomes_a_formula_or_another_cell():

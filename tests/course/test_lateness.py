@@ -6,11 +6,12 @@ import pytest
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde
 
-from course import classroom
-from course.converters import convert
+from course.classroom import notes, policy
+from course.classroom.converters import convert
+from course.classroom.folder import Folder
 from course.errors import CourseError
-from course.marks import lateness, policy
-from tests.course.helpers import solved, write
+from course.marks import lateness
+from tests.course.helpers import contents, solved, write
 
 LESSON = "01_tensors"
 POLICY = 'time_zone = "America/New_York"\npercent_per_day = 10\n'
@@ -43,8 +44,13 @@ def mark(root, score):
 
 
 def hand_in(root, delay):
-    with book(root) as gradebook:
-        gradebook.update_or_create_submission(LESSON, "student01", timestamp=DUE_UTC + delay)
+    stamp(root, f"{DUE_UTC + delay} UTC")
+
+
+def stamp(root, text):
+    folder = root / "submitted" / "student01" / LESSON
+    folder.mkdir(parents=True, exist_ok=True)
+    (folder / "timestamp.txt").write_text(text, encoding="utf-8")
 
 
 def from_zip(root, **record):
@@ -56,9 +62,21 @@ def from_zip(root, **record):
 def apply(root, settings=None):
     if settings is not None:
         (root / "late.toml").write_text(settings, encoding="utf-8")
-    late = lateness.apply(root)["student01", LESSON]
+    folder, before = Folder(root), contents(root)
+    with folder.gradebook() as gradebook:
+        late = lateness.read(folder, gradebook)["student01", LESSON]
+        assert contents(root) == before
+        assert lateness.store(folder, gradebook)["student01", LESSON] == late
     assert stored(root)[2] == late.penalty
     return late
+
+
+def said(late):
+    return str(late.note or "")
+
+
+def undecided(late):
+    return bool(late.note) and late.note.effect is notes.Effect.REVIEW
 
 
 def stored(root):
@@ -75,7 +93,7 @@ def test_each_day_begun_costs_a_share_of_the_current_score(root):
     assert stored(root)[0] == DUE_UTC
     hand_in(root, timedelta(hours=25))
     mark(root, 90)
-    assert lateness.note(apply(root)) == "2 days late: a penalty of 18 points (20%)."
+    assert said(apply(root)) == "2 days late: a penalty of 18 points (20%)."
 
 
 def test_an_extension_counts_until_its_line_is_deleted(root):
@@ -85,7 +103,7 @@ def test_an_extension_counts_until_its_line_is_deleted(root):
         assert apply(root, POLICY + DUE + extension).days == days
     assert apply(root, POLICY + DUE).penalty == 24
     (root / "late.toml").unlink()
-    assert lateness.note(apply(root)) == ""
+    assert said(apply(root)) == ""
     assert stored(root) == (None, None, 0)
 
 
@@ -96,7 +114,7 @@ def test_what_was_set_through_nbgrader_survives_settings_that_say_nothing(root):
         gradebook.grant_extension(LESSON, "student01", days=1)
         gradebook.find_submission_notebook(LESSON, LESSON, "student01").late_submission_penalty = 5
         gradebook.db.commit()
-    assert lateness.note(apply(root)) == "2 days late: a penalty of 5 points."
+    assert said(apply(root)) == "2 days late: a penalty of 5 points."
     assert stored(root) == (DUE_UTC, timedelta(days=1), 5)
     later = "[due]\n01_tensors = 2030-04-01\n[extensions.01_tensors]\nstudent01 = 9"
     assert apply(root, POLICY + later).penalty == 0
@@ -105,24 +123,58 @@ def test_what_was_set_through_nbgrader_survives_settings_that_say_nothing(root):
 
 
 def test_a_late_mark_with_no_time_waits_for_a_person(root):
-    hand_in(root, timedelta(days=-3))  # the time of an earlier submission
+    with book(root) as gradebook:  # nbgrader keeps the time of an earlier submission.
+        gradebook.update_or_create_submission(LESSON, "student01", timestamp=datetime(2030, 2, 25))
     from_zip(root, late=True, sender="canvas:7")
-    assert lateness.note(apply(root)) == "Marked late by the LMS. No penalty is set."
-    assert "[due]" in lateness.note(apply(root, POLICY))
+    assert said(apply(root)) == "Marked late by the LMS. No penalty is set."
+    assert "[due]" in said(apply(root, POLICY))
     late = apply(root, POLICY + DUE)
-    assert (late.undecided, late.days, late.penalty) == (True, None, 0)
-    assert "[handed_in]" in lateness.note(late)
+    assert (undecided(late), late.days, late.penalty) == (True, None, 0)
+    assert "[handed_in]" in said(late)
     for time, cost in {"2030-03-01 09:30": 8, "2030-02-28 16:00": 0}.items():
         late = apply(root, f'{POLICY}{DUE}[handed_in]\n01_tensors.student01 = "{time}"')
-        assert (late.undecided, late.penalty) == (False, cost)
-    assert apply(root, POLICY + DUE).undecided
+        assert (undecided(late), late.penalty) == (False, cost)
+    assert undecided(apply(root, POLICY + DUE))
 
 
 def test_only_canvas_vouches_for_work_with_no_time(root):
-    assert lateness.note(apply(root, POLICY + DUE)) == lateness.NO_TIME
-    for sender, note in {"moodle:7": lateness.NO_TIME, "canvas:7": ""}.items():
+    assert said(apply(root, POLICY + DUE)) == str(notes.NoTime())
+    for sender, note in {"moodle:7": str(notes.NoTime()), "canvas:7": ""}.items():
         from_zip(root, late=False, sender=sender)
-        assert lateness.note(apply(root)) == note
+        assert said(apply(root)) == note
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        *(f"2030-02-28 23:30:00 {zone}" for zone in ("+02:00", "+0200", "CEST", "GMT+2", "EET")),
+        "2030-02-28T23:30:00+02:00",
+        "2030-02-28 22:30:00.000000 Europe/Berlin",
+        "2030-02-28 16:30:00 EST",
+        "\ufeffThu Feb 28 21:30:00 UTC 2030\r\n",
+        "2030-02-28 21:30",
+    ],
+)
+def test_a_timestamp_is_read_in_its_own_zone(root, text):
+    stamp(root, text)
+    assert apply(root, POLICY + DUE) == lateness.Lateness(0, 10)
+    assert apply(root, POLICY + DUE.replace("17:00", "16:29")).days == 1
+
+
+@pytest.mark.parametrize(
+    "text", ["2030-02-28 23:30 IST", "2030-02-28 23:30 XYZ", "01/03/2030 09:00", "2030-03-01", "?"]
+)
+def test_a_timestamp_that_is_not_one_certain_time_waits_for_a_person(root, text):
+    stamp(root, text)
+    late = apply(root, POLICY + DUE)
+    assert (late.note, late.penalty) == (notes.UnclearTime(text), 0)
+    given = '[handed_in]\n01_tensors.student01 = "2030-03-01 09:30"'
+    assert apply(root, POLICY + DUE + given).note == notes.Late(1, 8, 10)
+
+
+def test_the_courses_own_zone_decides_between_the_meanings_of_an_abbreviation(root):
+    stamp(root, "2030-02-28 17:30 IST")
+    assert apply(root, POLICY.replace("America/New_York", "Asia/Kolkata") + DUE).days == 1
 
 
 def test_mistakes_in_the_settings_are_named_and_change_nothing(root):
@@ -140,6 +192,11 @@ def test_mistakes_in_the_settings_are_named_and_change_nothing(root):
         "[due]\npercent_per_day = 10": "top of the file",
         POLICY + "[due]\n1_tensors = 2030-02-28": "Did you mean '01_tensors'",
         POLICY + '[due]\n01_tensors = "03/04/2030"': "must be written like",
+        POLICY + '[due]\n01_tensors = "2030-02-28 23.59"': "must be written like",
+        POLICY + '[due]\n01_tensors = "2030-02-28+01:00"': "must be written like",
+        POLICY + '[due]\n01_tensors = "2030-02-28-17:00"': "must be written like",
+        POLICY + '[due]\n01_tensors = "2030-02-28 17-00"': "must be written like",
+        POLICY + '[due]\n01_tensors = "2030-02-28 17:30.5"': "must be written like",
         POLICY + '[due]\n01_tensors = "2030-11-03 01:30"': "clocks change",
         POLICY + "[handed_in]\n01_tensors.student01 = 2030-03-01": "must be written like",
         extension + "01_tensors.Student01 = 1": "Did you mean 'student01'",
@@ -172,10 +229,13 @@ def test_plain_autograde_applies_the_policy(root):
     settings = POLICY + DUE + "[extensions]\n01_tensors.student02 = 1"
     (root / "late.toml").write_text(settings, encoding="utf-8")
 
-    convert(Autograde, root, LESSON, student="student02", config=classroom.settings(root))
+    convert(Autograde, root, LESSON, student="student02", config=Folder(root).config)
 
     with book(root) as gradebook:
         work = gradebook.find_submission(LESSON, "student02")
         assert work.score > 0
         assert work.late_submission_penalty == pytest.approx(0.2 * work.score)
-        assert lateness.apply(root)["student02", LESSON].penalty == work.late_submission_penalty
+        assert (
+            lateness.read(Folder(root), gradebook)["student02", LESSON].penalty
+            == work.late_submission_penalty
+        )

@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
 
-from course.converters import convert
+from course.classroom.converters import convert
 from graders import catalog
 from graders.source import blank_library
 from tests.course.helpers import (

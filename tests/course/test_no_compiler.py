@@ -7,7 +7,7 @@ import sys
 import pytest
 
 from autograd_lib.kernels import compiling, inspector
-from course.grading import jobs, sandbox
+from course.running import jobs, sandbox
 from graders import catalog
 from graders import workspace as saved
 from graders.session import Session

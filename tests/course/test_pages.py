@@ -9,10 +9,11 @@ from html import unescape
 import nbformat
 import pytest
 
+from course.classroom import notes
+from course.classroom.folder import Folder
 from course.errors import CourseError
-from course.grading import records
-from course.grading.folder import Folder
-from course.grading.records import Exercise
+from course.marks import records
+from course.marks.records import Exercise
 from course.pages import feedback, report, summary
 from course.sample_class import LESSON
 from tests.course.graded_class import (
@@ -44,7 +45,7 @@ def page(root, student):
 
 
 def refreshed(root, student):
-    feedback.write(root, LESSON, records.read(root, LESSON))
+    feedback.write(Folder(root), LESSON, records.read(Folder(root), LESSON))
     return words(page(root, student))
 
 
@@ -59,7 +60,9 @@ def mark(root, student, name, comment=None, **values):
 
 
 def test_grading_leaves_a_page_with_the_answers_and_reports(root):
-    (record,) = (each for each in records.read(root, LESSON) if each.student_id == "student03")
+    (record,) = (
+        each for each in records.read(Folder(root), LESSON) if each.student_id == "student03"
+    )
     said = words(page(root, "student03"))
     assert "Zoë <b>Three (student03)" in said
     assert f"{record.score:g} of 100 points" in said and record.score < 90
@@ -74,7 +77,7 @@ def test_grading_leaves_a_page_with_the_answers_and_reports(root):
 
 
 def test_a_failed_submission_gets_its_cause_and_no_zero(root):
-    (record,) = (each for each in records.read(root, LESSON) if each.status == "failed")
+    (record,) = (each for each in records.read(Folder(root), LESSON) if each.status == "failed")
     said = words(page(root, "student04"))
     assert record.note.replace("`", "") in said and "No score" in said
     assert "points" not in said
@@ -91,7 +94,8 @@ def test_no_model_answer_hidden_test_or_traceback_is_shown(root):
         nbformat.v4.new_output("error", ename="E", evalue="SECRET", traceback=["SECRET"]),
     ]
     nbformat.write(graded, path)
-    feedback.write(root, LESSON, [replace(each, score=1) for each in records.read(root, LESSON)])
+    everyone = records.read(Folder(root), LESSON)
+    feedback.write(Folder(root), LESSON, [replace(each, score=1) for each in everyone])
     said = words(page(root, "student02"))
     assert "Likely cause" in said
     assert not re.search("SECRET|HIDDEN|include_hidden|Rubric|-grad \\* \\(a / b\\)", said)
@@ -103,8 +107,8 @@ def test_no_model_answer_hidden_test_or_traceback_is_shown(root):
 def test_each_lesson_shows_its_whole_question_and_nothing_before_it(root, lesson):
     work = read("lessons", lesson)
     write(work, root / "autograded/student01" / lesson / f"{lesson}.ipynb")
-    record = replace(records.read(root, LESSON)[0], lesson=lesson)
-    feedback.write(root, lesson, [record])
+    record = replace(records.read(Folder(root), LESSON)[0], lesson=lesson)
+    feedback.write(Folder(root), lesson, [record])
     html = page_of(root, "student01", lesson).read_bytes()
     assert re.search(rb"Written question</h2>\s*<p>(A friend|Look|Your friend|.*friend)", html)
     assert b"<ol>" in html and "$" not in words(html)
@@ -112,21 +116,20 @@ def test_each_lesson_shows_its_whole_question_and_nothing_before_it(root, lesson
 
 def test_a_pasted_picture_is_in_the_page(root):
     path = root / "autograded/student01" / LESSON / f"{LESSON}.ipynb"
-    record, graded = records.read(root, LESSON)[0], nbformat.read(path, 4)
+    record, graded = records.read(Folder(root), LESSON)[0], nbformat.read(path, 4)
     cell(graded, WRITTEN).source = "My graph: ![graph](attachment:a.png)"
     cell(graded, WRITTEN).attachments = {"a.png": {"image/png": "iVBORw0KGgo="}}
     nbformat.write(graded, path)
-    feedback.write(root, LESSON, [record])
+    feedback.write(Folder(root), LESSON, [record])
     assert b'<img src="data:image/png;base64,iVBORw0KGgo="' in page(root, "student01")
     assert words(page(root, "student01")).endswith("Your answer My graph:")
 
 
 def test_the_reports_of_work_that_tampered_are_held_until_it_is_cleared(root):
-    with gradebook(root) as book:
-        book.find_submission_notebook(LESSON, LESSON, "student02").flagged = True
-        book.db.commit()
-    record = records.read(root, LESSON)[1]
-    feedback.write(root, LESSON, [replace(record, status="review", note="It imports `sys`.")])
+    record = records.read(Folder(root), LESSON)[1]
+    feedback.write(
+        Folder(root), LESSON, [replace(record, notes=(notes.Tampering("It imports `sys`."),))]
+    )
     said = words(page(root, "student02"))
     assert "This score may change" in said
     assert "Likely cause" not in said and "It imports" not in said
@@ -147,7 +150,9 @@ def test_marks_comments_and_the_late_penalty_are_current(root):
     assert re.search(r"changed from [\d.]+ to 9\. Extra credit: 0.5. Only a sign.", said)
     assert "not marked" not in said
     assert "Only a sign" not in words(page(root, "student03"))
-    assert re.search(r"Late: 2\..* student02 1 day late", words(report.write(root).read_bytes()))
+    assert re.search(
+        r"Late: 2\..* student02 1 day late", words(report.write(Folder(root)).read_bytes())
+    )
 
 
 def test_the_exchange_returns_to_those_it_can_and_names_the_rest(root):
@@ -212,11 +217,11 @@ def test_the_report_names_work_to_grade_and_marks_to_confirm(root):
     mark(root, "student02", "autograd-mul-check", manual_score=9)
     write(notebook(), root / "submitted/student02" / LESSON / f"{LESSON}.ipynb")
     assert re.search(
-        r"Waiting to be graded: 1\. [^:]* student02", words(report.write(root).read_bytes())
+        r"Waiting to be graded: 1\. [^:]* student02", words(report.write(Folder(root)).read_bytes())
     )
     course("grade", LESSON, cwd=root)
     assert re.search(
-        r"Marks to confirm: 1\. [^:]* student02", words(report.write(root).read_bytes())
+        r"Marks to confirm: 1\. [^:]* student02", words(report.write(Folder(root)).read_bytes())
     )
 
 
@@ -239,26 +244,26 @@ def test_the_report_says_who_and_what_needs_attention(root):
 
 def test_the_report_of_an_empty_course_says_what_to_do(new_course, tmp_path, monkeypatch):
     monkeypatch.chdir(root := shutil.copytree(new_course, tmp_path / "class"))
-    assert "course roster" in words(report.write(root).read_bytes())
+    assert "course roster" in words(report.write(Folder(root)).read_bytes())
     with gradebook(root) as book:
         book.add_student("student01")
-    assert "course collect" in words(report.write(root).read_bytes())
+    assert "course collect" in words(report.write(Folder(root)).read_bytes())
 
 
 def test_the_figures_of_a_large_class(root):
     def student(number):
         score = number % 100 + 1
         exercise = Exercise("autograd-mul", score / 10, 10, "sign" if score < 100 else None)
-        status = "review" if number >= 300 else "graded"
-        changes = {"status": status, "score": score, "exercises": (exercise,), "unmarked": False}
+        noted = (notes.Draft(), notes.Tampering("A sign."))[: 1 + (number >= 300)]
+        changes = {"score": score, "exercises": (exercise,), "notes": noted}
         return replace(model, student_id=f"s{number}", **changes)
 
-    model = records.read(root, LESSON)[0]
+    model = records.read(Folder(root), LESSON)[0]
     everyone = [student(number) for number in range(302)]
     figures = summary.summarise(Folder(root), LESSON, everyone)
     assert figures.histogram == [27, *[30] * 8, 33]
     assert (figures.median, figures.difficulties[0].full_marks) == (50.5, 3)
     assert (len(figures.mistakes[0].students), len(figures.struggling)) == (297, 147)
-    html = report.page(root, everyone).decode()
+    html = report.page(Folder(root), everyone).decode()
     assert re.search(r"open>\s*<summary><b>To review: 2", html)
     assert re.search(r'"group">\s*<summary><b>May need help: 147', html)

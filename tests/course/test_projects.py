@@ -8,10 +8,10 @@ import nbformat
 import pytest
 
 import graders
-from course import handout, lab, renewal, start_page
-from course.grading import batch, records
+from course import handout, lab, renewal, start_page, steps
+from course.classroom.folder import Folder
 from course.intake import register
-from course.intake.collect import collect
+from course.marks import records
 from course.pages import report
 from graders import catalog, live
 from graders.report import progress
@@ -92,23 +92,23 @@ def test_progress_counts_projects_apart(project):
 
 def test_nobody_misses_a_project_until_someone_hands_it_in(project, new_course, tmp_path):
     root = shutil.copytree(new_course, tmp_path / "class")
-    with register.opened(root) as students:
+    with register.opened(Folder(root)) as students:
         students.update([{"id": "student01"}, {"id": "student02"}])
-    assert {each.lesson for each in records.read(root)} == set(catalog.CORE)
+    assert {each.lesson for each in records.read(Folder(root))} == set(catalog.CORE)
 
     work, piece = read("lessons", project), catalog.lesson_pieces(project)[0]
     cell(work, piece.id).source = cell(solved(project), piece.id).source
     with zipfile.ZipFile(tmp_path / "work.zip", "w") as download:
         download.writestr("student01/mine.ipynb", nbformat.writes(work))
-    collect(root, project, tmp_path / "work.zip", {}, None, None)
-    batch.grade(root, project, size=1)
+    steps.collect(Folder(root), project, tmp_path / "work.zip")
+    steps.grade(Folder(root), project, size=1)
 
-    found = [each for each in records.read(root) if each.lesson not in catalog.CORE]
+    found = [each for each in records.read(Folder(root)) if each.lesson not in catalog.CORE]
     assert [(each.lesson, each.status, each.score) for each in found] == [
         (project, "graded", piece.points),
         (project, "missing", None),
     ]
-    shown = report.write(root).read_text(encoding="utf-8")
+    shown = report.write(Folder(root)).read_text(encoding="utf-8")
     assert [each for each in catalog.PROJECTS if each in shown] == [project]
     assert f"{piece.id}-check" in page_of(root, "student01", project).read_text(encoding="utf-8")
 

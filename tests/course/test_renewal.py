@@ -5,9 +5,10 @@ import pytest
 from nbformat import v4
 from nbgrader.utils import compute_checksum
 
-from course import cells, renewal
+from course import renewal
 from course.errors import CourseError
 from course.lab import outdated_lessons
+from course.notebooks import cells
 from tests.course.helpers import cell, contents, course, read, refusal, solved, write
 
 LESSON = "02_autograd"

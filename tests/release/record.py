@@ -101,7 +101,9 @@ def imported():
 def pieces():
     """A name that begins with `_` is offered only where a lesson or a banked answer uses it."""
     texts = [path.read_text(encoding="utf-8") for path in ROOT.glob("solutions/**/*.ipynb")]
-    used = set(re.findall(r"\b_\w+", "\n".join([*texts, *(each.source for each in bank.answers())])))
+    used = set(
+        re.findall(r"\b_\w+", "\n".join([*texts, *(each.source for each in bank.answers())]))
+    )
     found = {}
     for piece in catalog.all_pieces():
         with live.only([]):
@@ -210,7 +212,9 @@ def main(commit):
         save(folder / "commands.json", surface.commands())
         save(folder / "answer_globals.json", pieces())
         results = {"checkpoint": checkpoint, "class": graded_class}
-        save(folder / "results.json", notebooks(stored) | {k: v(stored) for k, v in results.items()})
+        save(
+            folder / "results.json", notebooks(stored) | {k: v(stored) for k, v in results.items()}
+        )
         with tarfile.open(folder / "stored.tar.xz", "w:xz") as archive:
             for path in sorted(stored.iterdir()):
                 archive.add(path, path.name)

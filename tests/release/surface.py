@@ -2,7 +2,6 @@
 
 import builtins
 import inspect
-from importlib import import_module
 
 import typer
 from IPython.core.interactiveshell import InteractiveShell
@@ -17,8 +16,9 @@ _PLAIN = (type(None), bool, int, float, str, tuple)
 def find(path):
     """The object that "module:name.attribute" stands for."""
     module, _, names = path.partition(":")
-    found = import_module(module)
-    for name in filter(None, names.split(".")):
+    first, *others = names.split(".")
+    found = __import__(module, fromlist=[first or "__name__"])  # as `from module import first`
+    for name in filter(None, [first, *others]):
         found = getattr(found, name)
     return found
 
@@ -27,7 +27,9 @@ def parameters(value):
     """Each argument as `name`, `name=default`, `*` or `**`. None if it is no call of ours."""
     function = value.__init__ if inspect.isclass(value) else value
     home = getattr(function, "__module__", None) or ""
-    if not inspect.isroutine(function) or not home.startswith(("autograd_lib", "graders", "course")):
+    if not inspect.isroutine(function) or not home.startswith(
+        ("autograd_lib", "graders", "course")
+    ):
         return None
     found = []
     for each in inspect.signature(function).parameters.values():
@@ -69,7 +71,9 @@ def _misfits(old, new):
         return list(named)[:end], named
 
     (old_order, old_named), (new_order, new_named) = split(old), split(new)
-    found = [f"takes no {each}" for each in ("*args", "**options") if each in old and each not in new]
+    found = [
+        f"takes no {each}" for each in ("*args", "**options") if each in old and each not in new
+    ]
     if new_order[: len(old_order)] != old_order:
         found.append(f"takes {new_order} by position, not {old_order}")
     for name, default in old_named.items():
@@ -77,7 +81,9 @@ def _misfits(old, new):
             found.append(f"takes no {name}")
         elif default and new_named.get(name, default) != default:
             found.append(f"has another default for {name}")
-    return found + [f"needs {n}" for n, default in new_named.items() if not (default or n in old_named)]
+    return found + [
+        f"needs {n}" for n, default in new_named.items() if not (default or n in old_named)
+    ]
 
 
 def commands():

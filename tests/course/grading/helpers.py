@@ -7,7 +7,10 @@ import nbformat
 import pytest
 from nbgrader.api import Gradebook
 
-from course.grading import batch, records, sandbox
+from course import steps
+from course.classroom.folder import Folder
+from course.marks import records
+from course.running import sandbox
 from tests.course import helpers
 from tests.course.helpers import cell
 
@@ -72,11 +75,11 @@ def copy_of(course, folder, settings=""):
 
 
 def grade(root, **options):
-    return batch.grade(root, LESSON, **{"size": 2} | options)
+    return steps.grade(Folder(root), LESSON, **{"size": 2} | options)[0]
 
 
 def standing(root):
-    return {record.student_id: record for record in records.read(root, LESSON)}
+    return {record.student_id: record for record in records.read(Folder(root), LESSON)}
 
 
 def autograded(root, student):

@@ -1,16 +1,18 @@
 """The parts of grading, each alone."""
 
 import json
+import re
 import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
-from course import submission
+from course.classroom.folder import Folder
 from course.errors import CourseError
-from course.grading import jobs, lesson, repair, sandbox, tampering
-from course.grading.folder import Folder
+from course.grading import lesson, repair, tampering
+from course.notebooks import submission
+from course.running import jobs, sandbox
 from graders import catalog
 from graders.source import reference_answer
 from tests import bank
@@ -35,8 +37,8 @@ def task(piece_id, extra=""):
     return jobs.Task(piece_id, answer, float(piece.points), hidden=True)
 
 
-@pytest.mark.parametrize("name", [each for each in catalog.LESSONS if each != LESSON])
-def test_right_answers_get_full_marks_and_no_alarm(name):
+@pytest.mark.parametrize("name", ["05_data", "06_cuda"])
+def test_right_answers_that_use_files_or_the_compiler_raise_no_alarm_in_the_sandbox(name):
     tasks = tuple(task(piece.id) for piece in catalog.lesson_pieces(name))
     verdicts = jobs.run(jobs.Job(name, tasks, jobs.Limits(), sandboxed=True)).verdicts
     assert [(each.score, each.findings) for each in verdicts.values()] == [
@@ -91,7 +93,13 @@ def test_a_wrong_limit_is_named(settings):
 
 
 def verdict(**members):
-    reply = {"score": 1, "cause": None, "message": "<b>", "html": "<b>ok</b>"} | members
+    reply = {
+        "score": 1,
+        "cause": None,
+        "diagnosis": None,
+        "message": "<b>",
+        "html": "<b>ok</b>",
+    } | members
     return jobs._verdict(task(MUL), json.dumps(reply).encode(), jobs.Limits())
 
 
@@ -142,15 +150,16 @@ def rebuilt(frame, tmp_path):
     def rebuild(notebook):
         work = submission.read(hand_in(tmp_path, "student01", notebook))
         repaired = repair.rebuild(frame, work)
-        return repaired, tampering.findings(work, repaired.own, list(work.answers))
+        return repaired, tampering.signs(work, repaired.own, list(work.answers))
 
     return rebuild
 
 
 def test_no_banked_answer_looks_like_tampering():
     for answer in bank.answers():
-        work = submission.Submission(LESSON, {answer.piece_id: answer.source}, [], {})
-        assert tampering.findings(work, [], [answer.piece_id]) == [], answer
+        typed = re.sub("### .* SOLUTION", "", answer.source)
+        work = submission.Submission(LESSON, {answer.piece_id: typed}, [], {})
+        assert tampering.signs(work, [], [answer.piece_id]) == [], answer
 
 
 @pytest.mark.parametrize(

@@ -13,10 +13,12 @@ import pytest
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveAutoGrades
 
-from course import classroom
-from course.converters import convert
+from course import outcomes, steps
+from course.classroom.converters import convert
+from course.classroom.folder import Folder
 from course.errors import CourseError
-from course.grading import batch, jobs, sandbox, store
+from course.grading import store
+from course.running import sandbox, version
 from tests.course.grading.helpers import (
     LESSON,
     MUL,
@@ -73,7 +75,7 @@ def edit_check(root, change):
 
 
 def regenerate(root):
-    config = classroom.settings(root)
+    config = Folder(root).config
     config.BaseConverter.force = True
     convert(GenerateAssignment, root, LESSON, config=config)
 
@@ -98,7 +100,7 @@ def test_changed_checks_cause_a_regrade_that_keeps_manual_grades(root):
 
 
 def test_other_code_for_the_checks_causes_a_regrade(root, monkeypatch):
-    monkeypatch.setattr(jobs, "code_digest", lambda lesson: "newer")
+    monkeypatch.setattr(version, "code_digest", lambda lesson: "newer")
     assert grade(root).ran == ["student01"]
 
 
@@ -152,7 +154,7 @@ def test_a_fault_of_the_machine_is_no_zero_and_is_tried_again(root, monkeypatch)
 def test_it_says_so_where_there_is_no_sandbox(root, monkeypatch, capsys):
     monkeypatch.setattr(sandbox, "problem", lambda: "bubblewrap needs Linux")
     hand_in(root, "student03", brief())
-    batch.show(LESSON, grade(root))
+    outcomes.graded(LESSON, *steps.grade(Folder(root), LESSON))
     printed = capsys.readouterr()
     assert "No sandbox: bubblewrap needs Linux." in printed.err
     assert "2 graded, 0 review, 0 failed, 1 missing" in printed.out

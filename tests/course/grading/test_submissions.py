@@ -2,6 +2,7 @@
 
 import json
 import socket
+from dataclasses import replace
 from functools import partial
 from types import SimpleNamespace
 
@@ -11,8 +12,9 @@ from nbconvert.filters import markdown2html
 from nbgrader.converters import Autograde, GenerateFeedback
 from nbgrader.preprocessors import CheckCellMetadata
 
-from course import classroom
-from course.converters import convert
+from course.classroom import notes
+from course.classroom.converters import convert
+from course.classroom.folder import Folder
 from tests.course.grading.helpers import (
     LESSON,
     MUL,
@@ -234,8 +236,8 @@ def test_an_answer_sees_no_course_no_solutions_and_no_network(graded):
 
 def test_a_written_answer_is_found_by_its_neighbours(graded):
     assert cell(repaired(graded, "no-metadata"), WRITTEN).source == "Because the paths add up."
-    assert graded.records["no-metadata"].unmarked
-    assert not graded.records["unknown-ids"].unmarked
+    assert graded.records["no-metadata"].has(notes.Unmarked)
+    assert not graded.records["unknown-ids"].has(notes.Unmarked)
 
 
 def test_a_students_markup_stays_text(graded):
@@ -251,12 +253,12 @@ def test_a_students_markup_stays_text(graded):
 
 def test_plain_nbgrader_gives_the_same_scores_and_can_use_ours(graded, tmp_path):
     root, ours = copy_of(graded.root, tmp_path), graded.records["mixed"]
-    config, before = classroom.settings(root), points(root, LESSON, "mixed")
+    config, before = Folder(root).config, points(root, LESSON, "mixed")
     config.BaseConverter.force = True
     convert(GenerateFeedback, root, LESSON, student="split", config=config)
     convert(Autograde, root, LESSON, student="mixed", config=config)
 
     assert points(root, LESSON, "mixed") == before
-    assert standing(root)["mixed"] == ours
+    assert standing(root)["mixed"] == replace(ours, notes=(notes.ByNbgrader(LESSON), *ours.notes))
     hand_in(root, "mixed", solved())
     assert standing(root)["mixed"].score is None

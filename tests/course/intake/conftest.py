@@ -4,14 +4,14 @@ from pathlib import Path
 import pytest
 from nbgrader.api import Gradebook
 
-from course import classroom
+from course.classroom import creating
 
 
 @pytest.fixture(scope="session")
 def empty_course(tmp_path_factory):
     """As much of a course as intake reads, which is far quicker to make than a whole one."""
     folder = tmp_path_factory.mktemp("empty course")
-    settings = Path(classroom.__file__).with_name("nbgrader_config.txt").read_text(encoding="utf-8")
+    settings = Path(creating.__file__).with_name("nbgrader_config.txt").read_text(encoding="utf-8")
     (folder / "nbgrader_config.py").write_text(settings, encoding="utf-8")
     (folder / "source").mkdir()
     (folder / "exchange").mkdir()

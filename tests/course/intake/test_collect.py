@@ -178,7 +178,7 @@ def test_the_latest_notebook_of_the_lesson_is_taken(uploads, expected):
     enrol(CANVAS)
     said = collect({f"önestudent_4101_{name}": data for name, data in uploads.items()})
     assert submitted() == {"student01": expected}
-    assert "of 2 notebooks" in said
+    assert "Of 2 notebooks" in said
 
 
 def test_two_notebooks_in_no_order_wait_for_the_instructor_whose_choice_lasts():

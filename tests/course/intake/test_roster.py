@@ -1,6 +1,7 @@
 import openpyxl
 import pytest
 
+from course.classroom.folder import Folder
 from course.errors import CourseError
 from course.intake import register, tables
 from tests.course.helpers import contents
@@ -69,7 +70,7 @@ def test_canvas_gives_logins_as_ids_and_keeps_what_it_needs_back(root):
         ("student04", "Twin", "4104"),
     ]
     known = {"login": "student01", "number": "007", "section": "Lab A"}
-    assert register.details(root)["student01"] == known
+    assert register.details(Folder(root))["student01"] == known
 
 
 def test_moodles_exports_are_one_class_whatever_ids_they_carry():

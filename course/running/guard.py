@@ -71,7 +71,7 @@ class Guard:
         self._clean = Snapshot()
 
     def watch(self, scratch: Path) -> None:
-        self._scratch = scratch
+        self._scratch = scratch.resolve()
         sys.addaudithook(self._audit)
 
     def disturbed(self) -> bool:
@@ -102,7 +102,7 @@ class Guard:
         if not isinstance(name, str | bytes | os.PathLike) or self._scratch is None:
             return False
         path = os.fsdecode(name)
-        whole = Path(os.path.normpath(Path.cwd() / path))
+        whole = Path(os.path.realpath(path))
         if path == os.devnull or whole.is_relative_to(self._scratch):
             return False
         # A path that was only put together wrongly leads nowhere.

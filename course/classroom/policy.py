@@ -1,6 +1,6 @@
 """Reads `late.toml`, and refuses whatever in it could be meant in two ways."""
 
-import shutil
+import re
 import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -11,12 +11,16 @@ from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
+from course.classroom.folder import LATE_SETTINGS
 from course.errors import CourseError
 
-FILE = "late.toml"
 FORMAT = 1
 _SETTINGS = ("format", "time_zone", "percent_per_day", "due", "extensions", "handed_in")
 _LONGEST_EXTENSION_DAYS = 1000
+# Python would take more, and read 23.59 as 23:00 and a date's +01:00 as a time.
+_MOMENT = re.compile(
+    r"\d{4}-?\d\d-?\d\d([ Tt]\d\d(:?\d\d(:?\d\d([.,]\d+)?)? ?(Z|[+-]\d\d(:?\d\d)?)?)?)?"
+)
 
 
 @dataclass(frozen=True)
@@ -24,35 +28,24 @@ class Policy:
     """Times are UTC with no zone, as nbgrader stores them. Pairs are (student, lesson)."""
 
     percent_per_day: float | None = None
+    zone: ZoneInfo | None = None
     due: dict[str, datetime] = field(default_factory=dict)
     extensions: dict[tuple[str, str], datetime | timedelta] = field(default_factory=dict)
     handed_in: dict[tuple[str, str], datetime] = field(default_factory=dict)
 
 
-def write_template(root: Path) -> None:
-    shutil.copyfile(Path(__file__).with_name("late.txt"), root / FILE)
+def time_zone(root: Path) -> ZoneInfo | None:
+    return _zone(_settings(root).get("time_zone"))
 
 
 def read(root: Path, lessons: Collection[str], students: Collection[str]) -> Policy:
-    try:
-        settings = tomllib.loads((root / FILE).read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return Policy()
-    except UnicodeDecodeError:
-        raise refusal("it is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise refusal(
-            f"{error}. Give each setting once, with dates and names in straight quotes "
-            "and numbers bare."
-        ) from None
-    if settings.get("format", FORMAT) != FORMAT:
-        raise refusal(f"this version of the course reads only format = {FORMAT}.")
+    settings = _settings(root)
     for name in settings:
         _require_known(name, _SETTINGS, "setting")
     percent, zone = settings.get("percent_per_day"), _zone(settings.get("time_zone"))
     if percent is not None and not (_is_number(percent) and 0 <= percent <= 100):
         raise refusal(f"percent_per_day must be a number from 0 to 100, not {percent!r}.")
-    policy = Policy(percent)
+    policy = Policy(percent, zone)
     for lesson, value in _by_lesson(settings, "due", lessons):
         policy.due[lesson] = _moment(value, zone, f"the due date of {lesson}")
     for student, lesson, value in _by_student(settings, "extensions", lessons, students):
@@ -67,7 +60,24 @@ def read(root: Path, lessons: Collection[str], students: Collection[str]) -> Pol
 
 
 def refusal(problem: str) -> CourseError:
-    return CourseError(f"{FILE}: {problem}")
+    return CourseError(f"{LATE_SETTINGS}: {problem}")
+
+
+def _settings(root: Path) -> dict[str, Any]:
+    try:
+        settings = tomllib.loads((root / LATE_SETTINGS).read_text(encoding="utf-8-sig"))
+    except FileNotFoundError:
+        return {}
+    except UnicodeDecodeError:
+        raise refusal("it is not UTF-8 text. Save it again as UTF-8.") from None
+    except tomllib.TOMLDecodeError as error:
+        raise refusal(
+            f"{error}. Give each setting once, with dates and names in straight quotes "
+            "and numbers bare."
+        ) from None
+    if settings.get("format", FORMAT) != FORMAT:
+        raise refusal(f"this version of the course reads only format = {FORMAT}.")
+    return settings
 
 
 def _by_lesson(
@@ -125,7 +135,7 @@ def _days(value: float, what: str) -> timedelta:
 
 def _moment(value: object, zone: ZoneInfo | None, what: str, whole_day: bool = True) -> datetime:
     moment = value
-    if isinstance(value, str):
+    if isinstance(value, str) and _MOMENT.fullmatch(value.strip()):
         with suppress(ValueError):
             moment = datetime.fromisoformat(value.strip())
             moment = date.fromisoformat(value.strip())

@@ -6,7 +6,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from contextlib import contextmanager
 
 from course.errors import CourseError
-from course.grading.jobs import Job, Outcome, run
+from course.running.jobs import Job, Outcome, run
 
 _CONNECT_SECONDS = 15
 _WORKER_SECONDS = 60

@@ -38,6 +38,14 @@ def check_id(piece_id: str) -> str:
     return f"{piece_id}-check"
 
 
+def grade_id(cell: NotebookNode) -> str | None:
+    return cell.metadata.get("nbgrader", {}).get("grade_id")
+
+
+def is_answer(cell: NotebookNode) -> bool:
+    return bool(cell.metadata.get("nbgrader", {}).get("solution"))
+
+
 def text_id(source: str) -> str:
     """The id of an ordinary cell. It comes from the text, so an edit leaves the other ids alone."""
     return hashlib.sha256(source.encode()).hexdigest()[:8]
@@ -64,12 +72,12 @@ def _hidden(line: str) -> str:
 
 
 def _graded(
-    cell: NotebookNode, grade_id: str, *, solution: bool = False, points: float | None = None
+    cell: NotebookNode, name: str, *, solution: bool = False, points: float | None = None
 ) -> NotebookNode:
-    cell.id = grade_id
+    cell.id = name
     cell.metadata.nbgrader = {
         "schema_version": 3,
-        "grade_id": grade_id,
+        "grade_id": name,
         "grade": points is not None,
         "solution": solution,
         "locked": not solution,

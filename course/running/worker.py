@@ -1,6 +1,7 @@
 """The process that runs a student's answers. It reads a request, and writes a line for each task.
 
-Where it may fork, it runs none of their code itself: each exercise has a child of its own.
+Where it may fork, it runs none of their code itself: each exercise has a child of its own. It may
+end early, with the status 0, for another worker to do the rest.
 """
 
 import builtins
@@ -10,6 +11,7 @@ import json
 import os
 import re
 import select
+import shutil
 import signal
 import sys
 import tempfile
@@ -19,7 +21,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
-from course.grading.guard import Guard
+from course.running.guard import Guard
 from graders import catalog, engine, live, report, simulation
 from graders.notebook import MAGIC_LINE
 from graders.source import is_blank
@@ -50,7 +52,10 @@ def main() -> None:
     # No child may reach into this process, whose lines are believed.
     ctypes.CDLL(None).prctl(_PR_SET_DUMPABLE, 0, 0, 0, 0)
     _send(replies, b"ready")
+    scratch = _Scratch()
     for task in request["tasks"]:
+        if not scratch.emptied():
+            break  # A new worker goes on from here, with scratch space of its own.
         line, status = _in_child(request, task, guard, replies)
         if line is None and status == -signal.SIGKILL:
             # The answer has no usual way to die like this, but a machine short of memory has.
@@ -61,6 +66,25 @@ def main() -> None:
             if json.loads(line or b"")["score"] == task["points"]:
                 request["passed"][task["piece"]] = task["answer"]
     os._exit(0)
+
+
+class _Scratch:
+    """The space that this worker's answers share. Caches, named with a dot, may grow a little."""
+
+    def __init__(self) -> None:
+        self._top = Path.cwd()
+        self._mode, self._entries = self._top.stat().st_mode, set(self._top.glob("[!.]*"))
+        self._free = shutil.disk_usage(self._top).free
+
+    def emptied(self) -> bool:
+        """Whether it is as it was at first, once the files that were left in it are gone."""
+        try:
+            for path in set(self._top.glob("[!.]*")) - self._entries:
+                path.unlink()
+            has_room = shutil.disk_usage(self._top).free >= 0.75 * self._free
+            return has_room and self._top.stat().st_mode == self._mode
+        except OSError:
+            return False
 
 
 def _in_child(
@@ -166,7 +190,9 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
     source = task["answer"] and _body(task["answer"])
     _as_in_a_kernel(source or "")
     guard.watch(Path.cwd())
-    result = engine.grade(piece, source, task["hidden"], stand_ins=stand_ins)
+    result = engine.grade(
+        piece, source, task["hidden"], stand_ins=stand_ins, strict=request["for_student"]
+    )
     if os.getpid() == own_process:
         if guard.disturbed():
             reply = {"lost": "tampered"}

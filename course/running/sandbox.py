@@ -9,6 +9,7 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
+from typing import NamedTuple
 
 from course import materials
 
@@ -21,34 +22,60 @@ _SYSTEM = (
     *("/usr/include", "/usr/libexec"),  # For the compiler that the CUDA project's checks run.
 )
 _INHERITED = ("SYSTEMROOT", "LD_LIBRARY_PATH", "DYLD_LIBRARY_PATH", "PATH")
+_SYSTEM_PROGRAMS = "/usr/bin"
 
 
-@cache
+class _Program(NamedTuple):
+    path: str = "bwrap"
+    has_size: bool = True  # Before 0.7, bubblewrap cannot limit the size of /tmp.
+
+
 def problem() -> str | None:
     """Why there is no sandbox on this machine, or None if there is one."""
-    if sys.platform != "linux":
-        return "bubblewrap needs Linux"
-    if not _program():
-        return "bubblewrap is not installed (conda install -c conda-forge bubblewrap)"
-    trial = subprocess.run(
-        around([sys.executable, "-S", "-c", "pass"]),
-        env=environment(SCRATCH),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    )
-    if trial.returncode:
-        reason = " ".join(trial.stderr.decode(errors="replace").split())
-        return f"bubblewrap does not work here ({reason})"
-    return None
+    return _found()[1]
 
 
 def around(command: list[str], private: Iterable[str] = ()) -> list[str]:
+    return _around(_found()[0], command, private)
+
+
+@cache
+def _found() -> tuple[_Program, str | None]:
+    """The first copy that works. A system may let only its own copy make namespaces."""
+    if sys.platform != "linux":
+        return _Program(), "bubblewrap needs Linux"
+    folders = [sysconfig.get_path("scripts"), *os.get_exec_path(), _SYSTEM_PROGRAMS]
+    paths = dict.fromkeys(filter(None, (shutil.which("bwrap", path=each) for each in folders)))
+    if not paths:
+        return _Program(), "bubblewrap is not installed (conda install -c conda-forge bubblewrap)"
+    reasons = {}
+    for program in (_Program(path, has_size) for has_size in (True, False) for path in paths):
+        command = _around(program, [sys.executable, "-S", "-c", "pass"], ())
+        try:
+            trial = subprocess.run(
+                command, env=environment(SCRATCH), stdin=subprocess.DEVNULL, capture_output=True
+            )
+        except OSError as error:
+            reasons[program.path] = str(error.strerror)
+            continue
+        if not trial.returncode:
+            return program, None
+        reasons[program.path] = " ".join(trial.stderr.decode(errors="replace").split())
+    tried = "; ".join(f"{path}: {reason}" for path, reason in reasons.items())
+    return _Program(), (
+        f"bubblewrap does not work here ({tried}). On Ubuntu 24.04 or later, AppArmor may let only "
+        f"{_SYSTEM_PROGRAMS}/bwrap make namespaces: `sudo apt install bubblewrap` brings that one"
+    )
+
+
+def _around(program: _Program, command: list[str], private: Iterable[str]) -> list[str]:
     hidden = [*map(Path, private), Path.home(), materials.ROOT]
     hidden.append(Path(sysconfig.get_path("purelib"), "course", "_materials"))
+    size = ["--size", str(SCRATCH_BYTES)] if program.has_size else []
     return [
-        str(_program()),
+        program.path,
         *("--unshare-all", "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"),
-        *("--proc", "/proc", "--dev", "/dev", "--size", str(SCRATCH_BYTES), "--tmpfs", SCRATCH),
+        *("--proc", "/proc", "--dev", "/dev", *size, "--tmpfs", SCRATCH),
         *mounts(_needed(), hidden),
         *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", SCRATCH, "--"),
         *command,
@@ -118,7 +145,3 @@ def _needed() -> list[Path]:
 
 def _folder_of(package: str) -> Path:
     return Path(str(getattr(find_spec(package), "origin", ""))).parent
-
-
-def _program() -> str | None:
-    return shutil.which("bwrap", path=sysconfig.get_path("scripts")) or shutil.which("bwrap")

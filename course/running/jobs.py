@@ -3,28 +3,26 @@
 What a worker sends back was made in the process that ran the student's code, so it is checked here.
 """
 
-import hashlib
 import json
 import math
 import re
+import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
 from html import escape
-from importlib.util import find_spec
-from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 from course.errors import CourseError
-from course.grading import sandbox
-from graders import catalog
+from course.running import sandbox, version
 
 # Apple's numerical libraries do not survive a fork, and Windows has none.
 CAN_FORK = sys.platform == "linux"
 REPORT_CHARACTERS = 50_000
 _START_SECONDS = 120
+_LEAST_FREE_BYTES = 4 * 2**20
 _ENDINGS = {-9: "killed", -24: "cpu"}  # SIGKILL and SIGXCPU, which Windows has no names for.
 _STYLE = r"""(?:[\w\s:;,.#%-]|rgba?\([\d\s,.]*\))*"""
 _TAG = re.compile(rf"""<(/?)(div|span|b|i|code|pre|table|tr|td)(?: style="{_STYLE}")?>""")
@@ -72,6 +70,8 @@ class Job:
     """Folders to hide, even if they lie inside Python's own."""
     code: str = ""
     """The `code_digest` that the machine must have, if it is another one."""
+    for_student: bool = False
+    """It runs among a student's own packages, which grading will not have."""
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,10 @@ class Verdict:
     message: str
     html: str
     cause: str | None
+    diagnosis: str = ""
     findings: tuple[str, ...] = ()
+    by_clock: bool = False
+    """It was stopped by the clock, and not for the work that it did."""
 
 
 @dataclass(frozen=True)
@@ -91,11 +94,18 @@ class Outcome:
 
 
 def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
-    if job.code and job.code != code_digest(job.lesson):
+    if job.code and job.code != version.code_digest(job.lesson):
         raise Fault("a worker has another version of the course installed")
     unprotected = sandbox.problem() if job.sandboxed else None
     job = replace(job, sandboxed=job.sandboxed and not unprotected)
-    verdicts: dict[str, Verdict] = {}
+    verdicts = _run_tasks(job, fork, {})
+    # A pause or a signal from outside looks like the answer's doing, but does not happen twice.
+    sure = {name: each for name, each in verdicts.items() if each.cause not in ("endless", "crash")}
+    return Outcome(_run_tasks(job, fork, sure), unprotected)
+
+
+def _run_tasks(job: Job, fork: bool, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
+    """Add the verdicts that are lacking, with as many workers in turn as that takes."""
     retried = False
     while waiting := [task for task in job.tasks if task.piece not in verdicts]:
         passed = [
@@ -109,25 +119,7 @@ def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
             if retried:
                 raise
             retried = True
-    return Outcome(verdicts, unprotected)
-
-
-def code_digest(lesson: str) -> str:
-    """Stands for the library, the checks of this lesson, and the code that runs them."""
-    others = {catalog.topic(each) for each in catalog.LESSONS if each != lesson}
-    paths = {f"grading/{path.name}": path for path in Path(__file__).parent.glob("*.py")}
-    for package in ("autograd_lib", "graders"):
-        top = Path(str(getattr(find_spec(package), "origin", ""))).parent
-        depth = len(top.parts)  # `relative_to` would take longer than reading the files.
-        for path in top.rglob("*"):
-            if path.suffix in (".py", ".cu", ".h"):
-                parts = path.parts[depth:]
-                if parts[0] not in ("exercises", "hidden") or Path(parts[1]).stem not in others:
-                    paths["/".join([package, *parts])] = path
-    total = hashlib.sha256()
-    for name, path in sorted(paths.items()):
-        total.update(f"\0{name}\0{path.read_text(encoding='utf-8')}".encode())
-    return total.hexdigest()
+    return {task.piece: verdicts[task.piece] for task in job.tasks}
 
 
 def _launch(
@@ -141,10 +133,11 @@ def _launch(
         "limits": asdict(job.limits),
         "fork": fork,
         "sandboxed": job.sandboxed,
+        "for_student": job.for_student,
     }
     allowed = job.limits.wait_seconds * (2 * len(tasks) if fork else 1)
     with TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch:
-        command = [sys.executable, "-s", "-P", "-m", "course.grading.worker"]
+        command = [sys.executable, "-s", "-P", "-m", "course.running.worker"]
         try:
             done = subprocess.run(
                 sandbox.around(command, job.private) if job.sandboxed else command,
@@ -155,18 +148,22 @@ def _launch(
                 timeout=allowed + (_START_SECONDS if fork else 5),
             )
             output, ending = done.stdout, _ENDINGS.get(done.returncode, "crash")
+            has_left_off = fork and not done.returncode
             errors = done.stderr.decode(errors="replace").strip() or f"status {done.returncode}"
         except subprocess.TimeoutExpired as late:
             output, ending, errors = late.stdout or b"", "wait", "it did not answer in time"
+            has_left_off = False
         except OSError as error:
             raise Fault(f"Python did not start ({error})") from error
+    if not job.sandboxed and shutil.disk_usage(gettempdir()).free < _LEAST_FREE_BYTES:
+        raise Fault(f"the disk of {gettempdir()} is full")
     # A worker sends a line when it is ready, and then one for each task.
     ready, *lines = output.split(b"\n")
     if ready == b"ready" and not fork and len(lines) < 2 and ending != "killed":
         lines = [json.dumps({"lost": ending}).encode(), b""]
     for task, line in zip(tasks, lines[:-1] if ready == b"ready" else [], strict=False):
         verdicts[task.piece] = _verdict(task, line, job.limits)
-    if tasks[-1].piece not in verdicts:
+    if tasks[0 if has_left_off else -1].piece not in verdicts:
         raise Fault(f"the grading process stopped ({errors.splitlines()[-1][:200]})")
 
 
@@ -181,7 +178,7 @@ def _verdict(task: Task, line: bytes, limits: Limits) -> Verdict:
                 "wait": ("endless", f"was stopped after {limits.wait_seconds} seconds"),
                 "tampered": ("forbidden", "changed the checks while they ran"),
             }[reply["lost"]]
-            return _lost(task, cause, what, findings)
+            return replace(_lost(task, cause, what, findings), by_clock=reply["lost"] == "wait")
         score, cause = float(reply["score"]), reply["cause"]
         if not (math.isfinite(score) and 0 <= score <= task.points):
             raise ValueError(score)
@@ -190,7 +187,8 @@ def _verdict(task: Task, line: bytes, limits: Limits) -> Verdict:
         message, html = _text(reply["message"], REPORT_CHARACTERS), reply["html"]
         if len(html) > REPORT_CHARACTERS or not _is_plain_markup(html):
             html = _as_html(message)
-        return Verdict(score, message, _text(html, len(html)), cause, findings)
+        diagnosis = _text(reply["diagnosis"] or "", 2000)
+        return Verdict(score, message, _text(html, len(html)), cause, diagnosis, findings)
     except (ValueError, KeyError, TypeError, AttributeError, OverflowError, RecursionError):
         what = "sent a result that no check gives"
         return _lost(task, "forbidden", what, (what,))
@@ -198,7 +196,7 @@ def _verdict(task: Task, line: bytes, limits: Limits) -> Verdict:
 
 def _lost(task: Task, cause: str, what: str, findings: tuple[str, ...]) -> Verdict:
     message = f"{task.piece}: 0 of {task.points:g} points. This answer {what}."
-    return Verdict(0.0, message, _as_html(message), cause, findings)
+    return Verdict(0.0, message, _as_html(message), cause, f"This answer {what}.", findings)
 
 
 def _text(text: str, longest: int) -> str:

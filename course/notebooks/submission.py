@@ -6,11 +6,14 @@ import re
 import warnings
 from collections import Counter
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from course.cells import answered_piece
+from nbformat import from_dict
+
 from course.errors import CourseError
+from course.notebooks.cells import answered_piece, text_id
 from graders import catalog
 
 NOTEBOOK_BYTES = 256 * 2**20
@@ -29,13 +32,36 @@ class Cell:
     kind: str
     source: str
     id: str = ""
-    grade_id: str = ""
     tags: tuple[str, ...] = ()
     attachments: dict[str, Any] = field(default_factory=dict)
+    nbgrader: dict[str, Any] = field(default_factory=dict)
+
+    @property
+    def grade_id(self) -> str:
+        return _member(self.nbgrader, "grade_id", str)
 
     @property
     def name(self) -> str:
         return self.grade_id or self.id
+
+    @property
+    def is_lesson_text(self) -> bool:
+        """Whether it is an ordinary cell of some edition of the lesson, as that came."""
+        return self.id.partition("-")[0] == text_id(self.source)
+
+    @property
+    def is_untouched(self) -> bool:
+        """Whether its id or nbgrader's checksum shows it to be as some edition had it."""
+        if "checksum" not in self.nbgrader:
+            return self.is_lesson_text
+        from nbgrader.utils import compute_checksum  # Slow to load, and seldom needed.
+
+        marks = {"grade": False, "solution": False, "grade_id": ""} | self.nbgrader
+        cell = {"cell_type": self.kind, "source": self.source, "metadata": {"nbgrader": marks}}
+        try:
+            return bool(compute_checksum(from_dict(cell)) == marks["checksum"])
+        except (KeyError, TypeError, ValueError):
+            return False
 
 
 @dataclass(frozen=True)
@@ -47,11 +73,29 @@ class Submission:
     parts: dict[str, list[Cell]]
     """The cells that each answer was put together from: more than one, if it was split."""
 
+    @cached_property
+    def attempted(self) -> list[str]:
+        """The pieces whose answer is no longer the gap that the lesson came with."""
 
-def read(path: Path, called: str | None = None) -> Submission:
+        def is_gap(cell: Cell) -> bool:
+            has_gap = "raise NotImplementedError()" in cell.source
+            return has_gap and (cell.is_untouched or "checksum" not in cell.nbgrader)
+
+        return [name for name, parts in self.parts.items() if not all(map(is_gap, parts))]
+
+
+def read(path: Path) -> Submission:
+    if not path.is_file():
+        problem = "is a folder, not a notebook" if path.is_dir() else "does not exist"
+        raise CourseError(f"{path} {problem}.")
+    if path.stat().st_size > NOTEBOOK_BYTES:
+        raise CourseError(f"{path} is larger than {NOTEBOOK_BYTES >> 20} MB.")
+    return decode(path.read_bytes(), str(path))
+
+
+def decode(data: bytes, called: str) -> Submission:
     """`called` is what error messages call the file."""
-    called = called or str(path)
-    cells = cells_of(path, called)
+    cells = cells_in(data, called)
     found = _answers(cells)
     votes = Counter(
         name for cell in cells if cell.kind == "code" for name in _START.findall(cell.source)
@@ -123,21 +167,14 @@ def _joined(first: str, second: str) -> str:
     return next(filter(parse, ways), f"{first}\n{second}")
 
 
-def cells_of(path: Path, called: str | None = None) -> list[Cell]:
-    called = called or str(path)
-    if not path.is_file():
-        problem = "is a folder, not a notebook" if path.is_dir() else "does not exist"
-        raise CourseError(f"{called} {problem}.")
-    size = path.stat().st_size
-    if size > NOTEBOOK_BYTES:
-        raise CourseError(f"{called} is larger than {NOTEBOOK_BYTES >> 20} MB.")
+def cells_in(data: bytes, called: str) -> list[Cell]:
     try:
-        cells = json.loads(path.read_bytes())["cells"]
+        cells = json.loads(data)["cells"]
         if len(cells) > CELLS:
             raise CourseError(f"{called} has more than {CELLS} cells.")
         return [_cell(cell) for cell in cells]
     except (ValueError, KeyError, TypeError, RecursionError) as error:
-        problem = "or it is damaged" if size else "but an empty file"
+        problem = "or it is damaged" if data else "but an empty file"
         raise CourseError(f"{called} is not a Jupyter notebook, {problem}.") from error
 
 
@@ -149,9 +186,9 @@ def _cell(stored: dict[str, Any]) -> Cell:
         str(stored["cell_type"]),
         source.replace("\r\n", "\n"),
         _member(stored, "id", str),
-        _member(_member(metadata, "nbgrader", dict), "grade_id", str),
         tuple(map(str, _member(metadata, "tags", list))),
         _member(stored, "attachments", dict),
+        _member(metadata, "nbgrader", dict),
     )
 
 

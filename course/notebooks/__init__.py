@@ -1,0 +1,1 @@
+"""Reads lesson notebooks: whose cells are which, and where the answers are."""

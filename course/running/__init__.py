@@ -1,0 +1,1 @@
+"""Runs answers apart from the command: in a sandbox, here or on a cluster."""
