@@ -8,6 +8,7 @@ import json
 import os
 import secrets
 import zipfile
+import zlib
 from collections import OrderedDict
 from collections.abc import Callable
 from pathlib import Path
@@ -24,6 +25,10 @@ FORMAT, VERSION = "autograd_lib", 1
 CONTENTS = "contents.json"
 _SEQUENCES: dict[str, type] = {"size": Size, "tuple": tuple, "list": list, "set": set}
 _MAPPINGS: dict[str, type] = {"ordered_dict": OrderedDict, "dict": dict}
+_DAMAGE = (
+    *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError),
+    *(KeyError, TypeError, ValueError),
+)
 
 File = str | os.PathLike[str] | IO[bytes]
 Placer = Callable[[Tensor, str], Tensor | None]
@@ -62,6 +67,7 @@ def load(f: File, map_location: Location = None, *, weights_only: bool | None = 
     place = _placer(map_location)
     try:
         with zipfile.ZipFile(f) as archive:
+            _verify(archive)
             contents = json.loads(archive.read(CONTENTS))
             if (contents["format"], contents["version"]) != (FORMAT, VERSION):
                 raise RuntimeError(
@@ -69,10 +75,19 @@ def load(f: File, map_location: Location = None, *, weights_only: bool | None = 
                     f"but this library reads {FORMAT} {VERSION}"
                 )
             return _rebuild(contents["value"], archive, place, {})
-    except (zipfile.BadZipFile, KeyError, TypeError, ValueError, EOFError) as error:
+    except _DAMAGE as error:
         raise RuntimeError(
             f"{f} is damaged, or was not written by autograd_lib.save ({error})"
         ) from error
+
+
+def _verify(archive: zipfile.ZipFile) -> None:
+    """Read each member to its end, where its checksum is compared. NumPy may stop short of that."""
+    for member in archive.infolist():
+        if member.header_offset < 0 or member.flag_bits & 1:
+            raise zipfile.BadZipFile(f"{member.filename} cannot be opened")
+    if damaged := archive.testzip():
+        raise zipfile.BadZipFile(f"{damaged} does not match its checksum")
 
 
 def _placer(location: Location) -> Placer:
@@ -130,9 +145,6 @@ def _rebuild(data: Any, archive: zipfile.ZipFile, place: Placer, tensors: dict[i
     if number not in tensors:
         with archive.open(f"{number}.npy") as member:
             array = np.load(member, allow_pickle=False)
-            # The checksum is compared only at the end, which a damaged shape would stop short of.
-            if member.read():
-                raise ValueError(f"tensor {number} has more data than its shape holds")
         x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype), device="cpu")
         placed = place(x, "cuda:0" if saved_on == "cuda" else saved_on)
         if placed is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):

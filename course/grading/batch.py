@@ -97,7 +97,9 @@ class _Batch:
         columns, students = (*Progress.get_default_columns(), MofNCompleteColumn()), summary.ran
         with (
             pools.pool(size, self.scheduler) as (executor, window),
-            Progress(*columns, console=err, transient=True) as progress,
+            Progress(
+                *columns, console=err, transient=True, disable=not err.is_terminal
+            ) as progress,
         ):
             bar, waiting = progress.add_task("Grading", total=len(students)), students[::-1]
             while waiting or running:

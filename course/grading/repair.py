@@ -20,8 +20,8 @@ from graders.report import RESULT_MIME
 
 OWN_CHARACTERS = 500_000
 _ELSEWHERE = "(The answer's cell is blank or gone. This was added among the student's other cells.)"
-# A comment, or a line of a string, of at least three words.
-_WORDS = re.compile(r"""^\s*(#|["']|\w+ \w+ \w)(?=.*\w\s+\w+\W+\w)""")
+# Three words that begin a comment, a string, or a line that no statement could begin with.
+_WORDS = re.compile(r"""(?:^\s*(?!(?:from|for|import|if|with) )|[#"']\W{0,9})\w+,? \w+,? \w""")
 
 
 @dataclass(frozen=True)

@@ -152,7 +152,8 @@ def _store(found: Match, student: str, shelf: Shelf, book: Ledger, outcome: Outc
     except CourseError as error:
         who = student if delivery.label == student else f"{student} ({delivery.label})"
         outcome.refused.append(f"{who}: {error}")
-        if note := _refusal(error, delivery):
+        last = max((upload.number or 0 for upload in delivery.uploads), default=0)
+        if shelf.order(student, delivery, last) >= 0 and (note := _refusal(error, delivery)):
             is_graver = isinstance(book.uncollected.get(student), notes.Refused)
             if isinstance(note, notes.Refused) or not is_graver:
                 book.uncollected[student] = note

@@ -67,15 +67,16 @@ class Shelf:
         # By the receipt too, since the instructor may have repaired the notebook.
         same = notebook.is_file() and digest in (old.sha256, file_digest(notebook))
         held = None if same else self._work(student)
+        order = self.order(student, delivery, upload.number)
         if not force and (held is None or held.lesson == self.lesson):
             if delivery.system == "exchange" and receipt.timestamp(place) == delivery.timestamp:
                 return "unchanged", old
             # A worksheet may be correcting its time zone.
-            if same and delivery.system != "moodle" and self._order(student, delivery, choice) < 0:
+            if same and delivery.system != "moodle" and order < 0:
                 return "unchanged", old
-            if not same and self._order(student, delivery, choice) < 0:
+            if not same and order < 0:
                 raise Older(is_certain=True)
-            if not same and self._was_replaced(student, delivery, choice, digest):
+            if not (same or order) and self._was_replaced(student, delivery, digest, upload.number):
                 raise Older(is_certain=False)
 
         late = upload.late if delivery.system == "canvas" else delivery.late
@@ -89,7 +90,7 @@ class Shelf:
                 noted.append(notes.Emptied())
             # One sender's downloads are taken to be collected in their order.
             is_in_turn = old.sender == delivery.sender and not (time and time == old_time)
-            if not (force or is_in_turn or self._order(student, delivery, choice)):
+            if not (force or is_in_turn or order):
                 noted.append(notes.UnknownOrder())
         new = Receipt(
             late=(same and old.late) if late is None else late,
@@ -111,6 +112,15 @@ class Shelf:
         self._amend(place, beside)
         is_as_before = new.late == old.late and time in (None, old_time)
         return "unchanged" if is_as_before else "amended", new
+
+    def order(self, student: str, delivery: Delivery, number: int | None) -> int:
+        """1 if it came after what the student has here, -1 if before, and 0 if nothing tells."""
+        place = self.place(student)
+        if number and (old_number := _receipt(place).upload):
+            return (number > old_number) - (number < old_number)
+        if (time := _time(delivery.timestamp)) and (old_time := _time_in(place)):
+            return (time > old_time) - (time < old_time)
+        return 0
 
     def had_other_work(self, student: str) -> bool:
         """Whether what the student has now took the place of another sender's work."""
@@ -140,19 +150,12 @@ class Shelf:
         kept = self._folder.replaced(student, self.lesson).glob("*/")
         return [each for each in kept if not (each / _NOT_THEIRS).exists()]
 
-    def _order(self, student: str, delivery: Delivery, choice: Choice) -> int:
-        """1 if it came after what the student has here, -1 if before, and 0 if nothing tells."""
-        place, number = self.place(student), choice.best.upload.number
-        if number and (old_number := _receipt(place).upload):
-            return (number > old_number) - (number < old_number)
-        if (time := _time(delivery.timestamp)) and (old_time := _time_in(place)):
-            return (time > old_time) - (time < old_time)
-        return 0
-
-    def _was_replaced(self, student: str, delivery: Delivery, choice: Choice, digest: str) -> bool:
-        if not self.place(student).exists() or self._order(student, delivery, choice):
+    def _was_replaced(
+        self, student: str, delivery: Delivery, digest: str, number: int | None
+    ) -> bool:
+        if not self.place(student).exists():
             return False
-        time, file = _time(delivery.timestamp), (digest, choice.best.upload.number)
+        time, file = _time(delivery.timestamp), (digest, number)
         return any(
             _time_in(kept) == time
             if time

@@ -55,3 +55,10 @@ def new_course(shared):
     from course.classroom import creating
 
     return made_once(shared / "new course", creating.init)
+
+
+@pytest.fixture
+def small(shared, tmp_path, monkeypatch):
+    from tests.course.small_class import SmallClass
+
+    return SmallClass(shared, tmp_path, monkeypatch)

@@ -77,3 +77,17 @@ def test_a_forged_report_keeps_only_its_words():
 def test_code_stays_text_and_a_huge_answer_is_cut():
     assert '"</pre><b>"' in text(markup.python('x = "</pre><b>"'))
     assert len(markup.markdown("word " * 10**6)) < 30_000
+
+
+def test_a_comment_keeps_its_lines_and_its_stars():
+    html = markup.comment("It is 2*30, not 2*31 or x**2 + y**2.\n**So** look *again*.")
+    assert text(html) == "It is 2*30, not 2*31 or x**2 + y**2.\nSo look again.\n"
+    assert tags(html) == {"p", "br", "strong", "em"}
+
+
+@pytest.mark.parametrize("formula", ["x + x", "`x + x`", "$x + x$"])
+@pytest.mark.parametrize("render", [markup.markdown, markup.comment])
+def test_each_block_runs_in_the_direction_of_most_of_its_letters(render, formula):
+    persian = "\u062f\u0648 \u0645\u0633\u06cc\u0631 \u062f\u0627\u0631\u062f"
+    html = render(f"{formula} {persian}\n\nIn English, two paths: {persian[:2]}\n\n- {persian}")
+    assert [block.get("dir") for block in parsed(html)] == ["rtl", None, "rtl"]

@@ -8,7 +8,8 @@ from nbgrader.utils import compute_checksum
 from course import renewal
 from course.errors import CourseError
 from course.lab import outdated_lessons
-from course.notebooks import cells
+from course.notebooks import cells, submission
+from tests.course.grading.helpers import split
 from tests.course.helpers import cell, contents, course, read, refusal, solved, write
 
 LESSON = "02_autograd"
@@ -67,8 +68,27 @@ def test_update_finds_answers_without_metadata_and_the_last_copy_counts(workspac
     new = nbformat.read(path, as_version=4)
     assert "my second try" in cell(new, "autograd-mul").source
     assert "# My answer" in cell(new, "autograd-sum").source
+    assert cell(solved(LESSON), "autograd-mul").source in sources(new)
     assert "My written answer: \u00e9\u4e2d" in sources(new)
     assert sum(source.count("graders.check(") for source in sources(new)) == 10
+
+
+@pytest.mark.parametrize("keeps_metadata", [True, False])
+def test_update_and_reset_find_a_split_answer_as_grading_does(workspace, keeps_metadata):
+    old = split(split(older_edition(), "autograd-mul", "class Div"), "autograd-written", "answer")
+    if not keeps_metadata:
+        old.cells[old.cells.index(cell(old, "autograd-mul")) + 1].metadata = {}
+    path = write(old, workspace / f"{LESSON}.ipynb")
+    renewal.update(workspace, LESSON)
+    new = nbformat.read(path, as_version=4)
+    for name in ("autograd-mul", "autograd-written"):
+        assert cell(new, name).source.split() == cell(older_edition(), name).source.split()
+    assert len(new.cells) == len(read("lessons", LESSON).cells) + 1
+
+    write(old, path)
+    renewal.reset_exercise(workspace, LESSON, "autograd-mul")
+    assert "# My answer" not in submission.read(path).answers["autograd-mul"]
+    assert len(nbformat.read(path, as_version=4).cells) == len(old.cells) - 1
 
 
 def test_an_answer_to_a_dropped_exercise_stays_as_a_note(workspace):

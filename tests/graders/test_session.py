@@ -145,3 +145,24 @@ def test_grading_scores_the_answer_cell_whatever_the_switch(source, score, monke
     session.use_reference(MUL)
     assert attempt(source, session).score == score
     assert not workspace.root().exists()
+
+
+@pytest.mark.parametrize(
+    ("line", "package"),
+    [
+        ("import yaml", "yaml"),
+        ("def later():\n    from my_helpers.maths import times", "my_helpers"),
+        ("try:\n    import yaml\nexcept ImportError:\n    pass", None),
+        ("import functools, numpy.linalg, matplotlib", None),
+    ],
+)
+def test_a_check_names_a_package_that_grading_may_not_have(line, package):
+    result = attempt(f"{line}\n{RIGHT}")
+    assert result.passed == (package is None)
+    assert package is None or f"imports `{package}`" in result.diagnosis.text
+
+
+def test_a_piece_that_was_saved_with_such_a_package_still_runs():
+    workspace.save(MUL.id, f"import yaml\n{RIGHT}")
+    assert new_kernel("03_nn")[1] == []
+    assert "yaml" in live.installed(MUL.id).source

@@ -54,3 +54,19 @@ def test_a_later_version_is_refused(tmp_path, monkeypatch):
         torch.save(1, tmp_path / "new.pt")
     with pytest.raises(RuntimeError, match="autograd_lib 2"):
         torch.load(tmp_path / "new.pt")
+
+
+def test_a_flipped_bit_gives_the_same_tensor_or_an_error():
+    x, file = torch.arange(8100.0).reshape(90, 90), io.BytesIO()
+    torch.save(x, file)
+    whole = file.getvalue()
+    with pytest.raises(RuntimeError, match="damaged"):
+        torch.load(io.BytesIO(whole.replace(b"(90, 90)", b"(80, 90)")))
+    for at in [*range(350), *range(len(whole) - 200, len(whole))]:
+        for bit in (1, 8, 64):
+            data = bytearray(whole)
+            data[at] ^= bit
+            try:
+                assert torch.equal(torch.load(io.BytesIO(data)), x)
+            except RuntimeError as error:
+                assert "damaged" in str(error)

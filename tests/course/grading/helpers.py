@@ -10,7 +10,9 @@ from nbgrader.api import Gradebook
 from course import steps
 from course.classroom.folder import Folder
 from course.marks import records
-from course.running import sandbox
+from course.running import jobs, sandbox
+from graders import catalog
+from graders.source import reference_answer
 from tests.course import helpers
 from tests.course.helpers import cell
 
@@ -39,6 +41,12 @@ def brief(mul=None):
         if each.id in (MUL, POW) or not each.source.startswith("%%piece")
     ]
     return notebook
+
+
+def task(piece_id, extra=""):
+    piece = catalog.piece(piece_id)
+    answer = f"%%piece {piece_id}\n{reference_answer(piece)}\n{extra}"
+    return jobs.Task(piece_id, answer, float(piece.points), hidden=True)
 
 
 def insert(notebook, after, source, kind="code", **members):

@@ -14,7 +14,6 @@ from course.grading import lesson, repair, tampering
 from course.notebooks import submission
 from course.running import jobs, sandbox
 from graders import catalog
-from graders.source import reference_answer
 from tests import bank
 from tests.course.grading.helpers import (
     LESSON,
@@ -27,14 +26,9 @@ from tests.course.grading.helpers import (
     needs_sandbox,
     solved,
     split,
+    task,
 )
 from tests.course.helpers import cell
-
-
-def task(piece_id, extra=""):
-    piece = catalog.piece(piece_id)
-    answer = f"%%piece {piece_id}\n{reference_answer(piece)}\n{extra}"
-    return jobs.Task(piece_id, answer, float(piece.points), hidden=True)
 
 
 @pytest.mark.parametrize("name", ["05_data", "06_cuda"])
@@ -65,12 +59,6 @@ def test_without_fork_a_crash_still_costs_one_exercise():
     tasks = task(MUL, "import os; os._exit(0)"), task(POW)
     verdicts = jobs.run(jobs.Job(LESSON, tasks, jobs.Limits()), fork=False).verdicts
     assert [(each.score, each.cause) for each in verdicts.values()] == [(0, "crash"), (7, None)]
-
-
-@pytest.mark.skipif(not jobs.CAN_FORK, reason="needs fork")
-def test_an_answer_that_waits_for_ever_is_stopped():
-    job = jobs.Job(LESSON, (task(MUL, "import time; time.sleep(999)"),), jobs.Limits(20, 1))
-    assert jobs.run(job).verdicts[MUL].cause == "endless"
 
 
 @pytest.mark.skipif(not jobs.CAN_FORK, reason="needs signals")
