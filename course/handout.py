@@ -80,8 +80,11 @@ def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
         "version": f"{project.version.partition('+')[0]}+handout.{lesson.replace('_', '.')}",
         "python": project.metadata["Requires-Python"],
         "dependencies": json.dumps([need for need in needs if "extra ==" not in need], indent=4),
-        "cuda": json.dumps([need.partition(";")[0] for need in needs if "'cuda'" in need]),
     }
+    for extra in ("cuda", "cuda13"):
+        facts[extra] = json.dumps(
+            [need.partition(";")[0] for need in needs if f"'{extra}'" in need]
+        )
     texts = {"LICENSE": str(project.read_text("licenses/LICENSE"))}
     for name, template in {"README.md": "readme", "pyproject.toml": "pyproject"}.items():
         path = Path(__file__).with_name(f"handout_{template}.txt")

@@ -8,6 +8,8 @@ from graders.engine import grade
 from graders.report import as_html, as_text
 from tests import bank
 
+pytestmark = pytest.mark.slow
+
 WRONG = [answer for answer in bank.answers() if answer.cause]
 RIGHT = [answer for answer in bank.answers() if not answer.cause]
 

@@ -18,6 +18,7 @@ AS_NOTEBOOK = (
 )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("source", sorted(ROOT.glob("solutions/src/*.py")), ids=lambda p: p.stem)
 def test_lesson_reaches_its_milestone(source, gpu, tmp_path):
     prelude = ON_DOUBLE if sys.modules["cupy"] is cupy_double.cupy else ""

@@ -42,6 +42,7 @@ def installed(tmp_path):
     return env
 
 
+@pytest.mark.slow
 def test_demo_from_a_wheel(tmp_path, installed, workspace):
     (tmp_path / "course-demo").mkdir()
     done = course("demo", cwd=tmp_path, env=installed)

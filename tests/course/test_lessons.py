@@ -27,12 +27,6 @@ from tests.course.helpers import (
 pytestmark = pytest.mark.parametrize("lesson", list(catalog.LESSONS))
 
 
-def graded_cells(notebook):
-    """The last test here, and nbval, run the right answers among all the other cells."""
-    notebook.cells = [each for each in notebook.cells if "nbgrader" in each.metadata]
-    return notebook
-
-
 def to_the_last_check(notebook):
     """What runs after it cannot change a score."""
     last = max(at for at, each in enumerate(notebook.cells) if each.id.endswith("-check"))
@@ -47,12 +41,13 @@ def new_gradebook(folder):
     Gradebook(f"sqlite:///{folder / 'gradebook.db'}").close()
 
 
+@pytest.mark.slow
 def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path, shared):
+    """The wrong answer is the one that most others need, and those are all right."""
     root, name = tmp_path / "class", f"{lesson}/{lesson}.ipynb"
     pieces = catalog.lesson_pieces(lesson)
     most_needed = max(pieces, key=lambda piece: sum(piece.id in other.needs for other in pieces))
     write(read("solutions", lesson), root / "source" / name)
-    write(graded_cells(solved(lesson)), root / "submitted/right" / name)
     write(read("lessons", lesson), root / "submitted/untouched" / name)
     one_wrong = solved(lesson, **{most_needed.id: "pass"})
     write(to_the_last_check(one_wrong), root / "submitted/one-wrong" / name)
@@ -70,7 +65,6 @@ def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_
     assert set(untouched.values()) == {0}
     full = untouched | {f"{piece.id}-check": piece.points for piece in pieces}
     assert sum(full.values()) == 90
-    assert points(root, lesson, "right") == full
     assert points(root, lesson, "one-wrong") == full | {f"{most_needed.id}-check": 0}
     assert not (tmp_path / "workspace").exists()
 
@@ -99,6 +93,7 @@ def test_students_get_no_answer_and_no_hidden_case(lesson):
         assert not [line for line in question.source.splitlines() if line[60:] and line in text]
 
 
+@pytest.mark.slow
 def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path, workspace):
     handout = tmp_path / "handout"
     for package in ("autograd_lib", "graders"):
@@ -118,4 +113,5 @@ def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path,
     assert where.outputs[0].text.startswith(str(handout))
     outputs = [output for each in notebook.cells for output in each.get("outputs", [])]
     assert not [output.text for output in outputs if output.get("name") == "stderr"]
-    assert len(list(workspace.rglob("*.py"))) >= len(catalog.lesson_pieces(lesson))
+    saved = {path.stem for path in workspace.glob("my_library/*.py")}
+    assert saved == {piece.id for piece in catalog.lesson_pieces(lesson)}

@@ -9,7 +9,6 @@ import venv
 from pathlib import Path
 
 import pytest
-from nbclient import NotebookClient
 
 from course.errors import CourseError
 from course.package.project import write
@@ -17,7 +16,7 @@ from graders import catalog
 from graders import workspace as saved
 from graders.source import reference_answer
 from tests import bank
-from tests.course.helpers import ROOT, cell, contents, course, python, read, refusal
+from tests.course.helpers import ROOT, contents, course, python, refusal
 from tests.public_calls import CALLS
 
 # Runs in the package's folder, so its library comes before the course's.
@@ -33,24 +32,13 @@ for piece in catalog.all_pieces():
 """
 
 
-def test_five_answered_lessons_become_a_library_that_installs_and_trains(workspace, tmp_path):
+@pytest.mark.slow
+def test_the_answered_lessons_become_a_library_that_installs_and_trains(workspace, tmp_path):
     mark = r"\g<indent>__import__('builtins').__dict__.setdefault('RAN', set()).add('{}')\n\g<0>"
     # A kernel's solution region is in C, so its mark goes before the string.
     start = re.compile(r"(?ms)^(?P<indent> *)(return cuda_c|### BEGIN SOLUTION).*?### END SOLUTION")
-    for lesson in catalog.LESSONS:
-        answers = {
-            piece.id: start.sub(mark.format(piece.id), reference_answer(piece))
-            for piece in catalog.lesson_pieces(lesson)
-        }
-        if lesson in catalog.PROJECTS:  # test_lessons.py has seen their notebooks save them.
-            for piece_id, source in answers.items():
-                saved.save(piece_id, source)
-            continue
-        notebook = read("lessons", lesson)
-        notebook.cells = [each for each in notebook.cells if "nbgrader" in each.metadata]
-        for piece_id, source in answers.items():
-            cell(notebook, piece_id).source = f"%%piece {piece_id}\n{source}"
-        NotebookClient(notebook, timeout=300, shutdown_kernel="immediate").execute(cwd=tmp_path)
+    for piece in catalog.all_pieces():  # test_lessons.py has seen the notebooks save them.
+        saved.save(piece.id, start.sub(mark.format(piece.id), reference_answer(piece)))
     total = len(catalog.all_pieces())
     assert "Your library: 50 of 50 pieces" in course("progress").stdout
     project = tmp_path / "my project"
@@ -85,6 +73,7 @@ def public_calls():
     return f"{setting}\nimport pathlib\nfor name in CALLS: run(name, pathlib.Path('samples'))"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("style", [0, 1, -1])
 def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
     for piece in catalog.all_pieces():
@@ -94,6 +83,7 @@ def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
     python("-c", CHECK_THE_PACKAGE, cwd=tmp_path / "project")
 
 
+@pytest.mark.slow
 def test_helpers_imports_and_odd_layouts_survive_splicing(tmp_path):
     saved.save(
         "autograd-mul",

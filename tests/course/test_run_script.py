@@ -42,6 +42,10 @@ class Clone:
         return subprocess.run(command, cwd=self.scratch, env=env, capture_output=True, text=True)
 
     @property
+    def environments(self):
+        return list((self.root / ".course-envs").iterdir())
+
+    @property
     def made(self):
         return (self.scratch / "made").read_text(encoding="utf-8").split()
 
@@ -88,11 +92,27 @@ def test_a_gpu_gets_the_same_environment_with_cupy(clone):
     assert any(str(each).startswith("cupy") for each in cuda)
 
 
-@pytest.mark.parametrize("status", [0, 1])
-def test_a_check_that_fails_beside_the_notebooks_fails_the_run(clone, status):
-    clone.install("ruff", "exit 0")
-    clone.install("lint-imports", f"echo its report; exit {status}")
-    done = clone.run("test")
-    assert done.returncode == status
-    assert "its report" in done.stdout and "<worksteal>" in done.stdout
-    assert done.stdout.endswith(["Everything passed.\n", "Failed:\n  lint-imports\n"][status])
+@pytest.mark.parametrize("first", ["exit 9", "echo 'GPU 0: a card'"])
+def test_machines_with_and_without_a_gpu_share_a_home(clone, first):
+    for answer in [first, "exit 9", "echo 'GPU 0: a card'"] * 2:
+        clone.install("nvidia-smi", answer)
+        assert clone.run().returncode == 0
+    assert clone.made == ["environment.yml"] * (first == "exit 9") + ["environment-cuda.yml"]
+    assert len(clone.environments) == len(clone.made)
+
+
+def test_the_old_environment_goes_only_once_a_new_one_works(clone):
+    clone.run()
+    old = (clone.root / ".course-env").resolve()
+    (clone.root / "pyproject.toml").write_text("# changed", encoding="utf-8")
+    assert clone.run(cut_off="yes").returncode != 0
+    assert (clone.root / ".course-env/bin/python").resolve(strict=True).is_relative_to(old)
+    clone.run()
+    assert clone.environments == [(clone.root / ".course-env").resolve()] != [old]
+
+
+def test_the_tests_get_their_arguments(clone):
+    assert clone.run("test", "--all", "-k", "a or b").stdout.splitlines() == [
+        str(clone.root),
+        "<-m><tests><--all><-k><a or b>",
+    ]

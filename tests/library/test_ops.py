@@ -186,6 +186,7 @@ SMOOTH = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("code", "shapes"), SMOOTH)
 def test_two_derivatives_match_finite_differences(code, shapes, real_device):
     arrays = draw(shapes, np.float64)

@@ -18,7 +18,7 @@ from nbgrader.api import Gradebook
 
 import autograd_lib as torch
 from graders import live
-from tests.course.helpers import cell, course, nbgrader, python
+from tests.course.helpers import cell, course, nbgrader, python, read
 from tests.release import surface
 from tests.release.training import new_training, train
 
@@ -102,6 +102,7 @@ def test_the_rule_for_arguments_knows_a_break(new, is_broken):
     assert bool(surface.breaks(["x", "dim=0", "*", "out=None"], function)) == is_broken
 
 
+@pytest.mark.slow
 @each_lesson
 def test_an_answered_notebook_gets_the_same_scores(release, lesson, stored):
     expected, path = facts(release, "results")[lesson], stored / "notebooks" / f"{lesson}.ipynb"
@@ -118,6 +119,10 @@ def test_an_answered_notebook_gets_the_same_scores(release, lesson, stored):
 def test_an_answered_notebook_runs_on_the_saved_library(release, lesson, stored):
     (stored / "workspace/my_library/use_reference/autograd-clamp").unlink()
     notebook = nbformat.read(stored / "notebooks" / f"{lesson}.ipynb", as_version=4)
+    # While the other cells are still today's, nbval has run them.
+    others = {each.source for each in notebook.cells if "nbgrader" not in each.metadata}
+    if others <= {each.source for each in read("solutions", lesson).cells}:
+        notebook.cells = [each for each in notebook.cells if "nbgrader" in each.metadata]
     NotebookClient(notebook, timeout=300, shutdown_kernel="immediate").execute(cwd=stored)
     for piece_id, (_, points) in facts(release, "results")[lesson]["scores"].items():
         assert float(cell(notebook, f"{piece_id}-check").outputs[0].data["text/plain"]) == points

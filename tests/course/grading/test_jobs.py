@@ -31,6 +31,7 @@ from tests.course.grading.helpers import (
 from tests.course.helpers import cell
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["05_data", "06_cuda"])
 def test_right_answers_that_use_files_or_the_compiler_raise_no_alarm_in_the_sandbox(name):
     tasks = tuple(task(piece.id) for piece in catalog.lesson_pieces(name))

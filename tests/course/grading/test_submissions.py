@@ -12,6 +12,7 @@ from nbconvert.filters import markdown2html
 from nbgrader.converters import Autograde, GenerateFeedback
 from nbgrader.preprocessors import CheckCellMetadata
 
+from course import steps
 from course.classroom import notes
 from course.classroom.converters import convert
 from course.classroom.folder import Folder
@@ -26,6 +27,7 @@ from tests.course.grading.helpers import (
     brief,
     copy_of,
     grade,
+    gradebook,
     hand_in,
     insert,
     losses,
@@ -35,6 +37,8 @@ from tests.course.grading.helpers import (
     standing,
 )
 from tests.course.helpers import ROOT, cell, made_once, points, read
+
+pytestmark = pytest.mark.slow
 
 SCRIPT = "<script>alert(1)</script> [a](javascript:alert(1))"
 
@@ -262,3 +266,27 @@ def test_plain_nbgrader_gives_the_same_scores_and_can_use_ours(graded, tmp_path)
     assert standing(root)["mixed"] == replace(ours, notes=(notes.ByNbgrader(LESSON), *ours.notes))
     hand_in(root, "mixed", solved())
     assert standing(root)["mixed"].score is None
+
+
+def test_a_score_from_plain_nbgrader_is_never_trusted_silently(graded, tmp_path):
+    root = copy_of(graded.root, tmp_path)
+    folder = Folder(root)
+    folder.config.BaseConverter.force = True
+    steps.accept(folder, LESSON, ["redefined"])
+    with gradebook(root) as book:
+        mark = book.find_grade(WRITTEN, LESSON, LESSON, "redefined")
+        mark.manual_score, mark.needs_manual_grade = 8, False
+        book.db.commit()
+    again = changed(TAMPERING["redefined"](), WRITTEN, source="Second thoughts.")
+    again.cells = [
+        each for each in again.cells if "nbgrader" in each.metadata or "lambda name" in each.source
+    ]
+    hand_in(root, "redefined", again)
+    convert(Autograde, root, LESSON, student="redefined", config=folder.config)
+
+    forged = standing(root)["redefined"]
+    assert (forged.status, forged.score) == ("review", 98)
+    assert all(map(forged.has, (notes.MaybeForged, notes.ByNbgrader, notes.EarlierAnswer)))
+    steps.grade(folder, LESSON, "redefined")
+    assert standing(root)["redefined"].score == graded.records["wrong"].score + 8
+    assert standing(root)["redefined"].has(notes.EarlierAnswer)
