@@ -9,6 +9,8 @@ import pytest
 import autograd_lib as ours
 from graders import datasets
 
+pytestmark = pytest.mark.slow
+
 torch = pytest.importorskip("torch")
 
 EXAMPLES = Path(__file__).parent.parent / "examples"

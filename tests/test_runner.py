@@ -17,6 +17,7 @@ SAMPLES = {
 }
 
 
+@pytest.mark.slow
 def test_arguments_reach_pytest_and_each_skip_is_told_with_its_reason(tmp_path, capfd):
     for name, text in SAMPLES.items():
         (tmp_path / name).write_text(text, encoding="utf-8")

@@ -39,6 +39,7 @@ def test_full_marks_whatever_happened_to_the_file(tmp_path, workspace, foreign_k
     assert not workspace.exists()
 
 
+@pytest.mark.slow
 def test_each_accident_costs_its_own_exercise(tmp_path):
     bodies = {"autograd-mul": "pass", "autograd-sum": "import os; os._exit(1)"}
     notebook = solved(LESSON, **bodies)
@@ -55,6 +56,7 @@ def test_each_accident_costs_its_own_exercise(tmp_path):
     assert "%%piece autograd-clamp" in lost["autograd-clamp"]["message"]
 
 
+@pytest.mark.slow
 def test_the_report_shows_a_students_text_as_it_is(tmp_path):
     notebook = solved(LESSON, **{"autograd-mul": "raise ValueError('[/bold] :smile:')"})
     report = course("check", write(notebook, tmp_path / "work.ipynb"), status=1).stdout
@@ -69,6 +71,7 @@ def test_a_lesson_is_recognised_by_its_cells(lesson, tmp_path):
     assert list(work.answers) == [piece.id for piece in catalog.lesson_pieces(lesson)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("content", "message"),
     [

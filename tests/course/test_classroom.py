@@ -8,10 +8,11 @@ from graders import catalog
 from tests.course.helpers import contents, course, nbgrader, refusal, solved, write
 from tests.course.server import jupyter_server
 
+pytestmark = pytest.mark.slow
+
 LESSON = "01_tensors"
 
 
-@pytest.mark.slow
 def test_nbgraders_own_cycle_works_in_a_moved_course(tmp_path, foreign_kernel):
     course("init", tmp_path / "first place")
     root = (tmp_path / "first place").rename(tmp_path / "my class")

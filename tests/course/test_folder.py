@@ -108,6 +108,7 @@ for command in eval(sys.argv[2]):
 """
 
 
+@pytest.mark.slow
 @needs_sandbox
 def test_a_full_disk_is_named_in_one_line(small):
     hand_in(small.root, "student01", work(1))
@@ -120,6 +121,7 @@ def test_a_full_disk_is_named_in_one_line(small):
     assert all("No space left" in line or "disk is full" in line for line in lines[::2]), lines
 
 
+@pytest.mark.slow
 def test_a_name_outside_the_terminals_code_page_is_printed(small):
     download = small.saved("download.zip", zipped({"\u5b66\u751f.ipynb": work()}))
     done = course("collect", LESSON, download, env=os.environ | {"PYTHONIOENCODING": "cp1252"})

@@ -24,6 +24,8 @@ from tests.course.helpers import (
     write,
 )
 
+pytestmark = pytest.mark.slow
+
 LESSON = "02_autograd"
 NOTEBOOK = f"lessons/{LESSON}.ipynb"
 
@@ -116,7 +118,6 @@ def test_a_leak_in_the_courses_release_stops_the_handout(new_course, tmp_path, m
     assert not (root / "handouts").exists()
 
 
-@pytest.mark.slow
 def test_a_students_commands_work_in_it(student, installed, workspace, tmp_path):
     copying = "import course.lab as lab, graders.workspace as w; lab.copy_missing_lessons(w.root())"
     python("-c", copying, **student)
@@ -148,7 +149,6 @@ def test_a_students_commands_work_in_it(student, installed, workspace, tmp_path)
     assert "skipped" in report
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("command", ["init class", "gradebook", "handout 01_tensors", "build"])
 def test_an_instructors_commands_refuse_in_it(student, command):
     (line,) = course(*command.split(), status=2, **student).stderr.splitlines()

@@ -1,9 +1,13 @@
 import sys
 
+import pytest
+
 from course.lab import copy_missing_lessons
 from graders import catalog
 from tests.course.helpers import ROOT, course, python, refusal
 from tests.course.server import jupyter_server
+
+pytestmark = pytest.mark.slow
 
 
 def test_lab_opens_lesson_1_with_a_kernel_that_starts(tmp_path, foreign_kernel):

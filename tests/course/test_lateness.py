@@ -220,6 +220,7 @@ def test_the_templates_examples_work_as_notepad_saves_them(root):
     assert (read.percent_per_day, len(read.extensions), len(read.handed_in)) == (10, 2, 1)
 
 
+@pytest.mark.slow
 def test_plain_autograde_applies_the_policy(root):
     notebook, folder = solved(LESSON), root / "submitted" / "student02" / LESSON
     first_check = [cell.id for cell in notebook.cells].index("tensors-broadcast-shape-check")

@@ -19,6 +19,8 @@ from tests import bank
 from tests.course.helpers import ROOT, contents, course, python, refusal
 from tests.public_calls import CALLS
 
+pytestmark = pytest.mark.slow
+
 # Runs in the package's folder, so its library comes before the course's.
 CHECK_THE_PACKAGE = """
 import pathlib, sys
@@ -32,7 +34,6 @@ for piece in catalog.all_pieces():
 """
 
 
-@pytest.mark.slow
 def test_the_answered_lessons_become_a_library_that_installs_and_trains(workspace, tmp_path):
     mark = r"\g<indent>__import__('builtins').__dict__.setdefault('RAN', set()).add('{}')\n\g<0>"
     # A kernel's solution region is in C, so its mark goes before the string.
@@ -73,7 +74,6 @@ def public_calls():
     return f"{setting}\nimport pathlib\nfor name in CALLS: run(name, pathlib.Path('samples'))"
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("style", [0, 1, -1])
 def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
     for piece in catalog.all_pieces():
@@ -83,7 +83,6 @@ def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
     python("-c", CHECK_THE_PACKAGE, cwd=tmp_path / "project")
 
 
-@pytest.mark.slow
 def test_helpers_imports_and_odd_layouts_survive_splicing(tmp_path):
     saved.save(
         "autograd-mul",

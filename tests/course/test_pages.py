@@ -28,6 +28,8 @@ from tests.course.graded_class import (
 )
 from tests.course.helpers import cell, course, read, write
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def root(new_course, tmp_path, monkeypatch):

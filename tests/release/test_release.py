@@ -172,6 +172,7 @@ def manual_marks(root):
         }
 
 
+@pytest.mark.slow
 @each_release
 def test_a_graded_class_keeps_its_grades_notes_and_marks(release, stored):
     def assert_as_released():

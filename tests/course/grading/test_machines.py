@@ -17,10 +17,11 @@ from tests.course.grading.helpers import LESSON, MUL, POW, hand_in, needs_sandbo
 from tests.course.helpers import cell, course, solved, write
 from tests.course.small_class import work
 
+pytestmark = pytest.mark.slow
+
 needs_fork = pytest.mark.skipif(not jobs.CAN_FORK, reason="needs fork")
 
 
-@pytest.mark.slow
 @needs_fork
 @pytest.mark.parametrize("sent", ["SIGSTOP", "SIGTERM"])
 def test_a_right_answer_that_is_paused_or_ended_from_outside_is_tried_again(tmp_path, sent):
@@ -41,7 +42,6 @@ def test_a_right_answer_that_is_paused_or_ended_from_outside_is_tried_again(tmp_
         assert running.result().verdicts[MUL].score == 10
 
 
-@pytest.mark.slow
 @needs_fork
 def test_work_that_the_clock_stops_twice_is_named_and_tried_in_the_next_run(small, monkeypatch):
     job = jobs.Job(LESSON, (task(MUL, "import time; time.sleep(999)"),), jobs.Limits(20, 1))
@@ -66,7 +66,6 @@ with contextlib.suppress(OSError):
 """
 
 
-@pytest.mark.slow
 @needs_sandbox
 @pytest.mark.parametrize(
     "litter",

@@ -36,6 +36,8 @@ from tests.course.grading.helpers import (
 )
 from tests.course.helpers import cell, points
 
+pytestmark = pytest.mark.slow
+
 
 def answered(mul=None, text="Because."):
     notebook = brief(mul)
@@ -160,7 +162,6 @@ def test_it_says_so_where_there_is_no_sandbox(root, monkeypatch, capsys):
     assert "2 graded, 0 review, 0 failed, 1 missing" in printed.out
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("owner", "step"),
     [
@@ -199,7 +200,6 @@ def await_first(root, is_running):
         time.sleep(0.01)
 
 
-@pytest.mark.slow
 def test_a_killed_run_is_resumed_by_two_runs_at_once(root):
     students = slow_class(root, 4)
     command = [sys.executable, "-m", "course", "grade", LESSON, "--jobs", "1"]
@@ -218,7 +218,6 @@ def test_a_killed_run_is_resumed_by_two_runs_at_once(root):
     assert state(root) == ("graded", 25)
 
 
-@pytest.mark.slow
 def test_a_dask_cluster_finishes_when_a_worker_is_killed(root, tmp_path):
     distributed = pytest.importorskip("distributed")
     students = slow_class(root, 5)
