@@ -11,6 +11,7 @@ from autograd_lib import printing as printing
 from autograd_lib import random as random
 from autograd_lib import sampling as sampling
 from autograd_lib import typed as typed
+from autograd_lib._moved import keep_earlier_names
 from autograd_lib.autograd.anomaly import is_anomaly_enabled
 from autograd_lib.autograd.grad_mode import (
     enable_grad,
@@ -131,4 +132,5 @@ for _name in __all__:
         _public = globals()[_name] = pytorch_keywords(globals()[_name])
         _public.__module__, _public.__name__, _public.__qualname__ = __name__, _name, _name
 
+keep_earlier_names()
 explain_missing_names(sys.modules[__name__])

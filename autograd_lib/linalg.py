@@ -4,9 +4,9 @@ import math
 from collections.abc import Sequence
 
 from autograd_lib.keywords import pytorch_keywords
-from autograd_lib.ops import contractions, sums
-from autograd_lib.ops.inverses import det, solve
-from autograd_lib.ops.inverses import inverse as inv
+from autograd_lib.ops import matmul, reductions
+from autograd_lib.ops.linalg import det, solve
+from autograd_lib.ops.linalg import inverse as inv
 from autograd_lib.shapes import Dims, wrap_dims
 from autograd_lib.tensors import Tensor
 
@@ -16,7 +16,7 @@ __all__ = ["cross", "det", "inv", "matrix_norm", "norm", "solve", "vector_norm"]
 @pytorch_keywords
 def vector_norm(x: Tensor, ord: float = 2, dim: Dims = None, keepdim: bool = False) -> Tensor:
     """Return the length of `x` as one vector, or of its vectors along `dim`."""
-    return sums.norm(x, ord, dim, keepdim)
+    return reductions.norm(x, ord, dim, keepdim)
 
 
 @pytorch_keywords
@@ -27,11 +27,11 @@ def matrix_norm(
     if x.ndim < 2 or len(dim) != 2:
         raise RuntimeError(f"a matrix norm needs two dimensions, but got {dim} of {x.shape}")
     if ord == "fro":
-        return sums.norm(x, 2, dim, keepdim)
+        return reductions.norm(x, 2, dim, keepdim)
     if isinstance(ord, str) or abs(ord) not in (1, math.inf):
         raise RuntimeError(f"the matrix norms are 'fro', 1, -1, inf and -inf, not {ord!r}")
     summed, compared = dim if abs(ord) == 1 else reversed(dim)
-    totals = sums.norm(x, 1, summed, keepdim=True)
+    totals = reductions.norm(x, 1, summed, keepdim=True)
     result = totals.amax(compared, True) if ord > 0 else totals.amin(compared, True)
     return result if keepdim else result.squeeze(dim)
 
@@ -51,4 +51,4 @@ def norm(
 @pytorch_keywords
 def cross(x: Tensor, other: Tensor, *, dim: int = -1) -> Tensor:
     """Return the cross products of the vectors along `dim`."""
-    return contractions.cross(x, other, dim)
+    return matmul.cross(x, other, dim)

@@ -11,7 +11,7 @@ from autograd_lib.distributions.distribution import (
     is_number,
 )
 from autograd_lib.nn.functional import binary_cross_entropy_with_logits
-from autograd_lib.ops.arranging import broadcast_tensors
+from autograd_lib.ops.reshaping import broadcast_tensors
 from autograd_lib.random import rand
 from autograd_lib.tensors import Tensor
 

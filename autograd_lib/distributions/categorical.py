@@ -7,7 +7,7 @@ from functools import cached_property
 from autograd_lib.autograd.grad_mode import enable_grad
 from autograd_lib.distributions.distribution import Distribution, inside_0_and_1, is_number
 from autograd_lib.dtypes import finfo
-from autograd_lib.ops.arranging import broadcast_shapes
+from autograd_lib.ops.reshaping import broadcast_shapes
 from autograd_lib.sampling import multinomial
 from autograd_lib.tensors import Tensor
 

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from autograd_lib.creation import tensor
 from autograd_lib.dtypes import finfo, get_default_dtype
-from autograd_lib.ops.arranging import broadcast_shapes, broadcast_tensors
+from autograd_lib.ops.reshaping import broadcast_shapes, broadcast_tensors
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
 

@@ -20,12 +20,16 @@ from autograd_lib.nn.activation import (
 )
 from autograd_lib.nn.attention import MultiheadAttention
 from autograd_lib.nn.batchnorm import BatchNorm1d, BatchNorm2d, GroupNorm
-from autograd_lib.nn.containers import ModuleList, Sequential
+from autograd_lib.nn.containers import (
+    ModuleDict,
+    ModuleList,
+    ParameterDict,
+    ParameterList,
+    Sequential,
+)
 from autograd_lib.nn.conv import Conv1d, Conv2d, ConvTranspose1d, ConvTranspose2d
 from autograd_lib.nn.dropout import Dropout, Dropout2d
 from autograd_lib.nn.embedding import Embedding
-from autograd_lib.nn.holders import ModuleDict, ParameterDict, ParameterList
-from autograd_lib.nn.layer_norm import LayerNorm, RMSNorm
 from autograd_lib.nn.linear import Flatten, Identity, Linear
 from autograd_lib.nn.loss import (
     BCELoss,
@@ -39,6 +43,7 @@ from autograd_lib.nn.loss import (
     SmoothL1Loss,
 )
 from autograd_lib.nn.module import Module
+from autograd_lib.nn.normalization import LayerNorm, RMSNorm
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.nn.pooling import (
     AdaptiveAvgPool1d,
@@ -59,10 +64,14 @@ from autograd_lib.nn.reshaping import (
     Upsample,
     ZeroPad2d,
 )
-from autograd_lib.nn.rnn import GRU, LSTM, RNN, RNNBase
-from autograd_lib.nn.rnn_cells import GRUCell, LSTMCell, RNNCell
-from autograd_lib.nn.transformer import Transformer, TransformerDecoder, TransformerEncoder
-from autograd_lib.nn.transformer_layers import TransformerDecoderLayer, TransformerEncoderLayer
+from autograd_lib.nn.rnn import GRU, LSTM, RNN, GRUCell, LSTMCell, RNNBase, RNNCell
+from autograd_lib.nn.transformer import (
+    Transformer,
+    TransformerDecoder,
+    TransformerDecoderLayer,
+    TransformerEncoder,
+    TransformerEncoderLayer,
+)
 
 __all__ = [
     "ELU",

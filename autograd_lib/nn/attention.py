@@ -9,11 +9,12 @@ from autograd_lib.nn import init
 from autograd_lib.nn.functional.attention import (
     additive_mask,
     attention_weights,
+    join_heads,
     scaled_dot_product_attention,
+    split_heads,
 )
+from autograd_lib.nn.functional.dropouts import dropout
 from autograd_lib.nn.functional.fused_dense import linear
-from autograd_lib.nn.functional.heads import join_heads, split_heads
-from autograd_lib.nn.functional.regularization import dropout
 from autograd_lib.nn.linear import Linear
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter

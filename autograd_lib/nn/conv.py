@@ -7,8 +7,7 @@ from typing import Any, ClassVar
 
 from autograd_lib.creation import empty
 from autograd_lib.nn import init
-from autograd_lib.nn.functional.convolution import conv, conv_borders
-from autograd_lib.nn.functional.transposed import conv_transpose, painted_sizes
+from autograd_lib.nn.functional.convolution import conv, conv_borders, conv_transpose, painted_sizes
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.ops.windows import Sizes, make_window, per_dim

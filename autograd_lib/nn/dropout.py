@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from autograd_lib.nn import functional as F
-from autograd_lib.nn.functional.regularization import check_probability
+from autograd_lib.nn.functional.dropouts import check_probability
 from autograd_lib.nn.module import Module
 from autograd_lib.tensors import Tensor
 

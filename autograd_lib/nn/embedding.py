@@ -6,7 +6,7 @@ from typing import Any, Self
 
 from autograd_lib.creation import empty
 from autograd_lib.nn import init
-from autograd_lib.nn.functional.lookup import checked_padding, embedding
+from autograd_lib.nn.functional.embeddings import checked_padding, embedding
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.nn.settings import changed_settings

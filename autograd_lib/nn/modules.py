@@ -13,17 +13,14 @@ from autograd_lib.nn import (
     conv,
     dropout,
     embedding,
-    holders,
-    layer_norm,
     linear,
     loss,
     module,
+    normalization,
     pooling,
     reshaping,
     rnn,
-    rnn_cells,
     transformer,
-    transformer_layers,
 )
 from autograd_lib.unsupported import explain_missing_names
 
@@ -60,7 +57,7 @@ def _pair(x: Any) -> tuple[Any, ...]:
 _PATHS: dict[str, list[Any]] = {
     "activation": _layers(activation, attention),
     "batchnorm": [batchnorm._BatchNorm, batchnorm.BatchNorm1d, batchnorm.BatchNorm2d],
-    "container": _layers(containers, holders),
+    "container": _layers(containers),
     "conv": _layers(conv),
     "dropout": _layers(dropout),
     "flatten": [linear.Flatten, reshaping.Unflatten],
@@ -68,12 +65,12 @@ _PATHS: dict[str, list[Any]] = {
     "linear": [linear.Identity, linear.Linear],
     "loss": _layers(loss),
     "module": [module.Module],
-    "normalization": [batchnorm.GroupNorm, *_layers(layer_norm)],
+    "normalization": [batchnorm.GroupNorm, *_layers(normalization)],
     "padding": [reshaping.ReflectionPad2d, reshaping.ReplicationPad2d, reshaping.ZeroPad2d],
     "pooling": _layers(pooling),
-    "rnn": _layers(rnn, rnn_cells),
+    "rnn": _layers(rnn),
     "sparse": _layers(embedding),
-    "transformer": _layers(transformer, transformer_layers),
+    "transformer": _layers(transformer),
     "upsampling": [reshaping.Upsample],
     "utils": [_single, _pair],
 }

@@ -1,8 +1,10 @@
-"""The bends that neural networks put between their layers."""
+"""The nonlinearities that neural networks put between their layers, and softmax."""
 
+from autograd_lib import dtypes
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import floating
 from autograd_lib.ops.op import Context, Op
+from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Tensor
 
 
@@ -60,3 +62,42 @@ def sigmoid(x: Tensor) -> Tensor:
 def relu(x: Tensor) -> Tensor:
     """Replace each negative element by 0."""
     return Relu.apply(x)
+
+
+class LogSoftmax(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, dim: int) -> Array:
+        """Return `y = x - log(sum(exp(x)))` along `dim`, as a raw array, with no overflow."""
+        ctx.dim = dim
+        ctx.save_result()
+        xp, logits = x.xp, x.array
+        ### BEGIN SOLUTION
+        shifted = logits - logits.max(axis=dim, keepdims=True)
+        total = xp.exp(shifted).sum(axis=dim, keepdims=True)
+        return shifted - xp.log(total)
+        ### END SOLUTION
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        """Return the gradient of `x`, given `grad`, the gradient of `y = log_softmax(x, dim)`."""
+        y, dim = ctx.saved_result, ctx.dim
+        ### BEGIN SOLUTION
+        return grad - y.exp() * grad.sum(dim, keepdim=True)
+        ### END SOLUTION
+
+
+def log_softmax(x: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """Return the logarithm of `softmax`. It stays accurate where a probability would be 0."""
+    if dtype is not None:
+        x = x.to(dtype)
+    if not x.dtype.is_floating_point:
+        raise RuntimeError(f"softmax needs a floating point tensor, but got {x.dtype}")
+    dim = wrap_dim(dim, max(x.ndim, 1))
+    if x.ndim == 0:
+        return LogSoftmax.apply(x.unsqueeze(0), dim=0).squeeze(0)
+    return LogSoftmax.apply(x, dim=dim) if x.array.size else x.clone()
+
+
+def softmax(x: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
+    """Turn scores into probabilities that add up to 1 along `dim`."""
+    return log_softmax(x, dim, dtype).exp()

@@ -7,10 +7,12 @@ backward pass or an optimizer's step, the four basic ops need no node: `untracke
 
 from typing import ClassVar
 
+import numpy as np
+
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast, untracked
-from autograd_lib.ops.casting import promote, require_tensor
+from autograd_lib.ops.casting import floating, promote, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.rounding import rounded_quotient
 from autograd_lib.tensors import Number, Operand, Tensor
@@ -190,3 +192,88 @@ def _scaled(x: Tensor, alpha: Number) -> Tensor:
 def _refuse_bool(x: Tensor) -> None:
     if x.array.dtype.kind == "b":
         raise RuntimeError("The `-` operator is not supported on bool tensors. Use `~` or `^`.")
+
+
+class TensorPow(Op):
+    label = "PowBackward1"
+
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        xp, base, exponent = a.xp, a.array, b.array
+        if base.dtype.kind == "i":  # NumPy refuses negative powers of integers.
+            base = xp.where((exponent < 0) & (xp.abs(base) > 1), xp.zeros_like(base), base)
+            exponent = xp.abs(exponent)
+        return xp.power(base, exponent, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor | None, Tensor | None]:
+        a, b = ctx.saved_tensors
+        needs_a, needs_b = ctx.needs_input_grad
+        grad_a = grad_b = None
+        # Both slopes are 0 at the masked places, where the formulas would give NaN.
+        if needs_a:
+            base = a.masked_fill((a == 0) & (b == 0), 1)
+            grad_a = summed_to(grad * b * base ** (b - 1), a.shape)
+        if needs_b:
+            base = a.masked_fill((a == 0) & (b >= 0), 1)
+            grad_b = summed_to(grad * base**b * base.log(), b.shape)
+        return grad_a, grad_b
+
+
+class Cube(Pow):
+    """NumPy's general power is a hundred times slower than two products."""
+
+    label = "PowBackward0"
+
+    @staticmethod
+    def forward(ctx: Context, x: Tensor, *, exponent: Number) -> Array:
+        ctx.save_for_backward(x)
+        ctx.exponent = exponent
+        return x.array * x.array * x.array
+
+
+class Sqrt(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_result()
+        return x.xp.sqrt(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return grad / (2 * ctx.saved_result)
+
+
+def power(x: Operand, exponent: Operand) -> Tensor:
+    """Return `x ** exponent`. Either may be a plain number."""
+    a, b = promote(x, exponent)
+    kind = a.array.dtype.kind
+    if kind == "b":
+        raise RuntimeError("a power of bools is not supported")
+    if isinstance(exponent, (Tensor, np.ndarray)):
+        return TensorPow.apply(a, b)
+    if kind == "f":
+        return (Cube if exponent == 3 else Pow).apply(a, exponent=float(exponent))
+    if exponent < 0:
+        raise RuntimeError("Integers to negative integer powers are not allowed.")
+    return TensorPow.apply(a, b)
+
+
+def square(x: Tensor) -> Tensor:
+    """Return `x ** 2`."""
+    return power(x, 2)
+
+
+def sqrt(x: Tensor) -> Tensor:
+    """Return the square root of each element."""
+    return Sqrt.apply(floating(x))
+
+
+def rsqrt(x: Tensor) -> Tensor:
+    """Return `1 / sqrt(x)`."""
+    return 1 / sqrt(x)
+
+
+def reciprocal(x: Tensor) -> Tensor:
+    """Return `1 / x`."""
+    return 1 / floating(x)

@@ -6,7 +6,7 @@ from collections import Counter
 from typing import Any, TypeAlias
 
 from autograd_lib.ops.casting import require_tensor
-from autograd_lib.ops.diagonals import diagonal
+from autograd_lib.ops.linalg import diagonal
 from autograd_lib.tensors import Tensor
 
 # A name for each dimension. Those under an ellipsis are "0", "1"..., counted from the right.

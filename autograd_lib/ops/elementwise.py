@@ -1,9 +1,10 @@
-"""Exponentials, logarithms and trigonometry: functions of one element at a time."""
+"""Exponentials, logarithms, and the trigonometric and hyperbolic functions."""
 
 import math
 
 from autograd_lib.devices import Array
-from autograd_lib.ops.casting import floating
+from autograd_lib.ops.broadcasting import empty_result, summed_to
+from autograd_lib.ops.casting import floating, promote
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Tensor
 
@@ -172,3 +173,187 @@ def cos(x: Tensor) -> Tensor:
 def tan(x: Tensor) -> Tensor:
     """Return the tangent of each element, in radians."""
     return Tan.apply(floating(x))
+
+
+class Asin(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arcsin(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (1 - x * x).sqrt()
+
+
+class Acos(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arccos(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return -grad / (1 - x * x).sqrt()
+
+
+class Atan(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arctan(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (1 + x * x)
+
+
+class Sinh(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.sinh(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad * cosh(x)
+
+
+class Cosh(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.cosh(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad * sinh(x)
+
+
+class Asinh(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arcsinh(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (x * x + 1).sqrt()
+
+
+class Acosh(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arccosh(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (x * x - 1).sqrt()
+
+
+class Atanh(Op):
+    @staticmethod
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return x.xp.arctanh(x.array)
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        (x,) = ctx.saved_tensors
+        return grad / (1 - x * x)
+
+
+class Atan2(Op):
+    @staticmethod
+    def forward(ctx: Context, y: Tensor, x: Tensor) -> Array:
+        ctx.save_for_backward(y, x)
+        return y.xp.arctan2(y.array, x.array, out=empty_result(y, x))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        y, x = ctx.saved_tensors
+        squared = x * x + y * y
+        scaled = grad / squared.masked_fill(squared == 0, 1)
+        return summed_to(scaled * x, y.shape), summed_to(-scaled * y, x.shape)
+
+
+class Hypot(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        ctx.save_result()
+        return a.xp.hypot(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        a, b = ctx.saved_tensors
+        scaled = grad / ctx.saved_result
+        return summed_to(scaled * a, a.shape), summed_to(scaled * b, b.shape)
+
+
+def asin(x: Tensor) -> Tensor:
+    """Return the angle whose sine is `x`."""
+    return Asin.apply(floating(x))
+
+
+def acos(x: Tensor) -> Tensor:
+    """Return the angle whose cosine is `x`."""
+    return Acos.apply(floating(x))
+
+
+def atan(x: Tensor) -> Tensor:
+    """Return the angle whose tangent is `x`."""
+    return Atan.apply(floating(x))
+
+
+def sinh(x: Tensor) -> Tensor:
+    """Return the hyperbolic sine."""
+    return Sinh.apply(floating(x))
+
+
+def cosh(x: Tensor) -> Tensor:
+    """Return the hyperbolic cosine."""
+    return Cosh.apply(floating(x))
+
+
+def asinh(x: Tensor) -> Tensor:
+    """Return the number whose `sinh` is `x`."""
+    return Asinh.apply(floating(x))
+
+
+def acosh(x: Tensor) -> Tensor:
+    """Return the number whose `cosh` is `x`."""
+    return Acosh.apply(floating(x))
+
+
+def atanh(x: Tensor) -> Tensor:
+    """Return the number whose `tanh` is `x`."""
+    return Atanh.apply(floating(x))
+
+
+def atan2(x: Tensor, other: Tensor) -> Tensor:
+    """Return the angle of the point that lies `x` up and `other` to the right."""
+    return Atan2.apply(*promote(x, other, at_least_float=True))
+
+
+def hypot(x: Tensor, other: Tensor) -> Tensor:
+    """Return `sqrt(x**2 + other**2)`, with no overflow."""
+    return Hypot.apply(*promote(x, other, at_least_float=True))
+
+
+def deg2rad(x: Tensor) -> Tensor:
+    """Turn degrees into radians."""
+    return floating(x) * (math.pi / 180)
+
+
+def rad2deg(x: Tensor) -> Tensor:
+    """Turn radians into degrees."""
+    return floating(x) * (180 / math.pi)

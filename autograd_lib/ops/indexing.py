@@ -1,19 +1,110 @@
-"""Reading and writing chosen elements."""
+"""Reading and writing chosen elements: `x[index]`, `gather`, `scatter` and their kin."""
 
+import operator
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, TypeAlias
+
+import numpy as np
 
 from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import is_data, view_origin
-from autograd_lib.devices import Array
+from autograd_lib.creation import tensor
+from autograd_lib.devices import Array, move
 from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.ops.broadcasting import require_expandable, summed_to
-from autograd_lib.ops.casting import constant, require_same_device, single_number_to
-from autograd_lib.ops.indices import ALL, RawIndex, parse_index
+from autograd_lib.ops.casting import constant, require_same_device, require_tensor, single_number_to
 from autograd_lib.ops.op import Context, Op
+from autograd_lib.ops.reshaping import broadcast_tensors
 from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Number, Tensor, wrap
+
+RawIndex: TypeAlias = tuple[Any, ...]
+ALL = slice(None)
+
+
+def parse_index(x: Tensor, index: Any) -> tuple[RawIndex | None, RawIndex | None]:
+    """Split an index into a basic part, which gives a view, and an array part, which copies.
+
+    The array part applies to the result of the basic part. Either is None if it does nothing.
+    """
+    if type(index) is int:
+        return (index, ...), None
+    items = [_item(x, item) for item in (index if isinstance(index, tuple) else (index,))]
+    ellipses = [place for place, item in enumerate(items) if item is ...]
+    if len(ellipses) > 1:
+        raise IndexError("an index can only have a single ellipsis ('...')")
+    array_types = np.ndarray, x.xp.ndarray
+    if not any(isinstance(item, array_types) for item in items):
+        # With an ellipsis, NumPy gives a view even of a single element.
+        return tuple(items) if ellipses else (*items, ...), None
+
+    spare = x.ndim - sum(map(_dims_used, items))
+    if spare < 0:
+        raise IndexError(f"too many indices for tensor of dimension {x.ndim}")
+    if ellipses:
+        items[ellipses[0] : ellipses[0] + 1] = [ALL] * spare
+    basic: list[Any] = []
+    arrays: list[Any] = []
+    dim = 0
+    for item in items:
+        if not isinstance(item, array_types):
+            basic.append(item)
+            arrays += [] if isinstance(item, int) else [ALL]
+        elif item.dtype.kind != "b":
+            if x.is_cuda:  # NumPy checks this itself. CuPy would wrap around.
+                require_in_range(item, -x.shape[dim], x.shape[dim], IndexError)
+            basic.append(ALL)
+            arrays.append(move(item, x.xp))  # Only now: on the host, the check fails at once.
+        else:
+            if item.shape != x.shape[dim : dim + item.ndim]:
+                raise IndexError(f"a mask of shape {item.shape} does not match {x.shape}")
+            basic += [ALL] * item.ndim or [None]
+            arrays += x.xp.nonzero(move(item if item.ndim else item.reshape(1), x.xp))
+        dim += _dims_used(item)
+    _require_broadcastable([item.shape for item in arrays if item is not ALL])
+    return None if all(item == ALL for item in basic) else (*basic, ...), tuple(arrays)
+
+
+def _require_broadcastable(shapes: list[tuple[int, ...]]) -> None:
+    if len(shapes) > 1:
+        try:
+            np.broadcast(*[np.empty(shape, dtype=[]) for shape in shapes])
+        except ValueError:
+            raise IndexError(f"index tensors of shapes {shapes} do not broadcast") from None
+
+
+def _dims_used(item: Any) -> int:
+    if item is None or item is ...:
+        return 0
+    return 1 if isinstance(item, (int, slice)) or item.dtype.kind != "b" else item.ndim
+
+
+def _item(x: Tensor, item: Any) -> Any:
+    """Return None, an ellipsis, an int, a slice, or a private array."""
+    if item is None or item is ... or type(item) is int:
+        return item
+    if isinstance(item, slice):
+        parts = (item.start, item.stop, item.step)
+        start, stop, step = (None if part is None else operator.index(part) for part in parts)
+        if step is not None and step <= 0:
+            raise ValueError("step must be greater than zero. To reverse a tensor, use flip().")
+        return slice(start, stop, step)
+    if isinstance(item, (list, tuple, range)):
+        item = tensor(item) if len(item) else np.zeros(0, np.int64)
+    if isinstance(item, Tensor):
+        if item.is_cuda and not x.is_cuda and item.ndim:
+            raise RuntimeError("indices should be on the cpu, as the indexed tensor is")
+        array = item.array
+    else:
+        array = np.asarray(item)
+    if array.dtype.kind not in "biu":
+        raise IndexError("only integers, slices, ..., None, and integer or bool tensors can index")
+    is_mask = array.dtype.kind == "b" or (isinstance(item, Tensor) and array.dtype.kind == "u")
+    if array.ndim == 0 and not is_mask:
+        return int(move(array, np))
+    array = array.astype(bool if is_mask else np.int64)
+    return array if x.is_cuda else move(array, np)
 
 
 class Index(Op):
@@ -240,3 +331,75 @@ def _require_alike(x: Tensor, values: Tensor) -> None:
     require_same_device((x, values))
     if values.dtype is not x.dtype:
         raise RuntimeError(f"cannot put values of {values.dtype} into a tensor of {x.dtype}")
+
+
+def select(x: Tensor, dim: int, index: int) -> Tensor:
+    """Return the view at one index along `dim`, without that dimension."""
+    return x[(slice(None),) * wrap_dim(dim, require_tensor(x).ndim) + (operator.index(index),)]
+
+
+def take(x: Tensor, index: Tensor) -> Tensor:
+    """Return the elements at `index` in the flattened tensor."""
+    if require_tensor(index).dtype is not dtypes.int64:
+        raise RuntimeError(f"take() needs an index of int64, not of {index.dtype}")
+    return x.flatten()[index.flatten()].view(index.shape)
+
+
+def take_along_dim(x: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
+    """Like `gather`, but `x` and `indices` broadcast along the other dimensions."""
+    if dim is None:
+        return x.flatten().gather(0, indices.flatten())
+    if x.ndim != indices.ndim:
+        raise RuntimeError(f"indices of shape {indices.shape} do not fit {x.shape}")
+    sizes = [m if n == 1 else n for n, m in zip(x.shape, indices.shape, strict=True)]
+    sizes[wrap_dim(dim, x.ndim)] = -1
+    return x.expand(sizes).gather(dim, indices.expand(sizes))
+
+
+def masked_select(x: Tensor, mask: Tensor) -> Tensor:
+    """Return a vector of the elements where `mask` is True. The two broadcast."""
+    x, mask = broadcast_tensors(x, _mask(mask))
+    return x[mask]
+
+
+def masked_scatter(x: Tensor, mask: Tensor, source: Tensor) -> Tensor:
+    """Return a copy of `x` with the elements of `source`, in order, where `mask` is True."""
+    x, mask = broadcast_tensors(x, _mask(mask))
+    values = source.flatten().narrow(0, 0, int(mask.sum()))
+    return x.flatten().index_put((mask.flatten(),), values).view(x.shape)
+
+
+def index_add(x: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1) -> Tensor:
+    """Return a copy of `x` with each slice of `source` added to the one that `index` names."""
+    places = _slices(x, dim, index, source)
+    return x.scatter_add(dim, places, source if alpha == 1 else source * alpha)
+
+
+def index_copy(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    """Return a copy of `x` with each slice of `source` in place of the one that `index` names."""
+    return x.scatter(dim, _slices(x, dim, index, source), source)
+
+
+def index_fill(x: Tensor, dim: int, index: Tensor, value: Number | Tensor) -> Tensor:
+    """Return a copy of `x` with `value` in the slices along `dim` that `index` lists."""
+    dim = wrap_dim(dim, x.ndim)
+    chosen = x.new_zeros(x.size(dim) if x.ndim else 1, dtype=dtypes.bool_)
+    chosen[index] = True
+    return x.masked_fill(chosen.view([n if d == dim else 1 for d, n in enumerate(x.shape)]), value)
+
+
+def _slices(x: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
+    """Spread a vector of indices over `source`, as `scatter` wants them."""
+    dim, count = wrap_dim(dim, x.ndim), index.numel()
+    if index.ndim > 1:
+        raise IndexError(f"index must be a vector, but has shape {index.shape}")
+    shape = tuple(count if each == dim else size for each, size in enumerate(x.shape))
+    if source.shape != shape:
+        raise RuntimeError(f"the source must have shape {shape}, but has {source.shape}")
+    return index.reshape([count if each == dim else 1 for each in range(x.ndim)]).expand(shape)
+
+
+def _mask(mask: Tensor) -> Tensor:
+    if require_tensor(mask).dtype is not dtypes.bool_:
+        raise RuntimeError(f"the mask must be a tensor of bools, not of {mask.dtype}")
+    return mask

@@ -14,8 +14,7 @@ from autograd_lib.dtypes import dtype_of_number
 from autograd_lib.ops.arithmetic import add, div, mul, sub
 from autograd_lib.ops.broadcasting import require_expandable, result_shape, summed_to
 from autograd_lib.ops.casting import cast, clone, constant, promote, require_same_device
-from autograd_lib.ops.indexing import put_at, view_at
-from autograd_lib.ops.indices import parse_index
+from autograd_lib.ops.indexing import parse_index, put_at, view_at
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Number, Operand, Tensor
 

@@ -1,21 +1,64 @@
-"""Joining tensors, and cutting them apart."""
+"""Joining tensors, and splitting them."""
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
 
 import numpy as np
 
 from autograd_lib._swaps import references_run
-from autograd_lib.autograd.views import is_data
+from autograd_lib.autograd.function import Function
+from autograd_lib.autograd.grad_mode import mode
+from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import promote_types
 from autograd_lib.ops.casting import cast, require_same_device
-from autograd_lib.ops.cutting import Split, Unbind, cut
+from autograd_lib.ops.indexing import RawIndex, Slice
 from autograd_lib.ops.op import Context, Op
+from autograd_lib.ops.reshaping import atleast_1d, atleast_2d, atleast_3d, meshgrid
 from autograd_lib.shapes import wrap_dim
 from autograd_lib.tensors import Tensor, wrap
+
+Join = Callable[[Sequence[Tensor]], Tensor]
+
+
+class Split(Function):
+    """Views that share one node, so that their gradients are joined once.
+
+    The gradient of a lone slice is as large as the whole. A loop over n time steps would add up n
+    of those, in quadratic time.
+    """
+
+    label = "SplitBackward0"
+
+    @staticmethod
+    def forward(
+        ctx: Context, x: Tensor, indices: Sequence[RawIndex], join: Join
+    ) -> tuple[Tensor, ...]:
+        ctx.join = join
+        return tuple([Slice.apply(x, index=index) for index in indices])
+
+    @staticmethod
+    def backward(ctx: Context, *grads: Tensor) -> tuple[Tensor, None, None]:
+        return ctx.join(grads), None, None
+
+
+class Unbind(Split):
+    """A `Split` whose parts lose the dimension that was cut."""
+
+    label = "UnbindBackward0"
+
+
+def cut(x: Tensor, op: type[Split], indices: Sequence[RawIndex], join: Join) -> tuple[Tensor, ...]:
+    """Return the view `x[index]` for each of `indices`. `join` must put such parts together."""
+    if not (mode.recording and x.requires_grad):
+        return tuple([Slice.apply(x, index=index) for index in indices])
+    parts = op.apply(x, indices, join)
+    for part, index in zip(parts, indices, strict=True):
+        part._origin = view_origin(x, Slice, {"index": index})
+    return parts
+
 
 _STACK_PIECES = frozenset(["tensors-stack", "tensors-squeeze"])
 
@@ -140,3 +183,64 @@ def _length(x: Tensor, dim: int) -> int:
     if x.ndim == 0:
         raise RuntimeError("a zero-dimensional tensor cannot be cut")
     return x.size(dim)
+
+
+def hstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join vectors end to end, or matrices side by side."""
+    parts = [atleast_1d(x) for x in tensors]
+    return cat(parts, 1 if parts and parts[0].ndim > 1 else 0)
+
+
+def vstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join rows or matrices, one below the other."""
+    return cat([atleast_2d(x) for x in tensors], 0)
+
+
+def dstack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join tensors along the third dimension, as the colours of a picture are."""
+    return cat([atleast_3d(x) for x in tensors], 2)
+
+
+def column_stack(tensors: Sequence[Tensor]) -> Tensor:
+    """Join matrices side by side. A vector counts as a column."""
+    return cat([x if x.ndim > 1 else atleast_2d(x).t() for x in tensors], 1)
+
+
+def tensor_split(
+    x: Tensor, indices_or_sections: int | Sequence[int] | Tensor, dim: int = 0
+) -> tuple[Tensor, ...]:
+    """Cut `x` at the listed indices, or into that many views of nearly the same size."""
+    cuts = indices_or_sections
+    cuts = cuts.tolist() if isinstance(cuts, Tensor) else cuts
+    if x.ndim == 0 or (isinstance(cuts, int) and cuts <= 0):
+        raise RuntimeError(f"cannot cut a tensor of shape {x.shape} into {cuts} parts")
+    if isinstance(cuts, int):
+        size, longer = divmod(x.size(dim), cuts)
+        cuts = [part * size + min(part, longer) for part in range(1, cuts)]
+    before = (slice(None),) * wrap_dim(dim, x.ndim)
+    return tuple(x[(*before, slice(*ends))] for ends in pairwise([0, *cuts, None]))
+
+
+def hsplit(x: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """Undo `hstack`: cut at the listed columns, or into that many equal views."""
+    return _split_evenly(x, indices_or_sections, 1 if x.ndim > 1 else 0)
+
+
+def vsplit(x: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
+    """Undo `vstack`: cut at the listed rows, or into that many equal views."""
+    if x.ndim < 2:
+        raise RuntimeError(f"vsplit() needs at least 2 dimensions, but got shape {x.shape}")
+    return _split_evenly(x, indices_or_sections, 0)
+
+
+def _split_evenly(x: Tensor, cuts: int | Sequence[int], dim: int) -> tuple[Tensor, ...]:
+    parts = tensor_split(x, cuts, dim)
+    if isinstance(cuts, int) and x.size(dim) % cuts:
+        raise RuntimeError(f"a size of {x.size(dim)} is not divisible by {cuts}")
+    return parts
+
+
+def cartesian_prod(*tensors: Tensor) -> Tensor:
+    """Return a row for each way to choose one element from every vector."""
+    columns = [grid.flatten() for grid in meshgrid(*tensors)]
+    return stack(columns, 1) if len(columns) > 1 else columns[0]

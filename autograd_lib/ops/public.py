@@ -1,53 +1,32 @@
 """The ops that are offered as `torch.name`, and the file in which each is written."""
 
-from autograd_lib.ops.activations import relu, sigmoid, tanh
-from autograd_lib.ops.arithmetic import add, addcdiv, addcmul, div, lerp, mul, neg, sub
-from autograd_lib.ops.arranging import (
-    atleast_1d,
-    atleast_2d,
-    atleast_3d,
-    broadcast_shapes,
-    broadcast_tensors,
-    cartesian_prod,
-    fliplr,
-    flipud,
-    meshgrid,
-    movedim,
-    ravel,
-    repeat_interleave,
-    roll,
-    rot90,
-    tile,
-    unflatten,
-)
-from autograd_lib.ops.blocks import (
-    column_stack,
-    dstack,
-    hsplit,
-    hstack,
-    tensor_split,
-    vsplit,
-    vstack,
+from autograd_lib.ops.activations import log_softmax, relu, sigmoid, softmax, tanh
+from autograd_lib.ops.arithmetic import (
+    add,
+    addcdiv,
+    addcmul,
+    div,
+    lerp,
+    mul,
+    neg,
+    power,
+    reciprocal,
+    rsqrt,
+    sqrt,
+    square,
+    sub,
 )
 from autograd_lib.ops.broadcasting import broadcast_to
 from autograd_lib.ops.casting import clone
-from autograd_lib.ops.choosing import (
-    clamp,
-    clamp_max,
-    clamp_min,
-    masked_fill,
-    maximum,
-    minimum,
-    tril,
-    triu,
-    where,
-)
 from autograd_lib.ops.comparisons import (
     allclose,
     bitwise_and,
     bitwise_not,
     bitwise_or,
     bitwise_xor,
+    clamp,
+    clamp_max,
+    clamp_min,
     eq,
     equal,
     ge,
@@ -62,49 +41,137 @@ from autograd_lib.ops.comparisons import (
     logical_or,
     logical_xor,
     lt,
+    masked_fill,
+    maximum,
+    minimum,
     ne,
+    tril,
+    triu,
+    where,
 )
-from autograd_lib.ops.contractions import addmm, addmv, baddbmm, cross, inner, kron, tensordot
-from autograd_lib.ops.counting import (
-    argwhere,
-    bincount,
-    bucketize,
-    count_nonzero,
-    histc,
-    isin,
-    searchsorted,
-    unique,
-)
-from autograd_lib.ops.diagonals import diag, diag_embed, diagonal, trace, tril_indices, triu_indices
 from autograd_lib.ops.einsum import einsum
-from autograd_lib.ops.elementwise import cos, exp, exp2, expm1, log, log1p, log2, log10, sin, tan
-from autograd_lib.ops.extremes import (
-    amax,
-    amin,
-    aminmax,
-    argmax,
-    argmin,
-    argsort,
-    reduce_max,
-    reduce_min,
-    sort,
-    topk,
+from autograd_lib.ops.elementwise import (
+    acos,
+    acosh,
+    asin,
+    asinh,
+    atan,
+    atan2,
+    atanh,
+    cos,
+    cosh,
+    deg2rad,
+    exp,
+    exp2,
+    expm1,
+    hypot,
+    log,
+    log1p,
+    log2,
+    log10,
+    rad2deg,
+    sin,
+    sinh,
+    tan,
 )
-from autograd_lib.ops.indexing import gather, index_put, index_select, nonzero, scatter, scatter_add
-from autograd_lib.ops.inverses import det, inverse
-from autograd_lib.ops.joining import cat, chunk, narrow, split, unbind
+from autograd_lib.ops.indexing import (
+    gather,
+    index_add,
+    index_copy,
+    index_fill,
+    index_put,
+    index_select,
+    masked_scatter,
+    masked_select,
+    nonzero,
+    scatter,
+    scatter_add,
+    select,
+    take,
+    take_along_dim,
+)
+from autograd_lib.ops.joining import (
+    cartesian_prod,
+    cat,
+    chunk,
+    column_stack,
+    dstack,
+    hsplit,
+    hstack,
+    narrow,
+    split,
+    tensor_split,
+    unbind,
+    vsplit,
+    vstack,
+)
 from autograd_lib.ops.joining import stack_or_copy as stack
-from autograd_lib.ops.layouts import channels_last, contiguous_format, preserve_format
-from autograd_lib.ops.matrices import bmm, dot, matmul, mm, mv, outer
-from autograd_lib.ops.powers import power, reciprocal, rsqrt, sqrt, square
+from autograd_lib.ops.linalg import (
+    det,
+    diag,
+    diag_embed,
+    diagonal,
+    inverse,
+    trace,
+    tril_indices,
+    triu_indices,
+)
+from autograd_lib.ops.matmul import (
+    addmm,
+    addmv,
+    baddbmm,
+    bmm,
+    cross,
+    dot,
+    inner,
+    kron,
+    matmul,
+    mm,
+    mv,
+    outer,
+    tensordot,
+)
+from autograd_lib.ops.reductions import (
+    cummax,
+    cummin,
+    cumprod,
+    cumsum,
+    diff,
+    mean,
+    norm,
+    prod,
+    reduce_all,
+    reduce_any,
+    reduce_sum,
+    std,
+    var,
+)
 from autograd_lib.ops.reshaping import (
+    atleast_1d,
+    atleast_2d,
+    atleast_3d,
+    broadcast_shapes,
+    broadcast_tensors,
+    channels_last,
+    contiguous_format,
     flatten,
     flip,
+    fliplr,
+    flipud,
+    meshgrid,
+    movedim,
     permute,
+    preserve_format,
+    ravel,
+    repeat_interleave,
     reshape,
+    roll,
+    rot90,
     squeeze,
     t,
+    tile,
     transpose,
+    unflatten,
     unsqueeze,
 )
 from autograd_lib.ops.rounding import (
@@ -119,47 +186,40 @@ from autograd_lib.ops.rounding import (
     sign,
     trunc,
 )
-from autograd_lib.ops.scans import cummax, cummin, cumprod, diff, prod
-from autograd_lib.ops.selecting import (
-    index_add,
-    index_copy,
-    index_fill,
-    masked_scatter,
-    masked_select,
-    select,
-    take,
-    take_along_dim,
+from autograd_lib.ops.sorting import (
+    amax,
+    amin,
+    aminmax,
+    argmax,
+    argmin,
+    argsort,
+    reduce_max,
+    reduce_min,
+    sort,
+    topk,
 )
-from autograd_lib.ops.softmax import log_softmax, softmax
 from autograd_lib.ops.special import erf, erfc, logaddexp, logit, logsumexp, nan_to_num, xlogy
 from autograd_lib.ops.statistics import (
+    argwhere,
+    bincount,
+    bucketize,
     cdist,
     corrcoef,
+    count_nonzero,
     cov,
     dist,
+    histc,
+    isin,
     kthvalue,
     median,
     mode,
     nanmean,
     nansum,
     quantile,
+    searchsorted,
     std_mean,
+    unique,
     var_mean,
-)
-from autograd_lib.ops.sums import cumsum, mean, norm, reduce_all, reduce_any, reduce_sum, std, var
-from autograd_lib.ops.trigonometry import (
-    acos,
-    acosh,
-    asin,
-    asinh,
-    atan,
-    atan2,
-    atanh,
-    cosh,
-    deg2rad,
-    hypot,
-    rad2deg,
-    sinh,
 )
 
 # PyTorch's names, several of which would hide a Python builtin in the file that defines them.

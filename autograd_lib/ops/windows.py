@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from autograd_lib._swaps import memoize
 from autograd_lib.devices import Array
-from autograd_lib.ops.choosing import where
+from autograd_lib.ops.comparisons import where
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Shape, as_ints
 from autograd_lib.tensors import Tensor, wrap

@@ -1,4 +1,4 @@
-"""Layer normalisation as one op. `nn/functional/layer_normalization.py` has the formula."""
+"""Layer normalisation as one op. `nn/functional/normalization.py` has the formula."""
 
 from autograd_lib.devices import Array
 from autograd_lib.ops.fused import Formula, Fused

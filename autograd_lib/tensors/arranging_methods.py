@@ -18,90 +18,90 @@ class ArrangingMethods:
     __slots__ = ()
 
     def roll(self: Tensor, shifts: int | Sequence[int], dims: Dims = None) -> Tensor:
-        return lib.ops.arranging.roll(self, shifts, dims)
+        return lib.ops.reshaping.roll(self, shifts, dims)
 
     def movedim(
         self: Tensor, source: int | Sequence[int], destination: int | Sequence[int]
     ) -> Tensor:
-        return lib.ops.arranging.movedim(self, source, destination)
+        return lib.ops.reshaping.movedim(self, source, destination)
 
     @pytorch_keywords
     def unflatten(self: Tensor, dim: int, sizes: Sequence[int]) -> Tensor:
-        return lib.ops.arranging.unflatten(self, dim, sizes)
+        return lib.ops.reshaping.unflatten(self, dim, sizes)
 
     def ravel(self: Tensor) -> Tensor:
-        return lib.ops.arranging.ravel(self)
+        return lib.ops.reshaping.ravel(self)
 
     def fliplr(self: Tensor) -> Tensor:
-        return lib.ops.arranging.fliplr(self)
+        return lib.ops.reshaping.fliplr(self)
 
     def flipud(self: Tensor) -> Tensor:
-        return lib.ops.arranging.flipud(self)
+        return lib.ops.reshaping.flipud(self)
 
     def rot90(self: Tensor, k: int = 1, dims: Sequence[int] = (0, 1)) -> Tensor:
-        return lib.ops.arranging.rot90(self, k, dims)
+        return lib.ops.reshaping.rot90(self, k, dims)
 
     @pytorch_keywords
     def tile(self: Tensor, *dims: Any) -> Tensor:
-        return lib.ops.arranging.tile(self, *dims)
+        return lib.ops.reshaping.tile(self, *dims)
 
     @pytorch_keywords
     def repeat_interleave(self: Tensor, repeats: int | Tensor, dim: int | None = None) -> Tensor:
-        return lib.ops.arranging.repeat_interleave(self, repeats, dim)
+        return lib.ops.reshaping.repeat_interleave(self, repeats, dim)
 
     def unfold(self: Tensor, dimension: int, size: int, step: int) -> Tensor:
-        return lib.ops.arranging.unfold(self, dimension, size, step)
+        return lib.ops.reshaping.unfold(self, dimension, size, step)
 
     @pytorch_keywords
     def tensor_split(
         self: Tensor, indices_or_sections: int | Sequence[int] | Tensor, dim: int = 0
     ) -> tuple[Tensor, ...]:
-        return lib.ops.blocks.tensor_split(self, indices_or_sections, dim)
+        return lib.ops.joining.tensor_split(self, indices_or_sections, dim)
 
     def hsplit(self: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
-        return lib.ops.blocks.hsplit(self, indices_or_sections)
+        return lib.ops.joining.hsplit(self, indices_or_sections)
 
     def vsplit(self: Tensor, indices_or_sections: int | Sequence[int]) -> tuple[Tensor, ...]:
-        return lib.ops.blocks.vsplit(self, indices_or_sections)
+        return lib.ops.joining.vsplit(self, indices_or_sections)
 
     def diagonal(self: Tensor, offset: int = 0, dim1: int = 0, dim2: int = 1) -> Tensor:
-        return lib.ops.diagonals.diagonal(self, offset, dim1, dim2)
+        return lib.ops.linalg.diagonal(self, offset, dim1, dim2)
 
     def diag(self: Tensor, diagonal: int = 0) -> Tensor:
-        return lib.ops.diagonals.diag(self, diagonal)
+        return lib.ops.linalg.diag(self, diagonal)
 
     def diag_embed(self: Tensor, offset: int = 0, dim1: int = -2, dim2: int = -1) -> Tensor:
-        return lib.ops.diagonals.diag_embed(self, offset, dim1, dim2)
+        return lib.ops.linalg.diag_embed(self, offset, dim1, dim2)
 
     @pytorch_keywords
     def select(self: Tensor, dim: int, index: int) -> Tensor:
-        return lib.ops.selecting.select(self, dim, index)
+        return lib.ops.indexing.select(self, dim, index)
 
     def take(self: Tensor, index: Tensor) -> Tensor:
-        return lib.ops.selecting.take(self, index)
+        return lib.ops.indexing.take(self, index)
 
     @pytorch_keywords
     def take_along_dim(self: Tensor, indices: Tensor, dim: int | None = None) -> Tensor:
-        return lib.ops.selecting.take_along_dim(self, indices, dim)
+        return lib.ops.indexing.take_along_dim(self, indices, dim)
 
     def masked_select(self: Tensor, mask: Tensor) -> Tensor:
-        return lib.ops.selecting.masked_select(self, mask)
+        return lib.ops.indexing.masked_select(self, mask)
 
     def masked_scatter(self: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-        return lib.ops.selecting.masked_scatter(self, mask, source)
+        return lib.ops.indexing.masked_scatter(self, mask, source)
 
     @pytorch_keywords
     def index_add(
         self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1
     ) -> Tensor:
-        return lib.ops.selecting.index_add(self, dim, index, source, alpha=alpha)
+        return lib.ops.indexing.index_add(self, dim, index, source, alpha=alpha)
 
     @pytorch_keywords
     def index_copy(self: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
-        return lib.ops.selecting.index_copy(self, dim, index, source)
+        return lib.ops.indexing.index_copy(self, dim, index, source)
 
     @pytorch_keywords
     def index_fill(self: Tensor, dim: int, index: Tensor, value: Number | Tensor) -> Tensor:
-        return lib.ops.selecting.index_fill(self, dim, index, value)
+        return lib.ops.indexing.index_fill(self, dim, index, value)
 
     moveaxis = movedim

@@ -57,7 +57,7 @@ class InPlaceMethods:
         return lib.sampling.random_(self, low, to, generator=generator)
 
     def fill_diagonal_(self: Tensor, fill_value: Number) -> Tensor:
-        return lib.ops.diagonals.fill_diagonal_(self, fill_value)
+        return lib.ops.linalg.fill_diagonal_(self, fill_value)
 
     def squeeze_(self: Tensor, dim: Dims = None) -> Tensor:
         return lib.ops.inplace.reshape_in_place(lib.ops.reshaping.squeeze, self, dim)
@@ -107,19 +107,19 @@ class InPlaceMethods:
         return self._in_place(lib.ops.arithmetic.lerp, end, weight)
 
     def pow_(self: Tensor, exponent: Operand) -> Tensor:
-        return self._in_place(lib.ops.powers.power, exponent)
+        return self._in_place(lib.ops.arithmetic.power, exponent)
 
     def square_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.powers.square)
+        return self._in_place(lib.ops.arithmetic.square)
 
     def sqrt_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.powers.sqrt)
+        return self._in_place(lib.ops.arithmetic.sqrt)
 
     def rsqrt_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.powers.rsqrt)
+        return self._in_place(lib.ops.arithmetic.rsqrt)
 
     def reciprocal_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.powers.reciprocal)
+        return self._in_place(lib.ops.arithmetic.reciprocal)
 
     def exp_(self: Tensor) -> Tensor:
         return self._in_place(lib.ops.elementwise.exp)
@@ -167,18 +167,18 @@ class InPlaceMethods:
         return self._in_place(lib.ops.rounding.remainder, other)
 
     def clamp_(self: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
-        return self._in_place(lib.ops.choosing.clamp, min, max)
+        return self._in_place(lib.ops.comparisons.clamp, min, max)
 
     clip_ = clamp_
 
     def masked_fill_(self: Tensor, mask: Tensor, value: Number | Tensor) -> Tensor:
-        return self._in_place(lib.ops.choosing.masked_fill, mask, value)
+        return self._in_place(lib.ops.comparisons.masked_fill, mask, value)
 
     def tril_(self: Tensor, diagonal: int = 0) -> Tensor:
-        return self._in_place(lib.ops.choosing.tril, diagonal)
+        return self._in_place(lib.ops.comparisons.tril, diagonal)
 
     def triu_(self: Tensor, diagonal: int = 0) -> Tensor:
-        return self._in_place(lib.ops.choosing.triu, diagonal)
+        return self._in_place(lib.ops.comparisons.triu, diagonal)
 
     def scatter_(
         self: Tensor,

@@ -16,40 +16,40 @@ class InPlaceSpecialMethods:
     __slots__ = ()
 
     def asin_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.asin)
+        return self._in_place(lib.ops.elementwise.asin)
 
     def acos_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.acos)
+        return self._in_place(lib.ops.elementwise.acos)
 
     def atan_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.atan)
+        return self._in_place(lib.ops.elementwise.atan)
 
     def sinh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.sinh)
+        return self._in_place(lib.ops.elementwise.sinh)
 
     def cosh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.cosh)
+        return self._in_place(lib.ops.elementwise.cosh)
 
     def asinh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.asinh)
+        return self._in_place(lib.ops.elementwise.asinh)
 
     def acosh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.acosh)
+        return self._in_place(lib.ops.elementwise.acosh)
 
     def atanh_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.atanh)
+        return self._in_place(lib.ops.elementwise.atanh)
 
     def atan2_(self: Tensor, other: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.atan2, other)
+        return self._in_place(lib.ops.elementwise.atan2, other)
 
     def hypot_(self: Tensor, other: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.hypot, other)
+        return self._in_place(lib.ops.elementwise.hypot, other)
 
     def deg2rad_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.deg2rad)
+        return self._in_place(lib.ops.elementwise.deg2rad)
 
     def rad2deg_(self: Tensor) -> Tensor:
-        return self._in_place(lib.ops.trigonometry.rad2deg)
+        return self._in_place(lib.ops.elementwise.rad2deg)
 
     def exp2_(self: Tensor) -> Tensor:
         return self._in_place(lib.ops.elementwise.exp2)
@@ -67,10 +67,10 @@ class InPlaceSpecialMethods:
         return self._in_place(lib.ops.comparisons.logical_xor, other)
 
     def clamp_min_(self: Tensor, min: Operand) -> Tensor:
-        return self._in_place(lib.ops.choosing.clamp_min, min)
+        return self._in_place(lib.ops.comparisons.clamp_min, min)
 
     def clamp_max_(self: Tensor, max: Operand) -> Tensor:
-        return self._in_place(lib.ops.choosing.clamp_max, max)
+        return self._in_place(lib.ops.comparisons.clamp_max, max)
 
     def erf_(self: Tensor) -> Tensor:
         return self._in_place(lib.ops.special.erf)
@@ -105,39 +105,39 @@ class InPlaceSpecialMethods:
         return self._in_place(lib.ops.elementwise.log10)
 
     def cumsum_(self: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-        return self._in_place(lib.ops.sums.cumsum, dim, dtype=dtype)
+        return self._in_place(lib.ops.reductions.cumsum, dim, dtype=dtype)
 
     def cumprod_(self: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-        return self._in_place(lib.ops.scans.cumprod, dim, dtype=dtype)
+        return self._in_place(lib.ops.reductions.cumprod, dim, dtype=dtype)
 
     def addmm_(
         self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return self._in_place(lib.ops.contractions.addmm, mat1, mat2, beta=beta, alpha=alpha)
+        return self._in_place(lib.ops.matmul.addmm, mat1, mat2, beta=beta, alpha=alpha)
 
     def addmv_(
         self: Tensor, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return self._in_place(lib.ops.contractions.addmv, mat, vec, beta=beta, alpha=alpha)
+        return self._in_place(lib.ops.matmul.addmv, mat, vec, beta=beta, alpha=alpha)
 
     def baddbmm_(
         self: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return self._in_place(lib.ops.contractions.baddbmm, batch1, batch2, beta=beta, alpha=alpha)
+        return self._in_place(lib.ops.matmul.baddbmm, batch1, batch2, beta=beta, alpha=alpha)
 
     def masked_scatter_(self: Tensor, mask: Tensor, source: Tensor) -> Tensor:
-        return self._in_place(lib.ops.selecting.masked_scatter, mask, source)
+        return self._in_place(lib.ops.indexing.masked_scatter, mask, source)
 
     def index_add_(
         self: Tensor, dim: int, index: Tensor, source: Tensor, *, alpha: Number = 1
     ) -> Tensor:
-        return self._in_place(lib.ops.selecting.index_add, dim, index, source, alpha=alpha)
+        return self._in_place(lib.ops.indexing.index_add, dim, index, source, alpha=alpha)
 
     def index_copy_(self: Tensor, dim: int, index: Tensor, source: Tensor) -> Tensor:
-        return self._in_place(lib.ops.selecting.index_copy, dim, index, source)
+        return self._in_place(lib.ops.indexing.index_copy, dim, index, source)
 
     def index_fill_(self: Tensor, dim: int, index: Tensor, value: Number | Tensor) -> Tensor:
-        return self._in_place(lib.ops.selecting.index_fill, dim, index, value)
+        return self._in_place(lib.ops.indexing.index_fill, dim, index, value)
 
     def eq_(self: Tensor, other: Operand) -> Tensor:
         return self._in_place(lib.ops.comparisons.eq, other)

@@ -41,19 +41,19 @@ class MathMethods:
         return lib.ops.arithmetic.lerp(self, end, weight)
 
     def pow(self: Tensor, exponent: Operand) -> Tensor:
-        return lib.ops.powers.power(self, exponent)
+        return lib.ops.arithmetic.power(self, exponent)
 
     def square(self: Tensor) -> Tensor:
-        return lib.ops.powers.square(self)
+        return lib.ops.arithmetic.square(self)
 
     def sqrt(self: Tensor) -> Tensor:
-        return lib.ops.powers.sqrt(self)
+        return lib.ops.arithmetic.sqrt(self)
 
     def rsqrt(self: Tensor) -> Tensor:
-        return lib.ops.powers.rsqrt(self)
+        return lib.ops.arithmetic.rsqrt(self)
 
     def reciprocal(self: Tensor) -> Tensor:
-        return lib.ops.powers.reciprocal(self)
+        return lib.ops.arithmetic.reciprocal(self)
 
     def exp(self: Tensor) -> Tensor:
         return lib.ops.elementwise.exp(self)
@@ -90,11 +90,11 @@ class MathMethods:
 
     @pytorch_keywords
     def softmax(self: Tensor, dim: int, dtype: lib.dtype | None = None) -> Tensor:
-        return lib.ops.softmax.softmax(self, dim, dtype)
+        return lib.ops.activations.softmax(self, dim, dtype)
 
     @pytorch_keywords
     def log_softmax(self: Tensor, dim: int, dtype: lib.dtype | None = None) -> Tensor:
-        return lib.ops.softmax.log_softmax(self, dim, dtype)
+        return lib.ops.activations.log_softmax(self, dim, dtype)
 
     def tanh(self: Tensor) -> Tensor:
         return lib.ops.activations.tanh(self)
@@ -121,43 +121,43 @@ class MathMethods:
         return lib.ops.rounding.remainder(self, other)
 
     def clamp(self: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
-        return lib.ops.choosing.clamp(self, min, max)
+        return lib.ops.comparisons.clamp(self, min, max)
 
     def maximum(self: Tensor, other: Operand) -> Tensor:
-        return lib.ops.choosing.maximum(self, other)
+        return lib.ops.comparisons.maximum(self, other)
 
     def minimum(self: Tensor, other: Operand) -> Tensor:
-        return lib.ops.choosing.minimum(self, other)
+        return lib.ops.comparisons.minimum(self, other)
 
     def masked_fill(self: Tensor, mask: Tensor, value: Number | Tensor) -> Tensor:
-        return lib.ops.choosing.masked_fill(self, mask, value)
+        return lib.ops.comparisons.masked_fill(self, mask, value)
 
     def tril(self: Tensor, diagonal: int = 0) -> Tensor:
-        return lib.ops.choosing.tril(self, diagonal)
+        return lib.ops.comparisons.tril(self, diagonal)
 
     def triu(self: Tensor, diagonal: int = 0) -> Tensor:
-        return lib.ops.choosing.triu(self, diagonal)
+        return lib.ops.comparisons.triu(self, diagonal)
 
     def matmul(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.matrices.matmul(self, other)
+        return lib.ops.matmul.matmul(self, other)
 
     def dot(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.matrices.dot(self, other)
+        return lib.ops.matmul.dot(self, other)
 
     def mv(self: Tensor, vec: Tensor) -> Tensor:
-        return lib.ops.matrices.mv(self, vec)
+        return lib.ops.matmul.mv(self, vec)
 
     def mm(self: Tensor, mat2: Tensor) -> Tensor:
-        return lib.ops.matrices.mm(self, mat2)
+        return lib.ops.matmul.mm(self, mat2)
 
     def bmm(self: Tensor, mat2: Tensor) -> Tensor:
-        return lib.ops.matrices.bmm(self, mat2)
+        return lib.ops.matmul.bmm(self, mat2)
 
     def outer(self: Tensor, vec2: Tensor) -> Tensor:
-        return lib.ops.matrices.outer(self, vec2)
+        return lib.ops.matmul.outer(self, vec2)
 
     def where(self: Tensor, condition: Tensor, other: Operand) -> Tensor:
-        return lib.ops.choosing.where(condition, self, other)
+        return lib.ops.comparisons.where(condition, self, other)
 
     def bernoulli(self: Tensor, *, generator: Generator | None = None) -> Tensor:
         return lib.bernoulli(self, generator=generator)

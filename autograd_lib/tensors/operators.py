@@ -74,13 +74,13 @@ class Operators:
         return self._in_place(lib.ops.rounding.remainder, other)
 
     def __pow__(self: Tensor, other: Operand) -> Tensor:
-        return lib.ops.powers.power(self, other)
+        return lib.ops.arithmetic.power(self, other)
 
     def __rpow__(self: Tensor, other: Operand) -> Tensor:
-        return lib.ops.powers.power(other, self)
+        return lib.ops.arithmetic.power(other, self)
 
     def __ipow__(self: Tensor, other: Operand) -> Tensor:
-        return self._in_place(lib.ops.powers.power, other)
+        return self._in_place(lib.ops.arithmetic.power, other)
 
     def __and__(self: Tensor, other: Operand) -> Tensor:
         return lib.ops.comparisons.bitwise_and(self, other)
@@ -110,12 +110,12 @@ class Operators:
         return self._in_place(lib.ops.comparisons.bitwise_xor, other)
 
     def __matmul__(self: Tensor, other: Tensor | np.ndarray) -> Tensor:
-        return lib.ops.matrices.matmul(
+        return lib.ops.matmul.matmul(
             self, lib.tensor(other) if isinstance(other, np.ndarray) else other
         )
 
     def __rmatmul__(self: Tensor, other: np.ndarray) -> Tensor:
-        return lib.ops.matrices.matmul(
+        return lib.ops.matmul.matmul(
             lib.tensor(other) if isinstance(other, np.ndarray) else other, self
         )
 

@@ -11,7 +11,7 @@ from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims
 
 if TYPE_CHECKING:
-    from autograd_lib.ops.extremes import MinAndMax, ValuesAndIndices
+    from autograd_lib.ops.sorting import MinAndMax, ValuesAndIndices
     from autograd_lib.tensors import Operand, Tensor
 
 
@@ -22,17 +22,17 @@ class ReductionMethods:
     def sum(
         self: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
     ) -> Tensor:
-        return lib.ops.sums.reduce_sum(self, dim, keepdim, dtype=dtype)
+        return lib.ops.reductions.reduce_sum(self, dim, keepdim, dtype=dtype)
 
     @pytorch_keywords
     def cumsum(self: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-        return lib.ops.sums.cumsum(self, dim, dtype=dtype)
+        return lib.ops.reductions.cumsum(self, dim, dtype=dtype)
 
     @pytorch_keywords
     def mean(
         self: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
     ) -> Tensor:
-        return lib.ops.sums.mean(self, dim, keepdim, dtype=dtype)
+        return lib.ops.reductions.mean(self, dim, keepdim, dtype=dtype)
 
     @pytorch_keywords
     def var(
@@ -43,7 +43,7 @@ class ReductionMethods:
         *,
         correction: float | None = None,
     ) -> Tensor:
-        return lib.ops.sums.var(self, dim, unbiased, keepdim, correction=correction)
+        return lib.ops.reductions.var(self, dim, unbiased, keepdim, correction=correction)
 
     @pytorch_keywords
     def std(
@@ -54,7 +54,7 @@ class ReductionMethods:
         *,
         correction: float | None = None,
     ) -> Tensor:
-        return lib.ops.sums.std(self, dim, unbiased, keepdim, correction=correction)
+        return lib.ops.reductions.std(self, dim, unbiased, keepdim, correction=correction)
 
     @pytorch_keywords
     def norm(
@@ -65,61 +65,61 @@ class ReductionMethods:
         *,
         dtype: dtypes.dtype | None = None,
     ) -> Tensor:
-        return lib.ops.sums.norm(self, p, dim, keepdim, dtype=dtype)
+        return lib.ops.reductions.norm(self, p, dim, keepdim, dtype=dtype)
 
     @pytorch_keywords
     def any(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.sums.reduce_any(self, dim, keepdim)
+        return lib.ops.reductions.reduce_any(self, dim, keepdim)
 
     @pytorch_keywords
     def all(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.sums.reduce_all(self, dim, keepdim)
+        return lib.ops.reductions.reduce_all(self, dim, keepdim)
 
     @pytorch_keywords
     def max(self: Tensor, dim: int | Tensor | None = None, keepdim: bool = False) -> Any:
-        return lib.ops.extremes.reduce_max(self, dim, keepdim)
+        return lib.ops.sorting.reduce_max(self, dim, keepdim)
 
     @pytorch_keywords
     def min(self: Tensor, dim: int | Tensor | None = None, keepdim: bool = False) -> Any:
-        return lib.ops.extremes.reduce_min(self, dim, keepdim)
+        return lib.ops.sorting.reduce_min(self, dim, keepdim)
 
     @pytorch_keywords
     def amax(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.extremes.amax(self, dim, keepdim)
+        return lib.ops.sorting.amax(self, dim, keepdim)
 
     @pytorch_keywords
     def amin(self: Tensor, dim: Dims = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.extremes.amin(self, dim, keepdim)
+        return lib.ops.sorting.amin(self, dim, keepdim)
 
     @pytorch_keywords
     def aminmax(self: Tensor, *, dim: int | None = None, keepdim: bool = False) -> MinAndMax:
-        return lib.ops.extremes.aminmax(self, dim=dim, keepdim=keepdim)
+        return lib.ops.sorting.aminmax(self, dim=dim, keepdim=keepdim)
 
     @pytorch_keywords
     def argmax(self: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.extremes.argmax(self, dim, keepdim)
+        return lib.ops.sorting.argmax(self, dim, keepdim)
 
     @pytorch_keywords
     def argmin(self: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-        return lib.ops.extremes.argmin(self, dim, keepdim)
+        return lib.ops.sorting.argmin(self, dim, keepdim)
 
     @pytorch_keywords
     def argsort(
         self: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
     ) -> Tensor:
-        return lib.ops.extremes.argsort(self, dim, descending, stable=stable)
+        return lib.ops.sorting.argsort(self, dim, descending, stable=stable)
 
     @pytorch_keywords
     def sort(
         self: Tensor, dim: int = -1, descending: bool = False, *, stable: bool = False
     ) -> ValuesAndIndices:
-        return lib.ops.extremes.sort(self, dim, descending, stable=stable)
+        return lib.ops.sorting.sort(self, dim, descending, stable=stable)
 
     @pytorch_keywords
     def topk(
         self: Tensor, k: int, dim: int = -1, largest: bool = True, sorted: bool = True
     ) -> ValuesAndIndices:
-        return lib.ops.extremes.topk(self, k, dim, largest, sorted)
+        return lib.ops.sorting.topk(self, k, dim, largest, sorted)
 
     def eq(self: Tensor, other: Operand) -> Tensor:
         return lib.ops.comparisons.eq(self, other)

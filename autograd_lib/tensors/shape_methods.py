@@ -11,7 +11,7 @@ from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims, Shape, wrap_dim
 
 if TYPE_CHECKING:
-    from autograd_lib.ops.layouts import MemoryFormat
+    from autograd_lib.ops.reshaping import MemoryFormat
     from autograd_lib.tensors import Number, Operand, Tensor
 
 
@@ -66,12 +66,12 @@ class ShapeMethods:
     def is_contiguous(self: Tensor, *, memory_format: MemoryFormat | None = None) -> bool:
         if memory_format is None:
             return lib.ops.reshaping.is_contiguous(self)
-        return lib.ops.layouts.is_stored_as(self, memory_format)
+        return lib.ops.reshaping.is_stored_as(self, memory_format)
 
     def contiguous(self: Tensor, *, memory_format: MemoryFormat | None = None) -> Tensor:
         if memory_format is None:
             return lib.ops.reshaping.contiguous(self)
-        return lib.ops.layouts.store_as(self, memory_format)
+        return lib.ops.reshaping.store_as(self, memory_format)
 
     def view(self: Tensor, *shape: Any) -> Tensor:
         return lib.ops.reshaping.view(self, *shape)

@@ -16,40 +16,40 @@ class SpecialMethods:
     __slots__ = ()
 
     def asin(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.asin(self)
+        return lib.ops.elementwise.asin(self)
 
     def acos(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.acos(self)
+        return lib.ops.elementwise.acos(self)
 
     def atan(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.atan(self)
+        return lib.ops.elementwise.atan(self)
 
     def sinh(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.sinh(self)
+        return lib.ops.elementwise.sinh(self)
 
     def cosh(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.cosh(self)
+        return lib.ops.elementwise.cosh(self)
 
     def asinh(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.asinh(self)
+        return lib.ops.elementwise.asinh(self)
 
     def acosh(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.acosh(self)
+        return lib.ops.elementwise.acosh(self)
 
     def atanh(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.atanh(self)
+        return lib.ops.elementwise.atanh(self)
 
     def atan2(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.trigonometry.atan2(self, other)
+        return lib.ops.elementwise.atan2(self, other)
 
     def hypot(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.trigonometry.hypot(self, other)
+        return lib.ops.elementwise.hypot(self, other)
 
     def deg2rad(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.deg2rad(self)
+        return lib.ops.elementwise.deg2rad(self)
 
     def rad2deg(self: Tensor) -> Tensor:
-        return lib.ops.trigonometry.rad2deg(self)
+        return lib.ops.elementwise.rad2deg(self)
 
     def exp2(self: Tensor) -> Tensor:
         return lib.ops.elementwise.exp2(self)
@@ -67,10 +67,10 @@ class SpecialMethods:
         return lib.ops.comparisons.logical_xor(self, other)
 
     def clamp_min(self: Tensor, min: Operand) -> Tensor:
-        return lib.ops.choosing.clamp_min(self, min)
+        return lib.ops.comparisons.clamp_min(self, min)
 
     def clamp_max(self: Tensor, max: Operand) -> Tensor:
-        return lib.ops.choosing.clamp_max(self, max)
+        return lib.ops.comparisons.clamp_max(self, max)
 
     def erf(self: Tensor) -> Tensor:
         return lib.ops.special.erf(self)
@@ -98,35 +98,35 @@ class SpecialMethods:
     def addmm(
         self: Tensor, mat1: Tensor, mat2: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return lib.ops.contractions.addmm(self, mat1, mat2, beta=beta, alpha=alpha)
+        return lib.ops.matmul.addmm(self, mat1, mat2, beta=beta, alpha=alpha)
 
     def addmv(
         self: Tensor, mat: Tensor, vec: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return lib.ops.contractions.addmv(self, mat, vec, beta=beta, alpha=alpha)
+        return lib.ops.matmul.addmv(self, mat, vec, beta=beta, alpha=alpha)
 
     def baddbmm(
         self: Tensor, batch1: Tensor, batch2: Tensor, *, beta: Number = 1, alpha: Number = 1
     ) -> Tensor:
-        return lib.ops.contractions.baddbmm(self, batch1, batch2, beta=beta, alpha=alpha)
+        return lib.ops.matmul.baddbmm(self, batch1, batch2, beta=beta, alpha=alpha)
 
     def inner(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.contractions.inner(self, other)
+        return lib.ops.matmul.inner(self, other)
 
     def kron(self: Tensor, other: Tensor) -> Tensor:
-        return lib.ops.contractions.kron(self, other)
+        return lib.ops.matmul.kron(self, other)
 
     @pytorch_keywords
     def cross(self: Tensor, other: Tensor, dim: int | None = None) -> Tensor:
-        return lib.ops.contractions.cross(self, other, dim)
+        return lib.ops.matmul.cross(self, other, dim)
 
     def inverse(self: Tensor) -> Tensor:
-        return lib.ops.inverses.inverse(self)
+        return lib.ops.linalg.inverse(self)
 
     def det(self: Tensor) -> Tensor:
-        return lib.ops.inverses.det(self)
+        return lib.ops.linalg.det(self)
 
     def trace(self: Tensor) -> Tensor:
-        return lib.ops.diagonals.trace(self)
+        return lib.ops.linalg.trace(self)
 
     arcsin, arccos, arctan, arctan2 = asin, acos, atan, atan2

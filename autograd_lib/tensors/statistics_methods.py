@@ -11,7 +11,7 @@ from autograd_lib.keywords import pytorch_keywords
 from autograd_lib.shapes import Dims
 
 if TYPE_CHECKING:
-    from autograd_lib.ops.extremes import ValuesAndIndices
+    from autograd_lib.ops.sorting import ValuesAndIndices
     from autograd_lib.random import Generator
     from autograd_lib.tensors import Tensor
 
@@ -31,11 +31,11 @@ class StatisticsMethods:
         *,
         dtype: dtypes.dtype | None = None,
     ) -> Tensor:
-        return lib.ops.scans.prod(self, dim, keepdim, dtype=dtype)
+        return lib.ops.reductions.prod(self, dim, keepdim, dtype=dtype)
 
     @pytorch_keywords
     def cumprod(self: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
-        return lib.ops.scans.cumprod(self, dim, dtype=dtype)
+        return lib.ops.reductions.cumprod(self, dim, dtype=dtype)
 
     @pytorch_keywords
     def diff(
@@ -45,7 +45,7 @@ class StatisticsMethods:
         prepend: Tensor | None = None,
         append: Tensor | None = None,
     ) -> Tensor:
-        return lib.ops.scans.diff(self, n, dim, prepend, append)
+        return lib.ops.reductions.diff(self, n, dim, prepend, append)
 
     @pytorch_keywords
     def kthvalue(self: Tensor, k: int, dim: int = -1, keepdim: bool = False) -> ValuesAndIndices:
@@ -74,10 +74,10 @@ class StatisticsMethods:
 
     @pytorch_keywords
     def count_nonzero(self: Tensor, dim: Dims = None) -> Tensor:
-        return lib.ops.counting.count_nonzero(self, dim)
+        return lib.ops.statistics.count_nonzero(self, dim)
 
     def argwhere(self: Tensor) -> Tensor:
-        return lib.ops.counting.argwhere(self)
+        return lib.ops.statistics.argwhere(self)
 
     @pytorch_keywords
     def unique(
@@ -87,10 +87,10 @@ class StatisticsMethods:
         return_counts: bool = False,
         dim: int | None = None,
     ) -> Any:
-        return lib.ops.counting.unique(self, sorted, return_inverse, return_counts, dim)
+        return lib.ops.statistics.unique(self, sorted, return_inverse, return_counts, dim)
 
     def bincount(self: Tensor, weights: Tensor | None = None, minlength: int = 0) -> Tensor:
-        return lib.ops.counting.bincount(self, weights, minlength)
+        return lib.ops.statistics.bincount(self, weights, minlength)
 
     def multinomial(
         self: Tensor,
@@ -103,11 +103,11 @@ class StatisticsMethods:
 
     @pytorch_keywords
     def cummax(self: Tensor, dim: int) -> ValuesAndIndices:
-        return lib.ops.scans.cummax(self, dim)
+        return lib.ops.reductions.cummax(self, dim)
 
     @pytorch_keywords
     def cummin(self: Tensor, dim: int) -> ValuesAndIndices:
-        return lib.ops.scans.cummin(self, dim)
+        return lib.ops.reductions.cummin(self, dim)
 
     @pytorch_keywords
     def mode(self: Tensor, dim: int = -1, keepdim: bool = False) -> ValuesAndIndices:
@@ -120,4 +120,4 @@ class StatisticsMethods:
         return lib.ops.statistics.corrcoef(self)
 
     def histc(self: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
-        return lib.ops.counting.histc(self, bins, min, max)
+        return lib.ops.statistics.histc(self, bins, min, max)

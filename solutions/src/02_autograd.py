@@ -609,7 +609,7 @@ print("from shape (2, 1), right:", upstream.reshape(2, 1).expand(2, 2).tolist())
 # The rule needs none of the input's numbers, so `forward` saves only its shape, and how it was
 # summed:
 #
-# {{source autograd_lib.ops.sums:Sum.forward}}
+# {{source autograd_lib.ops.reductions:Sum.forward}}
 #
 # ### Exercise 7: Sum (9 points)
 #
@@ -678,7 +678,7 @@ print("each of the five, transposed:  ", tuple(batch.mT.shape))
 #
 # Turn everything into matrices, and one rule serves all cases. Here is the supplied `forward`:
 #
-# {{source autograd_lib.ops.matrices:MatMul.forward}}
+# {{source autograd_lib.ops.matmul:MatMul.forward}}
 #
 # ### Exercise 8: The matrix product (12 points)
 #
@@ -741,7 +741,7 @@ print("in a product:", (values * (values > 2)).tolist())
 # You can also choose with a mask: `torch.where(mask, a, b)` takes `a` where the mask is true, and
 # `b` elsewhere. Here is the supplied `forward`:
 #
-# {{source autograd_lib.ops.choosing:Clamp.forward}}
+# {{source autograd_lib.ops.comparisons:Clamp.forward}}
 #
 # ### Exercise 9: Clamp (5 points)
 #

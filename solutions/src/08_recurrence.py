@@ -186,7 +186,7 @@ pictures.unrolled(steps=4)
 #
 # The op's `forward` is supplied. It runs your `unroll`, and records no graph.
 #
-# {{source autograd_lib.nn.functional.through_time:TanhRnn.forward}}
+# {{source autograd_lib.nn.functional.rnn:TanhRnn.forward}}
 #
 # Write `backward`. `outputs` holds $h_1, \dots, h_T$, and `grad` holds $g_1, \dots, g_T$. Both have
 # the shape `(T, B, H)`, with $T \ge 1$. Python counts from 0, so `outputs[0]` is $h_1$.

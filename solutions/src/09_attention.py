@@ -375,7 +375,7 @@ print("size of the gradient by position:", [round(g, 2) for g in x.grad[0].norm(
 # $(-1, -1, 1, 1)$. We say that the vector is **standardised**. The layer then applies a learned
 # `weight` and `bias`. That part is supplied:
 #
-# {{source autograd_lib.nn.functional.layer_normalization:normalize_layer}}
+# {{source autograd_lib.nn.functional.normalization:normalize_layer}}
 #
 # You could write it in tensor operations, and let the engine find the gradient. But every step
 # would be a node that keeps its own tensors until the backward pass. This time you write one

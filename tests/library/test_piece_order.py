@@ -8,14 +8,14 @@ from autograd_lib.autograd import engine
 from autograd_lib.ops import (
     arithmetic,
     broadcasting,
-    choosing,
+    comparisons,
     elementwise,
-    extremes,
     indexing,
     inplace,
     joining,
-    matrices,
-    sums,
+    matmul,
+    reductions,
+    sorting,
 )
 
 # In the order of the lessons: the functions, and code that must work once they are written.
@@ -25,7 +25,7 @@ STEPS = [
     ([shapes.view_shape], "x.view(-1), x.t().reshape(4)"),
     ([shapes.squeeze_shape, shapes.unsqueeze_shape], "x.unsqueeze(0).squeeze()"),
     ([joining.stack], "torch.stack([x, x])"),
-    ([extremes.max_along], "x.max(0), x.min(1)"),
+    ([sorting.max_along], "x.max(0), x.min(1)"),
     ([shapes.matmul_shape], "x @ x"),
     ([inplace.write_in_place], "x.clone().mul_(2)"),
     ([numerical.numerical_gradient], "torch.numerical_gradient(torch.sum, x.detach())"),
@@ -37,9 +37,9 @@ STEPS = [
         [elementwise.Exp.backward, elementwise.Log.backward, elementwise.Sin.backward],
         "back(x.exp().log().sin())",
     ),
-    ([sums.Sum.backward], "x.mean(0).sum().backward()"),
-    ([matrices.MatMul.backward], "back(x @ x)"),
-    ([choosing.Clamp.backward], "back(x.clamp(min=0))"),
+    ([reductions.Sum.backward], "x.mean(0).sum().backward()"),
+    ([matmul.MatMul.backward], "back(x @ x)"),
+    ([comparisons.Clamp.backward], "back(x.clamp(min=0))"),
     ([indexing.Index.backward], "back(x[[0, 0]])"),
 ]
 

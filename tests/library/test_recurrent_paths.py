@@ -5,7 +5,7 @@ import pytest
 
 import autograd_lib as torch
 from autograd_lib import _swaps, nn
-from autograd_lib.nn.functional import sweeping
+from autograd_lib.nn.functional import rnn
 from autograd_lib.nn.utils.rnn import pack_padded_sequence
 
 
@@ -38,13 +38,13 @@ def test_both_paths_agree(kind, lengths, device, monkeypatch):
     ids=["another piece", "its own piece", "a later handout"],
 )
 def test_when_the_shortcut_is_taken(swapped, rewritten, fused, monkeypatch):
-    taken, apply = [], sweeping.Lstm.apply
+    taken, apply = [], rnn.Lstm.apply
 
     def noting(*inputs, **options):
         taken.append(True)
         return apply(*inputs, **options)
 
-    monkeypatch.setattr(sweeping.Lstm, "apply", noting)
+    monkeypatch.setattr(rnn.Lstm, "apply", noting)
     monkeypatch.setattr(_swaps, "swapped", swapped)
     monkeypatch.setattr(_swaps, "REWRITTEN", rewritten)
     nn.LSTM(2, 3)(torch.ones(4, 1, 2))

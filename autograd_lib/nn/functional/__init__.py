@@ -17,20 +17,38 @@ from autograd_lib.nn.functional.activations import (
     tanh,
 )
 from autograd_lib.nn.functional.attention import scaled_dot_product_attention
-from autograd_lib.nn.functional.classification import cross_entropy, nll_loss, one_hot
-from autograd_lib.nn.functional.convolution import conv1d, conv2d, fold, unfold
+from autograd_lib.nn.functional.convolution import (
+    conv1d,
+    conv2d,
+    conv_transpose1d,
+    conv_transpose2d,
+    fold,
+    unfold,
+)
+from autograd_lib.nn.functional.dropouts import dropout, dropout2d
+from autograd_lib.nn.functional.embeddings import embedding
 from autograd_lib.nn.functional.fused_dense import linear
-from autograd_lib.nn.functional.layer_normalization import layer_norm, rms_norm
-from autograd_lib.nn.functional.lookup import embedding
-from autograd_lib.nn.functional.normalization import batch_norm, group_norm
-from autograd_lib.nn.functional.pooling import avg_pool1d, avg_pool2d, max_pool1d, max_pool2d
-from autograd_lib.nn.functional.probabilities import (
+from autograd_lib.nn.functional.losses import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,
+    cross_entropy,
+    huber_loss,
     kl_div,
+    l1_loss,
+    mse_loss,
+    nll_loss,
+    one_hot,
+    smooth_l1_loss,
 )
-from autograd_lib.nn.functional.regression import huber_loss, l1_loss, mse_loss, smooth_l1_loss
-from autograd_lib.nn.functional.regularization import dropout, dropout2d
+from autograd_lib.nn.functional.normalization import (
+    batch_norm,
+    cosine_similarity,
+    group_norm,
+    layer_norm,
+    normalize,
+    rms_norm,
+)
+from autograd_lib.nn.functional.pooling import avg_pool1d, avg_pool2d, max_pool1d, max_pool2d
 from autograd_lib.nn.functional.resizing import (
     adaptive_avg_pool1d,
     adaptive_avg_pool2d,
@@ -38,8 +56,6 @@ from autograd_lib.nn.functional.resizing import (
     adaptive_max_pool2d,
     interpolate,
 )
-from autograd_lib.nn.functional.transposed import conv_transpose1d, conv_transpose2d
-from autograd_lib.nn.functional.vectors import cosine_similarity, normalize
 from autograd_lib.ops.padding import pad
 
 __all__ = [

@@ -11,7 +11,7 @@ from autograd_lib import _swaps
 from autograd_lib.devices import Array
 from autograd_lib.dtypes import float32
 from autograd_lib.kernels.running import takes_kernels
-from autograd_lib.ops.choosing import where
+from autograd_lib.ops.comparisons import where
 from autograd_lib.ops.fused_gelu import Gelu
 from autograd_lib.ops.fused_silu import Silu
 from autograd_lib.ops.inplace import in_place

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 
 from autograd_lib import dtypes
-from autograd_lib.nn.functional.regularization import dropout
+from autograd_lib.nn.functional.dropouts import dropout
 from autograd_lib.ops.broadcasting import require_expandable
 from autograd_lib.shapes import matmul_shape
 from autograd_lib.tensors import Tensor
@@ -92,3 +92,19 @@ def _share_heads(x: Tensor, heads: int) -> Tensor:
     if heads % groups:
         raise RuntimeError("Number of heads in key and value must divide the number in query")
     return x.unsqueeze(-3).expand(*batch, groups, heads // groups, length, width).flatten(-4, -3)
+
+
+def split_heads(x: Tensor, heads: int) -> Tensor:
+    """Turn (..., time, heads * width) into (..., heads, time, width)."""
+    ### BEGIN SOLUTION
+    *batch, time, features = x.shape
+    return x.reshape(*batch, time, heads, features // heads).transpose(-3, -2)
+    ### END SOLUTION
+
+
+def join_heads(x: Tensor) -> Tensor:
+    """Turn (..., heads, time, width) into (..., time, heads * width)."""
+    ### BEGIN SOLUTION
+    *batch, heads, time, width = x.shape
+    return x.transpose(-3, -2).reshape(*batch, time, heads * width)
+    ### END SOLUTION

@@ -81,9 +81,9 @@ EMBEDDING = Piece(
     id="attention-embedding",
     title="Embedding",
     points=12,
-    module="autograd_lib.nn.functional.lookup",
+    module="autograd_lib.nn.functional.embeddings",
     targets=("look_up",),
-    forbids=("autograd_lib.nn.functional.lookup:embedding",),
+    forbids=("autograd_lib.nn.functional.embeddings:embedding",),
     hints=(
         "Start with no padding. What do you get if you index a matrix with a tensor of integers?",
         "You need the vectors twice: once in the graph, and once detached from it. Choose between "

@@ -88,7 +88,7 @@ HEADS = Piece(
     id="attention-heads",
     title="Splitting and joining heads",
     points=16,
-    module="autograd_lib.nn.functional.heads",
+    module="autograd_lib.nn.functional.attention",
     targets=("split_heads", "join_heads"),
     hints=(
         "Each function is two steps. One only regroups numbers that are neighbours already. The "

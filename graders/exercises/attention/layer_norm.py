@@ -32,7 +32,7 @@ DROPPED_DIM = Mistake(
     "A mean loses its dimension, and then broadcasts the wrong way. Keep that dimension.",
 )
 READY_MADE = (
-    "autograd_lib.nn.functional.layer_normalization:layer_norm",
+    "autograd_lib.nn.functional.normalization:layer_norm",
     "autograd_lib.nn.functional.normalization:batch_norm",
     "autograd_lib.nn.functional.normalization:group_norm",
 )
@@ -68,7 +68,7 @@ LAYER_NORM = Piece(
     id="attention-layer-norm",
     title="Layer normalisation, forward",
     points=12,
-    module="autograd_lib.ops.standardizing",
+    module="autograd_lib.ops.normalization",
     targets=("Standardize.forward",),
     forbids=READY_MADE,
     hints=(

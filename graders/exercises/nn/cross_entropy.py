@@ -108,12 +108,12 @@ CROSS_ENTROPY = Piece(
     id="nn-cross-entropy",
     title="Cross-entropy",
     points=9,
-    module="autograd_lib.nn.functional.classification",
+    module="autograd_lib.nn.functional.losses",
     targets=("nll_per_sample", "cross_entropy_per_sample"),
     needs=("nn-log-softmax",),
     forbids=(
-        "autograd_lib.nn.functional.classification:nll_loss",
-        "autograd_lib.nn.functional.classification:cross_entropy",
+        "autograd_lib.nn.functional.losses:nll_loss",
+        "autograd_lib.nn.functional.losses:cross_entropy",
     ),
     hints=(
         "Row 0 goes with `labels[0]`, row 1 with `labels[1]`, and so on. You need a tensor "

@@ -135,9 +135,9 @@ DROPOUT = Piece(
     id="nn-dropout",
     title="Dropout",
     points=9,
-    module="autograd_lib.nn.functional.regularization",
+    module="autograd_lib.nn.functional.dropouts",
     targets=("drop_entries",),
-    forbids=("autograd_lib.nn.functional.regularization:dropout",),
+    forbids=("autograd_lib.nn.functional.dropouts:dropout",),
     hints=(
         "A uniform random number from 0 to 1 is below $p$ with probability $p$.",
         "Multiply the input by a mask that is True for the survivors. Then scale.",

@@ -85,9 +85,9 @@ MSE = Piece(
     id="nn-mse",
     title="Mean squared error",
     points=8,
-    module="autograd_lib.nn.functional.regression",
+    module="autograd_lib.nn.functional.losses",
     targets=("squared_errors", "reduce_loss"),
-    forbids=("autograd_lib.nn.functional.regression:reduce_weighted",),
+    forbids=("autograd_lib.nn.functional.losses:reduce_weighted",),
     hints=(
         "Shapes are tuples, so `==` and `!=` compare them. (3, 1) and (3,) are not equal.",
         "With no `dim`, a tensor's `mean` and `sum` use all of its entries.",

@@ -68,7 +68,7 @@ PACK = Piece(
     id="recurrence-pack",
     title="Packing",
     points=12,
-    module="autograd_lib.nn.utils.packing",
+    module="autograd_lib.nn.utils.rnn",
     targets=("pack_rows",),
     hints=(
         "Find `batch_sizes` first: at step `t`, how many lengths are above `t`? The sequences that "

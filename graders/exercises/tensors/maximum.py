@@ -90,15 +90,15 @@ MAX = Piece(
     id="tensors-max",
     title="The maximum along a dimension",
     points=8,
-    module="autograd_lib.ops.extremes",
+    module="autograd_lib.ops.sorting",
     targets=("max_along",),
     needs=("tensors-squeeze",),
     forbids=(
         "autograd_lib:Tensor.max",
         "autograd_lib.ops.statistics:kthvalue",
-        "autograd_lib.ops.scans:cummax",
+        "autograd_lib.ops.reductions:cummax",
         *(
-            f"autograd_lib.ops.extremes:{name}"
+            f"autograd_lib.ops.sorting:{name}"
             for name in ("amax", "amin", "aminmax", "sort", "topk")
         ),
         *(f"numpy:{name}" for name in ("max", "amax", "sort")),

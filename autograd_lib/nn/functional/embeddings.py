@@ -6,7 +6,7 @@ from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.ops.casting import require_same_device
-from autograd_lib.ops.choosing import where
+from autograd_lib.ops.comparisons import where
 from autograd_lib.tensors import Tensor
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from autograd_lib.creation import ones, zeros
 from autograd_lib.nn import init
-from autograd_lib.nn.functional.layer_normalization import layer_norm, rms_norm
+from autograd_lib.nn.functional.normalization import layer_norm, rms_norm
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter
 from autograd_lib.shapes import as_ints

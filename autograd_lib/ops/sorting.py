@@ -1,4 +1,4 @@
-"""The largest and the smallest elements, and where they are."""
+"""The largest and the smallest: `max`, `argmax`, `sort` and `topk`."""
 
 from typing import Any, NamedTuple
 
@@ -6,7 +6,7 @@ import numpy as np
 
 from autograd_lib.devices import Array
 from autograd_lib.ops.casting import require_tensor
-from autograd_lib.ops.choosing import maximum, minimum
+from autograd_lib.ops.comparisons import maximum, minimum
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
 from autograd_lib.tensors import Tensor, wrap
