@@ -1,11 +1,12 @@
 """A small tensor library with automatic differentiation: `import autograd_lib as torch`."""
 
-import sys
-from inspect import isfunction
+import inspect as _inspect
+import sys as _sys
 from math import e, inf, nan, pi
 
 from autograd_lib import accelerator, autograd, backends, cuda, linalg, testing
 from autograd_lib import creation as creation
+from autograd_lib import methods as methods
 from autograd_lib import ops as ops
 from autograd_lib import printing as printing
 from autograd_lib import random as random
@@ -101,6 +102,9 @@ from autograd_lib.unsupported import explain_missing_names
 # Last, since these are built on the names above.
 from autograd_lib import distributions, nn, optim, utils, viz
 
+# isort: split
+from autograd_lib import shortcuts as shortcuts
+
 # PyTorch's short names for dtypes.
 bool = bool_
 short, int, long = int16, int32, int64
@@ -128,9 +132,8 @@ __all__ += ops.public.__all__
 
 # Last, so that the library's own calls go straight to the functions.
 for _name in __all__:
-    if isfunction(globals()[_name]):
-        _public = globals()[_name] = pytorch_keywords(globals()[_name])
-        _public.__module__, _public.__name__, _public.__qualname__ = __name__, _name, _name
+    if _inspect.isfunction(globals()[_name]):
+        globals()[_name] = pytorch_keywords(globals()[_name], _name)
 
 keep_earlier_names()
-explain_missing_names(sys.modules[__name__])
+explain_missing_names(_sys.modules[__name__])

@@ -1,6 +1,7 @@
 """Functions that make new tensors."""
 
 import math
+import sys
 from collections.abc import Sequence
 from typing import Any, TypedDict, Unpack
 
@@ -54,8 +55,10 @@ def like(x: Tensor, options: Options) -> Options:
 def tensor(data: Any, **options: Unpack[Options]) -> Tensor:
     """Copy a number, nested lists, an array or a tensor into a new tensor.
 
-    Python floats become float32, ints int64. An array or a tensor keeps its dtype.
+    Python floats become float32, ints int64. An array or a tensor keeps its dtype and device.
     """
+    if _is_cupy_array(data):
+        data = _sharing(data.copy())
     if isinstance(data, Tensor):
         return new_leaf(data.array.copy(), data.dtype, **like(data, options))
     found: set[np.dtype] = set()
@@ -92,6 +95,8 @@ def _host_data(data: Any, found: set[np.dtype]) -> Any:
         return [_host_data(item, found) for item in data]
     if isinstance(data, Tensor):
         data = move(data.array, np)
+    elif _is_cupy_array(data):
+        data = move(data, np)
     is_numpy = isinstance(data, (np.ndarray, np.generic))
     found.add(data.dtype if is_numpy else dtypes.dtype_of_number(data).numpy)
     return data
@@ -101,10 +106,19 @@ def from_numpy(array: np.ndarray) -> Tensor:
     """Return a tensor that shares the memory of `array`: a change to one shows in the other."""
     if not isinstance(array, np.ndarray):
         raise TypeError(f"expected np.ndarray (got {type(array).__name__})")
+    return _sharing(array.view(np.ndarray))
+
+
+def _is_cupy_array(data: Any) -> bool:
+    """There can be none before CuPy is imported, so this never imports it."""
+    return isinstance(data, getattr(sys.modules.get("cupy"), "ndarray", ()))
+
+
+def _sharing(array: Array) -> Tensor:
     dtypes.from_numpy_dtype(array.dtype)
     if any(stride < 0 for stride in array.strides):
         raise ValueError("a tensor cannot share an array with negative strides: use array.copy()")
-    return wrap(array.view(np.ndarray))
+    return wrap(array)
 
 
 def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike = None) -> Tensor:
@@ -113,6 +127,8 @@ def as_tensor(data: Any, dtype: dtypes.dtype | None = None, device: DeviceLike =
         device = get_default_device()
     if isinstance(data, np.ndarray):
         data = from_numpy(data)
+    elif _is_cupy_array(data):
+        data = _sharing(data.view())
     if isinstance(data, Tensor):
         return data.to(device=device, dtype=dtype)
     return tensor(data, dtype=dtype, device=device)

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib._swaps import memoize
+from autograd_lib.dispatch import memoize
 
 BOOLEAN, INTEGER, FLOATING = 0, 1, 2
 

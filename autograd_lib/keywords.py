@@ -14,15 +14,15 @@ F = TypeVar("F", bound=Callable[..., Any])
 _SYNONYMS = {"input": "x", "axis": "dim", "keepdims": "keepdim"}
 
 
-def pytorch_keywords(function: F) -> F:
-    """Return `function`, able to take those keywords."""
+def pytorch_keywords(function: F, name: str = "") -> F:
+    """Return `function`, able to take those keywords. `name` is its path in the package."""
     code = inspect.unwrap(function).__code__
     named = code.co_argcount + code.co_kwonlyargcount
     parameters = code.co_varnames[:named]
     synonyms = {theirs: ours for theirs, ours in _SYNONYMS.items() if ours in parameters}
     starred = code.co_varnames[named] if code.co_flags & inspect.CO_VARARGS else ""
     special = {*synonyms, starred, "out"}
-    is_method = parameters[:1] == ("self",)
+    is_method = "." in name
 
     @wraps(function)
     def call(*args: Any, **keywords: Any) -> Any:
@@ -40,6 +40,9 @@ def pytorch_keywords(function: F) -> F:
         result = function(*args, **keywords)
         return result if out is None else _store(result, out)
 
+    if name:  # Pickle finds a function again by these.
+        call.__module__, call.__qualname__ = __package__, name
+        call.__name__ = name.rpartition(".")[2]
     return cast(F, call)
 
 

@@ -1,4 +1,4 @@
-"""The error for a name that PyTorch may have, and this library does not."""
+"""The errors for what this library does not have: a name of PyTorch's, or an exercise's answer."""
 
 from functools import partial
 from types import ModuleType
@@ -19,3 +19,14 @@ def refuse(owner: str, name: str) -> NoReturn:
         f"{owner} has no attribute {name!r}. If PyTorch has it, this library does not support "
         "it: docs/api.md lists what is supported"
     )
+
+
+class LeftOut(NotImplementedError):
+    """A handout has no code for an exercise that is still to be done."""
+
+    def __init__(self, piece_id: str) -> None:
+        super().__init__(piece_id)
+        self.piece_id = piece_id
+
+    def __str__(self) -> str:
+        return f"exercise {self.piece_id} is left out of this copy of the library"

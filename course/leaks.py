@@ -11,14 +11,19 @@ from course import materials
 from course.classroom.folder import Folder
 from course.notebooks.cells import answered_piece
 from graders import Piece, catalog
-from graders.source import SOLUTION_REGION, definition, reference_answer, span
+from graders.source import (
+    SOLUTION_REGION,
+    blank,
+    definition,
+    reference_answer,
+    shortcuts_past,
+    span,
+)
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _SECRET_CODE = ("graders/hidden", "course/sample_class.py")
 _NOT_FOR_STUDENTS = (*_SECRET_CODE, "course/_materials", "course/demo.py", "course/authoring")
-_KINDS = (".py", ".txt", ".md", ".json", ".npz", ".typed")
-# The CUDA files of `shortcuts/` are not among these: they would give answers away.
-_CUDA_FOLDER, _CUDA_KINDS = "autograd_lib/kernels", (".cu", ".h")
+_KINDS = (".py", ".txt", ".md", ".json", ".npz", ".typed", ".cu", ".h")
 _PROJECT_FILES = ("README.md", "LICENSE", "pyproject.toml")
 
 # Shorter passages, such as `return grad * x`, turn up by chance. Counted without white space.
@@ -43,7 +48,7 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
         withheld += [f"graders/exercises/{topic}", f"graders/pictures/{topic}.py"]
     return (
         path.parts[0] in ("autograd_lib", "graders", "course")
-        and path.suffix in _KINDS + _CUDA_KINDS * path.is_relative_to(_CUDA_FOLDER)
+        and path.suffix in _KINDS
         and not any(part.startswith(".") for part in path.parts)
         and not any(path.is_relative_to(place) for place in withheld)
     )
@@ -52,9 +57,11 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
 def find(files: Mapping[str, bytes], lesson: str, course: Folder | None = None) -> list[str]:
     """One phrase for each leak. A course folder has its own model answers."""
     notebooks = list(map(notebook_name, catalog.lessons_up_to(lesson)))
+    revealing = [f"autograd_lib/{name}" for name in shortcuts_past(secret_pieces(lesson))]
     secrets, found = list(_secrets(lesson, course)), []
     for name, data in files.items():
-        if name not in (*notebooks, *_PROJECT_FILES) and not may_be_handed_out(name, lesson):
+        is_known = name in (*notebooks, *_PROJECT_FILES) or may_be_handed_out(name, lesson)
+        if not is_known or name in revealing:
             found.append(f"{name} is not for students")
             continue
         text = data.decode("utf-8", errors="replace").replace("\r\n", "\n")
@@ -99,7 +106,7 @@ def _unblanked(name: str, text: str, lesson: str) -> Iterator[str]:
     for piece in secret_pieces(lesson):
         for target in piece.targets if piece.module == module else ():
             code = "\n".join(lines[span(definition(ast.parse(text), target), lines)])
-            if "BEGIN SOLUTION" in code or f"exercise {piece.id} is left out" not in code:
+            if "BEGIN SOLUTION" in code or blank(piece) not in code:
                 yield piece.id
 
 

@@ -6,14 +6,16 @@ import ast
 import inspect
 import linecache
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
+from functools import cache
 from importlib import import_module
 from types import FunctionType
 from typing import Any, NoReturn
 
 from autograd_lib.kernels.text import GAP
 from graders.errors import Forbidden, Unanswered
-from graders.names import STANDARD_IMPORTS
+from graders.names import imports_for
 from graders.piece import Piece
 
 _FILENAME_START = "<exercise "
@@ -62,9 +64,8 @@ def compile_answer(piece: Piece, source: str) -> Answer:
         flags=__future__.annotations.compiler_flag,
     )
     library = vars(import_module(piece.module))
-    scope = {**library, "_unanswered": lambda: Unanswered(piece.id, _STILL_RAISES)}
-    for name in STANDARD_IMPORTS.keys() & _names_read(tree) - scope.keys():
-        exec(STANDARD_IMPORTS[name], scope)
+    scope = {**_imported_for(piece.module), **library}
+    scope["_unanswered"] = lambda: Unanswered(piece.id, _STILL_RAISES)
     exec(code, scope)
 
     answer = Answer(piece, {}, source)
@@ -115,8 +116,13 @@ def _remember_lines(piece: Piece, source: str) -> None:
     linecache.cache[name] = (len(source), None, [f"{line}\n" for line in source.split("\n")], name)
 
 
-def _names_read(tree: ast.Module) -> set[str]:
-    return {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
+@cache
+def _imported_for(module: str) -> dict[str, Any]:
+    scope: dict[str, Any] = {}
+    for line in imports_for(module).values():
+        with suppress(ImportError):  # A handout lacks the shortcuts that would reveal an answer.
+            exec(line, scope)
+    return scope
 
 
 def _refuse_barred_imports(tree: ast.Module) -> None:

@@ -4,14 +4,17 @@ from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib import import_module
+from operator import attrgetter
+from typing import Any
 
-from autograd_lib import _swaps
+from autograd_lib import dispatch
 from graders import catalog
 from graders.answer import Answer, compile_answer, stub
 from graders.patching import redirected, replaced
 from graders.piece import Piece
 
 _installed: dict[str, tuple[Answer, ExitStack]] = {}
+_references: dict[str, list[Any]] = {}
 
 
 def installed(piece_id: str) -> Answer | None:
@@ -19,8 +22,16 @@ def installed(piece_id: str) -> Answer | None:
     return _installed[piece_id][0] if piece_id in _installed else None
 
 
+def references(piece: Piece) -> list[Any]:
+    """The library's own functions that an answer to the piece replaces."""
+    if piece.id in _installed:
+        return _references[piece.id]
+    return [attrgetter(target)(import_module(piece.module)) for target in piece.targets]
+
+
 def install(answer: Answer) -> None:
     uninstall(answer.piece.id)
+    _references[answer.piece.id] = references(answer.piece)
     module = import_module(answer.piece.module)
     with ExitStack() as undo:
         for target, function in answer.functions.items():
@@ -67,13 +78,12 @@ def only(answers: Iterable[Answer]) -> Iterator[None]:
 
 
 def _announce_swap() -> None:
-    _swaps.clear_caches()
-    _swaps.swapped = {*_swaps.REWRITTEN, *_installed}
+    dispatch.set_replaced(each for piece_id in _installed for each in _references[piece_id])
     sources = {piece_id: answer.source for piece_id, (answer, _) in _installed.items()}
     if sources:
-        _swaps.worker_setup["pieces"] = partial(_install_in_worker, sources)
+        dispatch.worker_setup["pieces"] = partial(_install_in_worker, sources)
     else:
-        _swaps.worker_setup.pop("pieces", None)
+        dispatch.worker_setup.pop("pieces", None)
 
 
 def _install_in_worker(sources: dict[str, str | None]) -> None:

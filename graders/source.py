@@ -5,16 +5,18 @@ import re
 from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from inspect import getsourcefile
+from inspect import getfile, getsourcefile
 from pathlib import Path
 
+from autograd_lib import dispatch
+from graders import live
 from graders.piece import Piece
 
 SOLUTION_REGION = re.compile(
     r"^(?P<indent>[ ]*)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.MULTILINE | re.DOTALL
 )
-_LEFT_OUT = "exercise {} is left out of this copy of the library"
-_LEFT_OUT_ID = re.compile(_LEFT_OUT.format(r"(\S+)"))
+_DISPATCHED = re.compile(r"^ *@accelerated\n", re.MULTILINE)
+_IMPORT_OF_BLANKS = "from autograd_lib.unsupported import LeftOut"
 
 
 def module_path(piece: Piece) -> Path:
@@ -56,7 +58,7 @@ def reference_answer(piece: Piece) -> str:
     lines, tree = _parsed(piece)
     blocks: dict[str, list[str]] = {}
     for target in piece.targets:
-        text = "\n".join(lines[span(definition(tree, target), lines)])
+        text = _DISPATCHED.sub("", "\n".join(lines[span(definition(tree, target), lines)]))
         blocks.setdefault(target.partition(".")[0], []).append(text)
     parts = []
     for name, texts in blocks.items():
@@ -80,45 +82,45 @@ def returns_value(piece: Piece, target: str) -> bool:
 def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
     """Replace these pieces' solution regions by an error, in a copy of the library's folder."""
     pieces = list(pieces)
-    note_rewritten(library, pieces)
-    if pieces:
-        _blank_shortcuts(library)
+    remove_fast_paths(library, pieces)
     for piece in pieces:
         stem = library.joinpath(*piece.module.split(".")[1:])
         path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
-        stub = rf'\g<indent>raise NotImplementedError("{_LEFT_OUT.format(piece.id)}")'
         text = path.read_text(encoding="utf-8")
         for target in piece.targets:
             lines = text.split("\n")
             where = span(definition(ast.parse(text), target), lines)
-            lines[where] = [SOLUTION_REGION.sub(stub, "\n".join(lines[where]))]
+            lines[where] = [
+                SOLUTION_REGION.sub(rf"\g<indent>{blank(piece)}", "\n".join(lines[where]))
+            ]
             text = "\n".join(lines)
-        path.write_text(text, encoding="utf-8")
+        path.write_text(_with_import(text, _IMPORT_OF_BLANKS), encoding="utf-8")
 
 
-def _blank_shortcuts(library: Path) -> None:
-    """They would give answers away, and a library with a gap never takes one."""
-    for path in (library / "shortcuts").glob("*.py"):
-        tree = ast.parse(path.read_text(encoding="utf-8"))
-        for node in ast.walk(tree):
-            if isinstance(node, ast.FunctionDef):
-                node.body = list(ast.parse("raise NotImplementedError").body)
-        path.write_text(ast.unparse(tree) + "\n", encoding="utf-8")
+def _with_import(text: str, statement: str) -> str:
+    lines = text.split("\n")
+    if statement not in lines:
+        imports = (each for each in ast.parse(text).body if isinstance(each, ast.ImportFrom))
+        lines.insert(max(each.end_lineno or 0 for each in imports), statement)
+    return "\n".join(lines)
 
 
-def note_rewritten(library: Path, pieces: Iterable[Piece]) -> None:
-    """Tell a copy of the library that it must take no shortcut past these pieces."""
-    path = library / "_swaps.py"
-    declaration = "REWRITTEN: frozenset[str] = "
-    ids = f"frozenset({sorted(piece.id for piece in pieces)}) | "
-    path.write_text(path.read_text("utf-8").replace(declaration, declaration + ids), "utf-8")
+def shortcuts_past(pieces: Iterable[Piece]) -> set[str]:
+    """The library's files with a fast path that would reveal or skip one of these pieces."""
+    written = {dispatch.formula_of(each) for piece in pieces for each in live.references(piece)}
+    modules = [Path(getfile(path.run)) for path in dispatch.FAST_PATHS if path.bypasses & written]
+    return {f"shortcuts/{each.name}" for m in modules for each in m.parent.glob(f"{m.stem}.*")}
+
+
+def remove_fast_paths(library: Path, pieces: Iterable[Piece]) -> None:
+    for name in shortcuts_past(pieces):
+        (library / name).unlink()
+
+
+def blank(piece: Piece) -> str:
+    """The line that stands in a handout's library for the piece's answer."""
+    return f'raise LeftOut("{piece.id}")'
 
 
 def is_blank(piece: Piece) -> bool:
-    return any(_LEFT_OUT.format(piece.id) in line for line in _parsed(piece)[0])
-
-
-def blank_piece_behind(error: BaseException) -> str | None:
-    """The id of the blanked piece that raised this error, if one did."""
-    match = isinstance(error, NotImplementedError) and _LEFT_OUT_ID.fullmatch(str(error))
-    return match[1] if match else None
+    return blank(piece) in map(str.strip, _parsed(piece)[0])

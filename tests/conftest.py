@@ -1,6 +1,7 @@
 import pytest
 
 import autograd_lib
+from autograd_lib import dispatch
 from autograd_lib.kernels import ranges
 from tests import cupy_double
 
@@ -41,3 +42,10 @@ def gpu(request, monkeypatch):
 def real_device(request):
     """Each device that this machine has, for tests too slow to repeat on the double."""
     return request.param
+
+
+@pytest.fixture
+def use_formulas():
+    """Call it to turn every fast path off, until the test ends."""
+    yield lambda: dispatch.set_replaced(path.function for path in dispatch.FAST_PATHS)
+    dispatch.set_replaced([])

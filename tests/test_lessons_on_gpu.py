@@ -23,7 +23,8 @@ AS_NOTEBOOK = (
 def test_lesson_reaches_its_milestone(source, gpu, tmp_path):
     prelude = ON_DOUBLE if sys.modules["cupy"] is cupy_double.cupy else ""
     if source.stem == "09_attention":  # As in the notebook. Simulating the kernel takes a minute.
-        prelude += "from autograd_lib._swaps import swapped; swapped.add('attention-layer-norm');"
+        prelude += "import autograd_lib as a;"
+        prelude += "a.dispatch.set_replaced([a.shortcuts.layer_norm.fused_layer_norm.function]);"
     settings = {"MPLBACKEND": "agg", "PYTHONPATH": str(ROOT), "COURSE_WORKSPACE": str(tmp_path)}
     run = subprocess.run(
         [sys.executable, "-c", prelude + AS_NOTEBOOK, source],

@@ -1,4 +1,4 @@
-"""Reverse-mode automatic differentiation. Read `node.py` first, then `engine.py`."""
+"""Reverse-mode automatic differentiation. docs/architecture.md has an order to read it in."""
 
 from autograd_lib.autograd import errors, functional, node
 from autograd_lib.autograd.anomaly import detect_anomaly, set_detect_anomaly

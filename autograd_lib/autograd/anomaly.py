@@ -6,12 +6,10 @@ import traceback
 from contextlib import ContextDecorator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from autograd_lib.autograd.node import Node, observers
 from autograd_lib.tensors import Tensor
-
-if TYPE_CHECKING:
-    from autograd_lib.autograd.node import Node
 
 _LIBRARY = Path(__file__).parent.parent
 
@@ -61,11 +59,19 @@ class set_detect_anomaly:
 def _switch(on: bool, check_nan: bool) -> tuple[bool, bool]:
     global enabled, checks_nan
     before = enabled, checks_nan
+    if on != enabled:
+        (observers.append if on else observers.remove)(note_call)
     enabled, checks_nan = on, check_nan
     return before
 
 
-def calling_line() -> traceback.FrameSummary | None:
+def note_call(node: Node, result: Tensor | None = None) -> None:
+    """Remember which line of the user's made this node."""
+    if "called_at" not in node.metadata:
+        node.metadata["called_at"] = _calling_line()
+
+
+def _calling_line() -> traceback.FrameSummary | None:
     """Return the innermost line that is running now, outside the library."""
     for frame, line in traceback.walk_stack(None):
         code = frame.f_code
@@ -100,6 +106,6 @@ class Watched:
         return [(Watched(parent), share) for parent, share in pairs]
 
     def _source(self) -> str:
-        if self.node._called_at is None:
+        if (line := self.node.metadata.get("called_at")) is None:
             return "Its forward call was not seen: turn detection on before the forward pass."
-        return f"Its forward call was:\n{traceback.format_list([self.node._called_at])[0].rstrip()}"
+        return f"Its forward call was:\n{traceback.format_list([line])[0].rstrip()}"

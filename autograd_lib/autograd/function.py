@@ -1,10 +1,10 @@
-"""`Function`: an op with its own backward rule."""
+"""`Function`: a user's own op, with PyTorch's interface. The library's ops are `Op`s instead."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from functools import wraps
-from typing import Any, ClassVar, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,14 +12,12 @@ from autograd_lib import dtypes
 from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.grad_mode import mode, no_grad
 from autograd_lib.autograd.node import Node, current, node_of
+from autograd_lib.autograd.saving import Context, SavingNode
 from autograd_lib.autograd.views import record_write
 from autograd_lib.tensors import Tensor, wrap
 
-# The `ctx` of forward and backward. It is the op's node, and takes any attribute you give it.
-Context: TypeAlias = Any
 
-
-class Function(Node):
+class Function(SavingNode):
     """Subclass this, write `forward` and `backward`, and call `apply`.
 
     >>> class Cube(Function):
@@ -34,10 +32,6 @@ class Function(Node):
     ...         return grad * 3 * x**2
     """
 
-    # {i: j} says that saved tensor i is used only for the gradient of input j, or of none.
-    used_only_for: ClassVar[dict[int, int | None]] = {}
-    _saved: Sequence[Any] | None = ()  # None once it has been freed.
-    _saved_writes: Sequence[int] = ()
     _saved_outputs: Sequence[tuple[int, int]] = ()  # (position in _saved, position in outputs)
     _constants: Sequence[Tensor] = ()
     _dirty: Sequence[Tensor] = ()
@@ -57,10 +51,6 @@ class Function(Node):
         """Take `ctx` and a gradient for each output; return one, or None, for each argument."""
         raise NotImplementedError("this Function has no static method backward(ctx, grad)")
 
-    def save_for_backward(self, *tensors: Tensor | None) -> None:
-        """Keep tensors for `backward`, which fails if one has been changed in place by then."""
-        self._saved = tensors
-
     def mark_non_differentiable(self, *outputs: Tensor) -> None:
         """Say, in `forward`, that these outputs are not to be tracked."""
         self._constants = outputs
@@ -70,11 +60,6 @@ class Function(Node):
         self._dirty = inputs
         for x in inputs:
             x._writes[0] += 1
-
-    @property
-    def needs_input_grad(self) -> tuple[bool, ...]:
-        """For each input, whether anything will use its gradient."""
-        return tuple(map(bool, self._edges))
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:
@@ -114,7 +99,7 @@ class Function(Node):
         if not set(map(id, self._dirty)) <= set(map(id, outputs)):
             raise RuntimeError("forward must return each tensor that it gave to mark_dirty")
         if anomaly.enabled:
-            self._called_at = anomaly.calling_line()
+            anomaly.note_call(self)
         if isinstance(result, tuple):
             self._outputs = [
                 (x.shape, x.array.dtype, x.xp) if isinstance(x, Tensor) else None for x in outputs
@@ -148,24 +133,6 @@ class Function(Node):
         (self if self._outputs is None else OneOutput(self, number))._attach(tracked)
         return tracked
 
-    def _unchanged_saved(self) -> Sequence[Any]:
-        if self._saved is None:
-            raise RuntimeError(
-                "Trying to backward through the graph a second time, but its saved tensors have "
-                "been freed. Specify retain_graph=True in the first call."
-            )
-        for position, writes in enumerate(self._saved_writes):
-            x = self._saved[position]
-            if x is not None and x._writes[0] != writes:
-                user = self.used_only_for.get(position, -1)
-                if user is not None and (user < 0 or self._edges[user] is not None):
-                    raise RuntimeError(
-                        "one of the variables needed for gradient computation has been modified "
-                        f"by an inplace operation: {self.name()} saved a tensor of shape "
-                        f"{x.array.shape} at version {writes}, and it is now at {x._version}"
-                    )
-        return self._saved
-
     def _input_gradients(self, grad: Any) -> Any:
         if self._outputs is None:
             grads = self.backward(self, grad)
@@ -193,10 +160,6 @@ class Function(Node):
             if grad.shape != parent._shape and grad.ndim >= len(parent._shape) and stretched:
                 grad = grad.sum_to_size(parent._shape)
         return grad if parent._fits(grad) else Node._misfit(self, position, grad, parent)
-
-    def _free(self) -> None:
-        if self._saved:
-            self._saved = None
 
 
 def once_differentiable(backward: Callable[..., Any]) -> Callable[..., Any]:

@@ -6,10 +6,10 @@ import threading
 import weakref
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
-from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.errors import InvalidGradient
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import quietly
@@ -35,6 +35,8 @@ class _Current(threading.local):
 
 
 current = _Current()
+# Tools such as `viz` add functions here, to see each node and its result as they are recorded.
+observers: list[Callable[[Node, Tensor], None]] = []
 
 
 class Node:
@@ -50,8 +52,6 @@ class Node:
     _xp: Any
     _hooks: dict[object, Hook] | None = None
     _retained: weakref.ref[Tensor] | None = None
-    _glimpse: tuple[Any, list[int]] | None = None  # A tiny result and its write count, for `viz`.
-    _called_at: Any = None  # The user's line that ran the op, if anomaly detection was on.
 
     @property
     def parents(self) -> list[Node]:
@@ -100,6 +100,11 @@ class Node:
         """PyTorch's form of `parents`: a pair for every input, with None if it is not tracked."""
         return tuple((edge, 0) for edge in self._edges)
 
+    @cached_property
+    def metadata(self) -> dict[str, Any]:
+        """A place for whatever a tool wants to remember about this node."""
+        return {}
+
     def __repr__(self) -> str:
         return f"<{self.name()} object at {id(self):#x}>"
 
@@ -114,11 +119,9 @@ class Node:
         """Become the `grad_fn` of `result`."""
         array = result.array
         self._shape, self._dtype, self._xp = array.shape, array.dtype, result.xp
-        if array.size <= 6 and array.base is None:  # A view would keep all of its base alive.
-            self._glimpse = array, result._writes
-        if anomaly.enabled and self._called_at is None:
-            self._called_at = anomaly.calling_line()
         result._grad_fn, result._requires_grad = self, True
+        for observe in observers:
+            observe(self, result)
 
     def _fits(self, grad: Any) -> bool:
         return (
@@ -150,21 +153,14 @@ class Node:
 class AccumulateGrad(Node):
     """The node of a leaf, where a gradient's journey ends. `variable` is the leaf."""
 
-    unshared: weakref.ref[Tensor] | None = None  # A gradient that was made for this leaf alone.
-
     def __init__(self, variable: Tensor) -> None:
         self.variable = variable
         self._shape, self._dtype, self._xp = variable.array.shape, variable.array.dtype, variable.xp
         self._hooks = variable._hooks
 
     def _input_gradients(self, grad: Tensor) -> tuple[()]:
-        x = self.variable
-        if x._requires_grad:
-            mine = self.unshared is not None and self.unshared() is grad and not self._hooks
-            if mine and x._grad is None and grad.array.flags.c_contiguous:
-                x._grad = grad
-            else:
-                accumulate(x, grad)
+        if self.variable._requires_grad:
+            accumulate(self.variable, grad)
         return ()
 
 

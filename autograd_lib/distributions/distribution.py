@@ -26,7 +26,7 @@ class Distribution:
         self._validates = validate_args is None or validate_args
 
     def sample(self, sample_shape: Sequence[int] = ()) -> Tensor:
-        """Draw a tensor of shape (*sample_shape, *batch_shape), outside the graph."""
+        """Draw a tensor of shape (*sample_shape, *batch_shape, *event_shape), outside the graph."""
         return self.rsample(sample_shape).detach()
 
     def rsample(self, sample_shape: Sequence[int] = ()) -> Tensor:
@@ -55,8 +55,13 @@ class Distribution:
             if self._validates:
                 raise ValueError("The value argument to log_prob must be a Tensor")
             return
+        if (
+            self._validates
+            and value.shape[value.ndim - len(self.event_shape) :] != self.event_shape
+        ):
+            raise ValueError(f"the value's shape must end in the event_shape {self.event_shape}")
         try:
-            broadcast_shapes(value.shape, self.batch_shape)
+            broadcast_shapes(value.shape, (*self.batch_shape, *self.event_shape))
         except RuntimeError as error:
             if self._validates:
                 raise ValueError(f"the value does not fit the batch_shape: {error}") from None

@@ -9,12 +9,13 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib import _swaps
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import memoize
 from autograd_lib.kernels.faults import KernelError
 from autograd_lib.kernels.launching import REALS, THREADS, Kernel, has_kernels, with_real
 from autograd_lib.kernels.sources import SOURCES, launch_size
 from autograd_lib.tensors import Tensor
+from autograd_lib.unsupported import LeftOut
 
 
 @dataclass(frozen=True)
@@ -60,16 +61,17 @@ def takes_kernels(x: Tensor, *names: str) -> bool:
     return has_kernels(x) and _in_this_copy(names)
 
 
-@_swaps.memoize
+@memoize
 def _in_this_copy(names: tuple[str, ...]) -> bool:
     """A handout leaves the kernels out, and its lessons must still run on a GPU."""
     pieces: list[Callable[[], object]] = [lambda: launch_size(1, THREADS)]
     for piece in [*pieces, *(SOURCES[name] for name in names)]:
         try:
             piece()
-        except Exception as error:  # Any other error is raised again when its piece is needed.
-            if "is left out of this copy" in str(error):
-                return False
+        except LeftOut:
+            return False
+        except Exception:  # It is raised again when its piece is needed.
+            continue
     return True
 
 

@@ -4,9 +4,11 @@ import functools
 import re
 import sys
 
+from autograd_lib.unsupported import LeftOut
+
 # The markers are Python comments. C's directives, such as `#define`, have no space.
 _PYTHON_COMMENT = re.compile(r"^[ \t]*#+ .*", re.MULTILINE)
-GAP = re.compile(r'^[ \t]*raise NotImplementedError(?:\("(.*)"\))?', re.MULTILINE)
+GAP = re.compile(r'^[ \t]*raise (?:NotImplementedError|LeftOut\("(.*)"\))', re.MULTILINE)
 
 
 def cuda_c(text: str) -> str:
@@ -17,5 +19,5 @@ def cuda_c(text: str) -> str:
 @functools.lru_cache(maxsize=64)
 def _source(text: str, line: int) -> str:
     if gap := GAP.search(text):
-        raise NotImplementedError(gap[1] or "this kernel has not been written yet")
+        raise LeftOut(gap[1]) if gap[1] else NotImplementedError("this kernel is not written yet")
     return "\n" * (line - 1) + _PYTHON_COMMENT.sub("", text)

@@ -30,6 +30,13 @@ from autograd_lib.nn.containers import (
 from autograd_lib.nn.conv import Conv1d, Conv2d, ConvTranspose1d, ConvTranspose2d
 from autograd_lib.nn.dropout import Dropout, Dropout2d
 from autograd_lib.nn.embedding import Embedding
+from autograd_lib.nn.lazy import (
+    LazyBatchNorm1d,
+    LazyBatchNorm2d,
+    LazyConv1d,
+    LazyConv2d,
+    LazyLinear,
+)
 from autograd_lib.nn.linear import Flatten, Identity, Linear
 from autograd_lib.nn.loss import (
     BCELoss,
@@ -44,7 +51,7 @@ from autograd_lib.nn.loss import (
 )
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.normalization import LayerNorm, RMSNorm
-from autograd_lib.nn.parameter import Parameter
+from autograd_lib.nn.parameter import Parameter, UninitializedParameter
 from autograd_lib.nn.pooling import (
     AdaptiveAvgPool1d,
     AdaptiveAvgPool2d,
@@ -108,6 +115,11 @@ __all__ = [
     "L1Loss",
     "LSTMCell",
     "LayerNorm",
+    "LazyBatchNorm1d",
+    "LazyBatchNorm2d",
+    "LazyConv1d",
+    "LazyConv2d",
+    "LazyLinear",
     "LeakyReLU",
     "Linear",
     "LogSigmoid",
@@ -145,6 +157,7 @@ __all__ = [
     "TransformerEncoderLayer",
     "Unflatten",
     "Unfold",
+    "UninitializedParameter",
     "Upsample",
     "ZeroPad2d",
     "functional",

@@ -13,8 +13,8 @@ from autograd_lib.nn.functional.attention import (
     scaled_dot_product_attention,
     split_heads,
 )
+from autograd_lib.nn.functional.dense import linear
 from autograd_lib.nn.functional.dropouts import dropout
-from autograd_lib.nn.functional.fused_dense import linear
 from autograd_lib.nn.linear import Linear
 from autograd_lib.nn.module import Module
 from autograd_lib.nn.parameter import Parameter

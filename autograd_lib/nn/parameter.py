@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from autograd_lib.creation import empty
+from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
 
 
@@ -17,3 +18,22 @@ class Parameter(Tensor):
 
     def __repr__(self) -> str:
         return f"Parameter containing:\n{super().__repr__()}"
+
+
+class UninitializedParameter(Parameter):
+    """A parameter of a lazy layer that has seen no input: it has a dtype and a device, no shape."""
+
+    @property
+    def shape(self) -> Size:
+        raise RuntimeError("this parameter has no shape yet: call its lazy layer on an input first")
+
+    @property
+    def data(self) -> Tensor:
+        return self
+
+    @data.setter
+    def data(self, value: Tensor) -> None:
+        Parameter.__init__(self, value, self.requires_grad)
+
+    def __repr__(self) -> str:
+        return "<UninitializedParameter>"

@@ -46,13 +46,15 @@ def load_state(
     known, missing, errors = set(), [], []
     for key, owner, name, tensor in state_entries(root):
         known.add(key)
+        if hasattr(owner, "_size_from_saved") and isinstance(state.get(key), Tensor):
+            owner._size_from_saved(state[key])
         if key not in state:
             missing.append(key)
-        elif problem := _mismatch(key, state[key], tensor):
+        elif problem := _mismatch(key, state[key], tensor.detach()):
             errors.append(problem)
         elif not assign:
             with no_grad():
-                tensor.copy_(state[key])
+                tensor.detach().copy_(state[key])
         elif isinstance(tensor, Parameter):
             setattr(owner, name, Parameter(state[key], tensor.requires_grad))
         else:

@@ -2,6 +2,7 @@
 
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.casting import floating
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import wrap_dim
@@ -59,6 +60,7 @@ def sigmoid(x: Tensor) -> Tensor:
     return Sigmoid.apply(floating(x))
 
 
+@accelerated
 def relu(x: Tensor) -> Tensor:
     """Replace each negative element by 0."""
     return Relu.apply(x)

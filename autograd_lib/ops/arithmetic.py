@@ -1,17 +1,16 @@
 """Adding, subtracting, multiplying, dividing and raising to a power.
 
 By the time an op runs, `promote` has made both operands tensors of one dtype, even if one was
-written as a plain number. Their shapes may still differ. While nothing is recorded, as in a
-backward pass or an optimizer's step, the four basic ops need no node: `untracked` computes them.
+written as a plain number. Their shapes may still differ.
 """
 
 from typing import ClassVar
 
 import numpy as np
 
-from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.devices import Array
-from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast, untracked
+from autograd_lib.dispatch import accelerated
+from autograd_lib.ops.broadcasting import empty_result, summed_to, unbroadcast
 from autograd_lib.ops.casting import floating, promote, require_tensor
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.rounding import rounded_quotient
@@ -135,7 +134,7 @@ def add(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     a, b = promote(x, other)
     if alpha != 1:
         b = _scaled(b, alpha)
-    return Add.apply(a, b) if mode.recording else untracked(a.xp.add, a, b)
+    return Add.apply(a, b)
 
 
 def sub(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
@@ -144,7 +143,7 @@ def sub(x: Operand, other: Operand, *, alpha: Number = 1) -> Tensor:
     _refuse_bool(a)
     if alpha != 1:
         b = _scaled(b, alpha)
-    return Sub.apply(a, b) if mode.recording else untracked(a.xp.subtract, a, b)
+    return Sub.apply(a, b)
 
 
 def neg(x: Tensor) -> Tensor:
@@ -156,7 +155,7 @@ def neg(x: Tensor) -> Tensor:
 def mul(x: Operand, other: Operand) -> Tensor:
     """Return `x * other`, element by element."""
     a, b = promote(x, other)
-    return Mul.apply(a, b) if mode.recording else untracked(a.xp.multiply, a, b)
+    return Mul.apply(a, b)
 
 
 def div(x: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tensor:
@@ -164,7 +163,7 @@ def div(x: Operand, other: Operand, *, rounding_mode: str | None = None) -> Tens
     if rounding_mode is not None:
         return rounded_quotient(x, other, rounding_mode)
     a, b = promote(x, other, at_least_float=True)
-    return Div.apply(a, b) if mode.recording else untracked(a.xp.true_divide, a, b)
+    return Div.apply(a, b)
 
 
 def addcmul(x: Tensor, tensor1: Tensor, tensor2: Tensor, *, value: Number = 1) -> Tensor:
@@ -221,18 +220,6 @@ class TensorPow(Op):
         return grad_a, grad_b
 
 
-class Cube(Pow):
-    """NumPy's general power is a hundred times slower than two products."""
-
-    label = "PowBackward0"
-
-    @staticmethod
-    def forward(ctx: Context, x: Tensor, *, exponent: Number) -> Array:
-        ctx.save_for_backward(x)
-        ctx.exponent = exponent
-        return x.array * x.array * x.array
-
-
 class Sqrt(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Array:
@@ -244,6 +231,7 @@ class Sqrt(Op):
         return grad / (2 * ctx.saved_result)
 
 
+@accelerated
 def power(x: Operand, exponent: Operand) -> Tensor:
     """Return `x ** exponent`. Either may be a plain number."""
     a, b = promote(x, exponent)
@@ -253,7 +241,7 @@ def power(x: Operand, exponent: Operand) -> Tensor:
     if isinstance(exponent, (Tensor, np.ndarray)):
         return TensorPow.apply(a, b)
     if kind == "f":
-        return (Cube if exponent == 3 else Pow).apply(a, exponent=float(exponent))
+        return Pow.apply(a, exponent=float(exponent))
     if exponent < 0:
         raise RuntimeError("Integers to negative integer powers are not allowed.")
     return TensorPow.apply(a, b)

@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib._swaps import memoize
 from autograd_lib.devices import QUIET, Array
+from autograd_lib.dispatch import memoize
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Shape, as_ints, broadcast_shapes
 from autograd_lib.tensors import Tensor, wrap
@@ -65,13 +65,13 @@ class Expand(Op):
         return summed_to(grad, ctx.input_shape)
 
 
-def expand(x: Tensor, *sizes: Any) -> Tensor:
+def expand(x: Tensor, *size: Any) -> Tensor:
     """Return a view that repeats `x` along new and size-1 dimensions. A size of -1 is kept."""
-    shape, old = as_ints(sizes), x.array.shape
+    shape, old = as_ints(size), x.array.shape
     added = len(shape) - len(old)
     if -1 in shape and added >= 0:
         pairs = zip(shape[added:], old, strict=True)
-        shape = shape[:added] + tuple(kept if size == -1 else size for size, kept in pairs)
+        shape = shape[:added] + tuple(kept if new == -1 else new for new, kept in pairs)
     require_expandable(old, shape)
     return Expand.apply(x, shape=shape)
 

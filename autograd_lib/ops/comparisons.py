@@ -5,6 +5,7 @@ from typing import Any, overload
 
 from autograd_lib import dtypes
 from autograd_lib.devices import Array, quietly
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.broadcasting import (
     empty_result,
     require_expandable,
@@ -185,8 +186,6 @@ class Where(Op):
         ctx.save_for_backward(condition)
         ctx.shapes = a.array.shape, b.array.shape
         shape = result_shape(condition.array.shape, result_shape(*ctx.shapes))
-        if condition.array.size > 4096 and not a.is_cuda and a.array.dtype.kind == "f":
-            return _choose_bits(condition.array, a.array, b.array)
         return a.xp.where(condition.array, a.array, b.array).reshape(shape)
 
     @staticmethod
@@ -196,21 +195,6 @@ class Where(Op):
         grad_a = summed_to(where(condition, grad, 0), ctx.shapes[0]) if needs_a else None
         grad_b = summed_to(where(condition, 0, grad), ctx.shapes[1]) if needs_b else None
         return None, grad_a, grad_b
-
-
-def _choose_bits(condition: Array, a: Array, b: Array) -> Array:
-    """NumPy's `where` branches at each element, which is slow on a mask as random as ReLU's.
-
-    This works on the numbers' bits instead: `b ^ (a ^ b)` is `a`, and `b ^ 0` is `b`.
-    """
-    a_bits, b_bits = a.view(f"i{a.itemsize}"), b.view(f"i{b.itemsize}")
-    if a.ndim == 0 and a_bits == 0:
-        return (b_bits * ~condition).view(a.dtype)
-    if b.ndim == 0 and b_bits == 0:
-        return (a_bits * condition).view(a.dtype)
-    chosen = (a_bits ^ b_bits) * condition
-    chosen ^= b_bits
-    return chosen.view(a.dtype)
 
 
 class Maximum(Op):
@@ -263,6 +247,11 @@ def where(condition: Tensor, x: Any = None, other: Any = None) -> Any:
         a, b = single_number_to(a, condition), single_number_to(b, condition)
         condition = single_number_to(condition, a)
         require_same_device((condition, a, b))
+    return _choose(condition, a, b)
+
+
+@accelerated
+def _choose(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
     return Where.apply(condition, a, b)
 
 

@@ -5,21 +5,17 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib._swaps import references_run
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import record_write
 from autograd_lib.creation import tensor
 from autograd_lib.devices import QUIET, Array, move, quietly
+from autograd_lib.dispatch import accelerated
 from autograd_lib.dtypes import dtype_of_number
-from autograd_lib.ops.arithmetic import add, div, mul, sub
-from autograd_lib.ops.broadcasting import require_expandable, result_shape, summed_to
-from autograd_lib.ops.casting import cast, clone, constant, promote, require_same_device
+from autograd_lib.ops.broadcasting import require_expandable, summed_to
+from autograd_lib.ops.casting import cast, clone, constant, require_same_device
 from autograd_lib.ops.indexing import parse_index, put_at, view_at
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Number, Operand, Tensor
-
-_UFUNCS: dict[Any, str] = {add: "add", sub: "subtract", mul: "multiply", div: "true_divide"}
-_WRITE_PIECE = frozenset({"tensors-inplace"})
 
 
 def write_in_place(target: Tensor, result: Tensor) -> None:
@@ -39,18 +35,17 @@ def write_in_place(target: Tensor, result: Tensor) -> None:
     ### END SOLUTION
 
 
+@accelerated
 def in_place(op: Callable[..., Tensor], target: Tensor, *args: Any, **options: Any) -> Tensor:
     """Compute `op(target, *args)`, store the result in `target`, and keep the graph right."""
     operands: Any = (target, *args)
-    recorded = _prepare_write(*operands)
+    recorded = prepare_write(*operands)
     if recorded:
         # The op may save its operands for backward, so give it copies of what is about to change.
         operands = [
             clone(x) if isinstance(x, Tensor) and x._writes is target._writes else x
             for x in operands
         ]
-    elif op in _UFUNCS and references_run(_WRITE_PIECE) and _direct(op, target, *args, **options):
-        return target
     result = op(*operands, **options)
     if result.xp is not target.xp:
         require_same_device((target, result))
@@ -61,21 +56,6 @@ def in_place(op: Callable[..., Tensor], target: Tensor, *args: Any, **options: A
         # A comparison has no history, but it must still cut off that of the old values.
         record_write(target, result if result.requires_grad else Copy.apply(target, result))
     return target
-
-
-def _direct(op: Any, target: Tensor, other: Operand, alpha: Number = 1, **options: Any) -> bool:
-    """Compute straight into `target`, if the result fits it exactly. Return whether it did."""
-    array = target.array
-    a, b = promote(target, other)
-    if a is not target or array.dtype.kind != "f" or any(options.values()):
-        return False
-    if result_shape(array.shape, b.array.shape) != array.shape:
-        return False
-    if alpha != 1:
-        b = mul(b, alpha)
-    QUIET.copy().run(getattr(a.xp, _UFUNCS[op]), array, b.array, array)
-    target._writes[0] += 1
-    return True
 
 
 class Copy(Op):
@@ -97,7 +77,7 @@ def copy_(x: Tensor, src: Operand) -> Tensor:
     """Overwrite `x` with `src`, which is broadcast, cast and moved as needed."""
     source = _as_values(x, src)
     require_expandable(source.array.shape, x.array.shape)
-    if _prepare_write(x, source):
+    if prepare_write(x, source):
         record_write(x, Copy.apply(x, source.to(x)))
     quietly(_assign, x, ..., source)
     return x
@@ -112,7 +92,7 @@ def fill_(x: Tensor, value: Number | Tensor) -> Tensor:
 
 def reshape_in_place(op: Callable[..., Tensor], x: Tensor, *args: Any) -> Tensor:
     """Give `x` itself the shape of its view `op(x, *args)`, as `unsqueeze_` does."""
-    recorded = x.requires_grad and _prepare_write(x)
+    recorded = x.requires_grad and prepare_write(x)
     view, is_view = op(x, *args), x._origin is not None
     x.array, x._accumulator = view.array, None
     x._origin = view._origin if is_view else None
@@ -133,7 +113,7 @@ def setitem(x: Tensor, index: Any, value: Any) -> None:
         copy_(target, values)
         return
     require_expandable(values.array.shape, shape)
-    if _prepare_write(target, values):
+    if prepare_write(target, values):
         record_write(target, put_at(target, arrays, values.to(target)))
     quietly(_assign, target, arrays, values)
 
@@ -153,7 +133,7 @@ def _as_values(x: Tensor, value: Any) -> Tensor:
     return constant(value, x.dtype, x.xp)
 
 
-def _prepare_write(target: Tensor, *sources: Any) -> bool:
+def prepare_write(target: Tensor, *sources: Any) -> bool:
     """Refuse a write that is not allowed. Return whether it has to be recorded in the graph."""
     array = target.array
     repeats = 0 in array.strides and any(

@@ -5,13 +5,11 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 from itertools import accumulate, pairwise
 
-import numpy as np
-
-from autograd_lib._swaps import references_run
 from autograd_lib.autograd.function import Function
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import accelerated
 from autograd_lib.dtypes import promote_types
 from autograd_lib.ops.casting import cast, require_same_device
 from autograd_lib.ops.indexing import RawIndex, Slice
@@ -60,9 +58,6 @@ def cut(x: Tensor, op: type[Split], indices: Sequence[RawIndex], join: Join) -> 
     return parts
 
 
-_STACK_PIECES = frozenset(["tensors-stack", "tensors-squeeze"])
-
-
 class Cat(Op):
     @staticmethod
     def forward(ctx: Context, *tensors: Tensor, dim: int) -> Array:
@@ -98,6 +93,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     return wrap(xp.ascontiguousarray(xp.concatenate([x.array for x in parts], axis=dim)))
 
 
+@accelerated
 def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     """Join tensors of one shape along a new dimension, which is dimension `dim` of the result.
 
@@ -110,28 +106,6 @@ def stack(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
         raise RuntimeError(f"stack() needs tensors of one shape, but got shapes {sorted(shapes)}")
     return cat([x.unsqueeze(dim) for x in tensors], dim)
     ### END SOLUTION
-
-
-def stack_or_copy(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Join tensors of one shape along a new dimension, which is dimension `dim` of the result."""
-    # This is `torch.stack`. Samples need no view each: NumPy copies them all at once.
-    if type(dim) is int and dim == 0 and references_run(_STACK_PIECES) and _are_samples(tensors):
-        return wrap(np.array([x.array for x in tensors], order="C"))
-    return stack(tensors, dim)
-
-
-def _are_samples(tensors: Sequence[Tensor]) -> bool:
-    """Whether this is a list or tuple of untracked CPU tensors, all of one shape and dtype."""
-    if type(tensors) not in (list, tuple) or not tensors or type(tensors[0]) is not Tensor:
-        return False
-    shape, dtype = tensors[0].array.shape, tensors[0].array.dtype
-    for x in tensors:
-        if type(x) is not Tensor or x.xp is not np or not is_data(x):
-            return False
-        array = x.array
-        if array.shape != shape or array.dtype is not dtype:
-            return False
-    return True
 
 
 def narrow(x: Tensor, dim: int, start: int, length: int) -> Tensor:

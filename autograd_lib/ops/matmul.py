@@ -1,26 +1,17 @@
 """Products of vectors, matrices and batches of matrices."""
 
 import math
-import threading
 from typing import Any, ClassVar
 
-from autograd_lib._swaps import memoize
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import accelerated, memoize
 from autograd_lib.ops.broadcasting import require_expandable, unbroadcast
 from autograd_lib.ops.casting import require_same_device, require_tensor
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.shapes import Shape, matmul_shape, wrap_dim
+from autograd_lib.shapes import matmul_shape, wrap_dim
 from autograd_lib.tensors import Number, Tensor
 
 _matmul_shape = memoize(matmul_shape)
-LARGE = 4096  # From this many elements on, the layout of a product is worth a few more ops.
-
-
-class _Layout(threading.local):
-    by_columns: Shape | None = None  # A product of this shape is wanted column by column.
-
-
-_layout = _Layout()
 
 
 class MatMul(Op):
@@ -57,29 +48,8 @@ class MatMul(Op):
         return grad_a, grad_b
         ### END SOLUTION
 
-    def _input_gradients(self, grad: Tensor) -> Any:
-        # In `x @ weight.t()` the gradient of `b` is about to be transposed back. If it is stored
-        # by columns, as `b` is, that gives a contiguous gradient with no slow, transposing copy.
-        b = self._saved[1].array if self._saved else grad.array
-        if b.size < LARGE or b.ndim != 2 or b.flags.c_contiguous:
-            return self.backward(self, grad)
-        _layout.by_columns = b.shape
-        try:
-            return self.backward(self, grad)
-        finally:
-            _layout.by_columns = None
 
-
-class OuterProducts(MatMul):
-    """A batch of columns times a batch of rows. NumPy's matmul is slow with nothing to add up."""
-
-    @staticmethod
-    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
-        ctx.save_for_backward(a, b)
-        shape = _matmul_shape(a.array.shape, b.array.shape)
-        return a.xp.multiply(a.array, b.array, out=a.xp.empty(shape, a.array.dtype))
-
-
+@accelerated
 def matmul(x: Tensor, other: Tensor) -> Tensor:
     """Return `x @ other`, for vectors, matrices or batches of matrices of one dtype."""
     require_same_device((x, other))
@@ -88,15 +58,6 @@ def matmul(x: Tensor, other: Tensor) -> Tensor:
         raise RuntimeError(f"a product needs one dtype, but got {x.dtype} and {other.dtype}")
     if a.dtype.kind == "b":
         raise RuntimeError("a matrix product of bools is not supported")
-    if b.ndim == 2:
-        if a.ndim > 2 and a.size * b.shape[1] >= 16 * LARGE:
-            # With the batch folded into the rows, the gradient of `other` is one product too.
-            shape = _matmul_shape(a.shape, b.shape)
-            return MatMul.apply(x.flatten(0, -2), other).view(shape)
-        if a.ndim == 2 and _layout.by_columns == (len(a), b.shape[1]) and not a.flags.c_contiguous:
-            return MatMul.apply(other.t(), x.t()).t()
-    elif b.ndim > 2 and a.ndim > 1 and a.shape[-1] == 1:
-        return OuterProducts.apply(x, other)
     return MatMul.apply(x, other)
 
 

@@ -1,27 +1,40 @@
-"""`Op`: the kind of `Function` that the library's own ops are."""
+"""`Op`: one of the library's own operations, and how a call of it is recorded in the graph."""
 
+from collections.abc import Callable
 from typing import Any, ClassVar
 
-from autograd_lib.autograd.function import Context, Function
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.node import Node, node_of
+from autograd_lib.autograd.node import node_of
+from autograd_lib.autograd.saving import Context, SavingNode
 from autograd_lib.autograd.views import view_origin
-from autograd_lib.devices import QUIET
+from autograd_lib.devices import QUIET, Array
 from autograd_lib.tensors import Tensor, wrap
 
 __all__ = ["Context", "Op"]
 
 
-class Op(Function):
-    """A built-in op. It is leaner and stricter than a user's `Function`.
+class Op(SavingNode):
+    """A subclass has two static methods, and each call of `apply` makes one node of that class.
 
     `forward(ctx, *tensors, **options)` computes on raw arrays, and returns a new raw array.
     `backward(ctx, grad)` computes with tensor ops, so that it can be differentiated in turn. It
     returns a gradient, or None, for each tensor, with exactly that tensor's shape and dtype.
+    In both, `ctx` is the node.
     """
 
+    forward: ClassVar[Callable[..., Array]]
+    backward: ClassVar[Callable[..., Any]]
     is_view: ClassVar[bool] = False  # Whether forward returns its input's memory instead.
     _saves_result = False
+
+    @classmethod
+    def apply(cls, *inputs: Tensor, **options: Any) -> Tensor:
+        """Compute the result. If an input is tracked, link it into the graph, and save."""
+        node = cls()
+        result = compute(node, inputs, options)
+        if mode.recording and link(node, inputs, result):
+            save(node, result)
+        return result
 
     def save_result(self) -> None:
         """Keep the result of `forward`. In `backward` it is `ctx.saved_result`."""
@@ -37,44 +50,49 @@ class Op(Function):
 
     @property
     def saved_tensors(self) -> tuple[Any, ...]:
+        """The tensors that `forward` gave to `save_for_backward`."""
         saved = self._unchanged_saved()
         return tuple(saved[:-1] if self._saves_result else saved)
-
-    @classmethod
-    def apply(cls, *inputs: Tensor, **options: Any) -> Tensor:
-        """Run `forward`, and record it in the graph if an input is tracked."""
-        ctx, first = cls(), inputs[0]
-        if not isinstance(first, Tensor):
-            raise TypeError(f"expected a Tensor, but got {type(first).__name__}")
-        if cls.is_view:
-            result = wrap(cls.forward(ctx, *inputs, **options))
-            result._writes = first._writes
-        else:
-            result = wrap(QUIET.copy().run(cls.forward, ctx, *inputs, **options))
-            if not result.array.flags.c_contiguous:
-                result.array = result.array.copy()
-        if mode.recording:
-            edges = []
-            for x in inputs:
-                edges.append(node_of(x))
-            if cls.is_view:
-                result._origin = view_origin(first, cls, options)
-            if any(edges) and result.array.dtype.kind == "f":
-                ctx._edges = edges
-                ctx._attach(result)
-                if ctx._saves_result:  # Detached, or the node and its result would form a cycle.
-                    ctx._saved = (*(ctx._saved or ()), result.detach())
-                if ctx._saved:
-                    ctx._saved_writes = writes = []
-                    for x in ctx._saved:
-                        writes.append(x._writes[0])
-        return result
 
     def name(self) -> str:
         return self.label or f"{type(self).__name__}Backward0"
 
     def _input_gradients(self, grad: Tensor) -> Any:
-        return self.backward(self, grad)
+        return type(self).backward(self, grad)
 
-    _fits = Node._fits
-    _misfit = Node._misfit
+
+def compute(node: Op, inputs: tuple[Tensor, ...], options: dict[str, Any]) -> Tensor:
+    """Run `forward`, and return its array as a tensor with no history."""
+    op, first = type(node), inputs[0]
+    if not isinstance(first, Tensor):
+        raise TypeError(f"expected a Tensor, but got {type(first).__name__}")
+    if op.is_view:
+        result = wrap(op.forward(node, *inputs, **options))
+        result._writes = first._writes  # A write to either one changes both.
+        if mode.recording:
+            result._origin = view_origin(first, op, options)
+        return result
+    # As in PyTorch, log(0) gives no warning, and a new tensor is stored row by row.
+    result = wrap(QUIET.copy().run(op.forward, node, *inputs, **options))
+    if not result.array.flags.c_contiguous:
+        result.array = result.array.copy()
+    return result
+
+
+def link(node: Op, inputs: tuple[Tensor, ...], result: Tensor) -> bool:
+    """Point the node at its inputs' nodes, and the result at the node. Return whether it did."""
+    edges = [*map(node_of, inputs)]
+    if not any(edges) or result.array.dtype.kind != "f":  # Only floats have gradients.
+        return False
+    node._edges = edges
+    node._attach(result)
+    return True
+
+
+def save(node: Op, result: Tensor) -> None:
+    """Keep the result if `forward` asked for that, and note the version of all that is kept."""
+    saved = node._saved or ()
+    if node._saves_result:  # Detached, or the node and its result would keep each other alive.
+        saved = node._saved = (*saved, result.detach())
+    if saved:
+        node._saved_writes = [x._writes[0] for x in saved]

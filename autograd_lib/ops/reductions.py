@@ -2,20 +2,15 @@
 
 import math
 
-import numpy as np
-
 from autograd_lib import dtypes
 from autograd_lib.devices import Array
-from autograd_lib.kernels import running
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.casting import cast, require_tensor
 from autograd_lib.ops.joining import cat
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.sorting import ValuesAndIndices
 from autograd_lib.shapes import Dims, Shape, wrap_dim, wrap_dims
 from autograd_lib.tensors import Tensor, wrap
-
-_LARGE = 16384
-_RUN = 4096  # A product that adds up more numbers than this is less exact than NumPy's sum.
 
 
 class Sum(Op):
@@ -43,35 +38,13 @@ class Sum(Op):
         ### END SOLUTION
 
 
-class LargeSum(Sum):
-    label = "SumBackward0"
-
-    @staticmethod
-    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
-        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
-        return _total(x, dims, keepdim).astype(x.array.dtype, copy=False)
-
-
-class KernelSum(Sum):
-    """The sum of all the elements, by the CUDA kernel in `kernels/sources.py`."""
-
-    label = "SumBackward0"
-
-    @staticmethod
-    def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
-        ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
-        # Blocks add to it in any order. In float64 that hardly changes a float32 result.
-        total, n = x.xp.zeros((1,) * len(dims) if keepdim else (), "float64"), x.array.size
-        running.run("sum_all", n, running.flat(x.array), total, n, full_blocks=True)
-        return total.astype(x.array.dtype, copy=False)
-
-
 class Mean(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
         ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
         ctx.count = _count(x, dims)
-        return x.xp.asarray(_total(x, dims, keepdim) / ctx.count, x.array.dtype)
+        total = x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
+        return x.xp.asarray(total / ctx.count, x.array.dtype)
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
@@ -89,15 +62,13 @@ class Cumsum(Op):
         return grad.flip(ctx.dim).cumsum(ctx.dim).flip(ctx.dim)
 
 
+@accelerated
 def reduce_sum(
     x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
     """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
     x = summable(x, dtype)
-    op = Sum if x.array.size < _LARGE else LargeSum
-    if dim is None and running.takes_kernels(x, "sum_all"):
-        op = KernelSum
-    return op.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
+    return Sum.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
 
 def cumsum(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
@@ -105,6 +76,7 @@ def cumsum(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
     return Cumsum.apply(summable(x, dtype), dim=wrap_dim(dim, x.ndim))
 
 
+@accelerated
 def mean(
     x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
@@ -184,35 +156,6 @@ def _root(x: Tensor, order: float) -> Tensor:
         return x ** (1 / order)
     zero = x == 0
     return (x.masked_fill(zero, 1) ** (1 / order)).masked_fill(zero, 0)
-
-
-def _total(x: Tensor, dims: Shape, keepdim: bool) -> Array:
-    """NumPy adds up many short rows slowly. A product with ones is several times faster."""
-    array = x.array
-    if (
-        array.size >= _LARGE
-        and x.xp is np
-        and array.dtype.char in "fd"
-        and array.flags.c_contiguous
-    ):
-        count = _count(x, dims)
-        leading, trailing = dims[-1] == len(dims) - 1, dims[0] == array.ndim - len(dims)
-        if leading != trailing and (leading or count <= _RUN):
-            if leading:
-                total = _column_totals(array.reshape(count, -1))
-            else:
-                total = array.reshape(-1, count) @ np.ones(count, array.dtype)
-            sizes = [1 if dim in dims else size for dim, size in enumerate(array.shape)]
-            return total.reshape(sizes) if keepdim else total.reshape(sizes).squeeze(dims)
-    return array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
-
-
-def _column_totals(rows: Array) -> Array:
-    ones = np.ones(min(len(rows), _RUN), rows.dtype)
-    total = ones @ rows[:_RUN]
-    for start in range(_RUN, len(rows), _RUN):
-        total += ones[: len(rows) - start] @ rows[start : start + _RUN]
-    return total
 
 
 def _count(x: Tensor, dims: Shape) -> int:

@@ -7,10 +7,10 @@ from enum import Enum
 from functools import reduce
 from typing import Any
 
-from autograd_lib._swaps import memoize
 from autograd_lib.autograd.grad_mode import mode
 from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import memoize
 from autograd_lib.ops import reshaping
 from autograd_lib.ops.broadcasting import result_shape
 from autograd_lib.ops.casting import clone, require_same_device, require_tensor

@@ -2,7 +2,7 @@
 
 from autograd_lib.creation import zeros_like
 from autograd_lib.devices import Array
-from autograd_lib.ops.broadcasting import empty_result, summed_to
+from autograd_lib.ops.broadcasting import empty_result, result_shape, summed_to
 from autograd_lib.ops.casting import promote
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Operand, Tensor
@@ -60,9 +60,26 @@ class Round(Staircase):
         return x.xp.around(x.array, decimals).copy()
 
 
+def _exact_divmod(a: Tensor, b: Tensor) -> tuple[Array, Array]:
+    """Return NumPy's `a // b` and `a % b`. CuPy floors a rounded `a / b`: its 1 // 0.1 is 10."""
+    xp, dtype = a.xp, a.array.dtype
+    result_shape(a.array.shape, b.array.shape)  # For PyTorch's error, not CuPy's.
+    x, y = (each.array.astype(xp.promote_types(dtype, "float32"), copy=False) for each in (a, b))
+    rest = xp.fmod(x, y)  # Exact, but with the sign of x.
+    wraps = (rest != 0) & ((rest < 0) != (y < 0))
+    nearly_whole = (x - rest) / y - wraps
+    quotient = xp.floor(nearly_whole)
+    quotient += nearly_whole - quotient > 0.5
+    quotient = xp.where(y == 0, x / y, xp.copysign(quotient, x / y))
+    rest = xp.copysign(xp.where(wraps, rest + y, rest), y)
+    return quotient.astype(dtype, copy=False), rest.astype(dtype, copy=False)
+
+
 class FloorDivide(Op):
     @staticmethod
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        if a.is_cuda and a.is_floating_point():
+            return _exact_divmod(a, b)[0]
         return a.xp.floor_divide(a.array, b.array, out=empty_result(a, b))
 
     @staticmethod
@@ -85,6 +102,8 @@ class Remainder(Op):
     @staticmethod
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
         ctx.save_for_backward(a, b)
+        if a.is_cuda and a.is_floating_point():
+            return _exact_divmod(a, b)[1]
         return a.xp.remainder(a.array, b.array, out=empty_result(a, b))
 
     @staticmethod
@@ -98,7 +117,11 @@ class Fmod(Op):
     @staticmethod
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
         ctx.save_for_backward(a, b)
-        return a.xp.fmod(a.array, b.array, out=empty_result(a, b))
+        if a.is_floating_point():
+            return a.xp.fmod(a.array, b.array, out=empty_result(a, b))
+        # CuPy's fmod takes integers through float64, which rounds the large ones.
+        rest = a.xp.remainder(a.array, b.array, out=empty_result(a, b))
+        return rest - b.array * ((rest != 0) & ((a.array < 0) != (b.array < 0)))
 
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:

@@ -110,10 +110,12 @@ def argsort(x: Tensor, dim: int = -1, descending: bool = False, *, stable: bool 
     dim = wrap_dim(dim, require_tensor(x).ndim)
     if x.ndim == 0:
         return wrap(x.xp.zeros((), np.int64))
-    if not descending:
-        return wrap(x.xp.argsort(x.array, axis=dim, kind="stable"))
-    backwards = x.xp.argsort(x.xp.flip(x.array, dim), axis=dim, kind="stable")
-    return wrap(x.shape[dim] - 1 - x.xp.flip(backwards, dim))
+    if descending:
+        backwards = x.xp.argsort(x.xp.flip(x.array, dim), axis=dim, kind="stable")
+        order = x.shape[dim] - 1 - x.xp.flip(backwards, dim)
+    else:
+        order = x.xp.argsort(x.array, axis=dim, kind="stable")
+    return wrap(x.xp.ascontiguousarray(order))  # CuPy's is a view, unless `dim` is the last.
 
 
 def sort(

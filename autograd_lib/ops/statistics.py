@@ -1,13 +1,14 @@
 """Medians, quantiles, distances, and counting."""
 
 import math
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from autograd_lib import dtypes
 from autograd_lib.creation import as_tensor
-from autograd_lib.devices import move
+from autograd_lib.devices import move, quietly
 from autograd_lib.ops.casting import floating, promote, require_same_device, require_tensor
 from autograd_lib.ops.reductions import mean, norm, std, var
 from autograd_lib.ops.reshaping import atleast_2d
@@ -211,6 +212,42 @@ def histc(x: Tensor, bins: int = 100, min: float = 0, max: float = 0) -> Tensor:
     inside = values[(values >= min) & (values <= max)]
     places = ((inside - min) * bins / (max - min)).long().clamp(max=bins - 1)
     return bincount(places, minlength=bins).to(x.dtype)
+
+
+class Histogram(NamedTuple):
+    hist: Tensor
+    bin_edges: Tensor
+
+
+def histogram(
+    x: Tensor,
+    bins: int | Tensor = 100,
+    *,
+    range: Sequence[float] | None = None,
+    weight: Tensor | None = None,
+    density: bool = False,
+) -> Histogram:
+    """Return the count, or the total `weight`, of the elements in each bin, and the bins' edges.
+
+    `bins` is the edges, or a number of equal bins over `range`: by default, that of `x`.
+    With `density`, the result is scaled so that the bars have an area of 1.
+    """
+    if isinstance(bins, Tensor) and range is not None:
+        raise TypeError("histogram() takes the edges of the bins or a range, but not both")
+    given = [each for each in (require_tensor(x), bins, weight) if isinstance(each, Tensor)]
+    if not all(each.is_floating_point() and each.dtype is x.dtype for each in given):
+        raise RuntimeError("histogram() needs tensors of one floating point dtype")
+
+    def on_host(value: Any) -> Any:
+        return move(value.array, np).astype(np.float64) if isinstance(value, Tensor) else value
+
+    values, limits = on_host(x), None if range is None else on_host(as_tensor(range, x.dtype))
+    try:
+        edges = np.histogram_bin_edges(values, on_host(bins), limits).astype(x.array.dtype)
+        hist, _ = quietly(np.histogram, values, edges, weights=on_host(weight), density=density)
+    except ValueError as error:
+        raise RuntimeError(f"histogram(): {error}") from None
+    return Histogram(x.new_tensor(hist), x.new_tensor(edges))
 
 
 def searchsorted(sorted_sequence: Tensor, x: Operand, *, right: bool = False) -> Tensor:

@@ -9,8 +9,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from autograd_lib._swaps import memoize
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import memoize
 from autograd_lib.ops.comparisons import where
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.shapes import Shape, as_ints

@@ -1,14 +1,12 @@
 """Adadelta: RMSprop whose steps are also scaled by the size of the recent steps."""
 
 from autograd_lib import Tensor, zeros_like
+from autograd_lib.dispatch import accelerated
 from autograd_lib.optim._options import Group, Params, checked
-from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
-from autograd_lib.shortcuts import gpu_updates
 
 
-@with_shortcut(gpu_updates.adadelta)
 class Adadelta(Optimizer):
     """Scale each weight's gradient by the size of its recent steps over that of its gradients."""
 
@@ -39,6 +37,7 @@ class Adadelta(Optimizer):
         )
         super().__init__(params, defaults)
 
+    @accelerated
     def update(self, param: Tensor, group: Group) -> None:
         grad = add_weight_decay(gradient_to_descend(param, group), param, group["weight_decay"])
         state = self.state[param]

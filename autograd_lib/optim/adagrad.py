@@ -1,14 +1,12 @@
 """Adagrad: each weight's step shrinks with the sum of its squared gradients."""
 
 from autograd_lib import Tensor, full_like, zeros_like
+from autograd_lib.dispatch import accelerated
 from autograd_lib.optim._options import Group, Params, State, checked
-from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
-from autograd_lib.shortcuts import gpu_updates
 
 
-@with_shortcut(gpu_updates.adagrad)
 class Adagrad(Optimizer):
     """Divide each weight's gradient by the root of the sum of all its squared gradients."""
 
@@ -52,6 +50,7 @@ class Adagrad(Optimizer):
         param -= group["lr"] * (grad / (state["sum"].sqrt() + group["eps"]))
         ### END SOLUTION
 
+    @accelerated
     def update(self, param: Tensor, group: Group) -> None:
         grad = add_weight_decay(gradient_to_descend(param, group), param, group["weight_decay"])
         state = self.state[param]

@@ -1,15 +1,12 @@
 """Adam, which joins momentum to RMSprop, and AdamW, which decays the weights apart from both."""
 
 from autograd_lib import Tensor, finfo, float32, maximum, zeros_like
-from autograd_lib.optim._fused_adam import fused_step
+from autograd_lib.dispatch import accelerated
 from autograd_lib.optim._options import Group, Params, State, checked
-from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay
-from autograd_lib.shortcuts import updates
 
 
-@with_shortcut(updates.adam)
 class Adam(Optimizer):
     """Step along the average gradient, divided by the root of the average squared gradient."""
 
@@ -72,10 +69,9 @@ class Adam(Optimizer):
         """
         ### BEGIN SOLUTION
         beta1, beta2 = group["betas"]
-        # Both corrections go onto plain numbers, which saves two passes over the tensors.
-        correction = (1 - beta2**step) ** 0.5
-        rate = group["lr"] * correction / (1 - beta1**step)
-        param -= rate * (exp_avg / (exp_avg_sq.sqrt() + group["eps"] * correction))
+        m_hat = exp_avg / (1 - beta1**step)
+        v_hat = exp_avg_sq / (1 - beta2**step)
+        param -= group["lr"] * m_hat / (v_hat.sqrt() + group["eps"])
         ### END SOLUTION
 
     def decay(self, param: Tensor, grad: Tensor, group: Group) -> Tensor:
@@ -92,13 +88,18 @@ class Adam(Optimizer):
         return add_weight_decay(grad, param, group["weight_decay"])
         ### END SOLUTION
 
+    @accelerated
     def update(self, param: Tensor, group: Group) -> None:
+        """Take one step of Kingma and Ba's Algorithm 1, for the gradient g at step t.
+
+        remember:  m = beta1 * m + (1 - beta1) * g,   v = beta2 * v + (1 - beta2) * g**2
+        move:      m_hat = m / (1 - beta1**t),        v_hat = v / (1 - beta2**t)
+                   param -= lr * m_hat / (sqrt(v_hat) + eps)
+        """
         grad = gradient_to_descend(param, group)
         if group["weight_decay"] != 0:
             grad = self.decay(param, grad, group)
         state = self.state[param]
-        if group.get("fused") and fused_step(param, grad, state, group):
-            return
         self.remember(grad, state, group)
         squares: Tensor = state["exp_avg_sq"]
         if group["amsgrad"]:
@@ -111,7 +112,6 @@ class Adam(Optimizer):
             state["exp_avg"] = average.masked_fill(average.abs() < finfo(float32).tiny, 0)
 
 
-@with_shortcut(updates.adam)
 class AdamW(Adam):
     """Adam whose weight decay shrinks the weights directly, at the same rate for each."""
 

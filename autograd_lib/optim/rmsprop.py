@@ -1,16 +1,14 @@
 """RMSprop: each weight's step is scaled by the size of its recent gradients."""
 
 from autograd_lib import Tensor, zeros_like
+from autograd_lib.dispatch import accelerated
 from autograd_lib.optim._options import Group, Params, State, checked
-from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
 from autograd_lib.optim.sgd import add_weight_decay, apply_momentum, descend
-from autograd_lib.shortcuts import gpu_updates
 
 _PLAIN_MOMENTUM = {"dampening": 0, "nesterov": False}
 
 
-@with_shortcut(gpu_updates.rmsprop)
 class RMSprop(Optimizer):
     """Divide each weight's gradient by the root of a moving average of its squares."""
 
@@ -65,6 +63,7 @@ class RMSprop(Optimizer):
         return grad / (root + group["eps"])
         ### END SOLUTION
 
+    @accelerated
     def update(self, param: Tensor, group: Group) -> None:
         grad = add_weight_decay(gradient_to_descend(param, group), param, group["weight_decay"])
         state = self.state[param]

@@ -1,10 +1,9 @@
 """Stochastic gradient descent, with momentum and weight decay."""
 
 from autograd_lib import Tensor
+from autograd_lib.dispatch import accelerated
 from autograd_lib.optim._options import Group, Params, State, checked
-from autograd_lib.optim._shortcut import with_shortcut
 from autograd_lib.optim.optimizer import Optimizer, gradient_to_descend
-from autograd_lib.shortcuts import updates
 
 
 def add_weight_decay(grad: Tensor, param: Tensor, weight_decay: float) -> Tensor:
@@ -51,7 +50,6 @@ def apply_momentum(grad: Tensor, state: State, group: Group) -> Tensor:
     ### END SOLUTION
 
 
-@with_shortcut(updates.sgd)
 class SGD(Optimizer):
     """Step against the gradient, or against a running sum of gradients if there is momentum."""
 
@@ -84,6 +82,7 @@ class SGD(Optimizer):
             raise ValueError("Nesterov momentum requires a momentum and zero dampening")
         super().__init__(params, defaults)
 
+    @accelerated
     def update(self, param: Tensor, group: Group) -> None:
         grad = add_weight_decay(gradient_to_descend(param, group), param, group["weight_decay"])
         descend(param, grad, self.state[param], group)

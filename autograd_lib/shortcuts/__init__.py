@@ -1,6 +1,11 @@
-"""Whole layers, losses and optimizer updates on raw arrays, for when no student's piece is skipped.
+"""Fast paths. Each gives what a formula elsewhere gives, and the library works without them all.
 
-Each stands for a formula that is written in tensor ops elsewhere, as the course teaches it. The
-caller asks `_swaps.swapped` or `references_run` first, so that no student's code is skipped. A
-handout has blanked pieces and must take no shortcut: the bodies of these functions are left out.
+A file registers its paths with `dispatch.fast_path`, which names the functions that they bypass.
+A handout or a student's package leaves out each file that would bypass one of its own functions.
 """
+
+from importlib import import_module
+from pkgutil import iter_modules
+
+for _file in iter_modules(__path__):
+    import_module(f"{__name__}.{_file.name}")

@@ -1,9 +1,47 @@
 """Batch normalisation in training, as one op."""
 
+import math
+from functools import partial
+from typing import Any
+
 from autograd_lib.devices import Array
-from autograd_lib.ops.fused import Formula, Fused, dots
+from autograd_lib.dispatch import fast_path, formula_of
+from autograd_lib.kernels.launching import has_kernels
+from autograd_lib.nn.functional import normalization
+from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.op import Context
+from autograd_lib.shortcuts.fused import Formula, Fused, dots
+from autograd_lib.shortcuts.gpu_norm import GpuNorm
 from autograd_lib.tensors import Tensor
+
+
+@fast_path(normalization._normalize_channels, bypasses=[normalization.normalize_batch])
+def fused_batch_norm(
+    input: Tensor,
+    weight: Tensor | None,
+    bias: Tensor | None,
+    running: tuple[Tensor, Tensor],
+    training: bool,
+    momentum: float,
+    eps: float,
+) -> Any:
+    if not (training and input.numel() and input.array.dtype.char in "fd"):
+        return NotImplemented
+    channels, momentum, eps = input.shape[1], float(momentum), float(eps)
+
+    def formula(x: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
+        unused = x.new_zeros(channels), x.new_ones(channels)
+        plain = formula_of(normalization._normalize_channels)
+        return plain(x, scale, shift, unused, True, momentum, eps)
+
+    weight = input.new_ones(channels) if weight is None else weight
+    bias = input.new_zeros(channels) if bias is None else bias
+    require_same_device((input, weight, bias, *running))
+    op = BatchNorm.apply
+    if has_kernels(input):
+        pixels = math.prod(input.shape[2:])
+        op = partial(GpuNorm.apply, kind="Batch", sets=channels, outer=len(input), pixels=pixels)
+    return op(input, weight, bias, running=running, momentum=momentum, eps=eps, formula=formula)
 
 
 class BatchNorm(Fused):

@@ -1,77 +1,78 @@
-"""Each optimizer's update of one parameter as one kernel. Each returns whether it could do it."""
+"""The other optimizers' update of one parameter, as one kernel each."""
 
 from pathlib import Path
+from typing import Any
 
+from autograd_lib.dispatch import fast_path
 from autograd_lib.kernels.launching import Kernel, has_kernels
+from autograd_lib.optim import SGD, Adadelta, Adagrad, Optimizer, RMSprop
+from autograd_lib.optim.sgd import apply_momentum, descend
 from autograd_lib.shortcuts.state import (
+    UPDATING,
     Group,
-    States,
     arrays_to_update,
-    corrected_for_bias,
     count_step,
     suits,
 )
 from autograd_lib.tensors import Tensor
 
 _KERNELS = {
-    name: Kernel(Path(__file__).with_name("updates.cu"), name)
-    for name in ("sgd", "adam", "adagrad", "rmsprop", "adadelta")
+    name: Kernel(Path(__file__).with_suffix(".cu"), name)
+    for name in ("sgd", "adagrad", "rmsprop", "adadelta")
 }
 
 
-def sgd(param: Tensor, states: States, group: Group) -> bool:
-    if not _suits(param, states):
-        return False
-    state, velocity = (states[param], "momentum_buffer") if group["momentum"] else ({}, None)
+@fast_path(SGD.update, bypasses=[descend, apply_momentum, *UPDATING])
+def sgd(self: SGD, param: Tensor, group: Group) -> Any:
+    if not _suits(self, param):
+        return NotImplemented
+    state, velocity = (self.state[param], "momentum_buffer") if group["momentum"] else ({}, None)
     flags = velocity not in state, bool(group["nesterov"])
     numbers = group["weight_decay"], group["lr"], group["momentum"], 1 - group["dampening"]
     return _launch("sgd", arrays_to_update(param, state, velocity), group, numbers, flags)
 
 
-def adam(param: Tensor, states: States, group: Group) -> bool:
-    if not _suits(param, states):
-        return False
-    state, decay, (beta1, beta2) = states[param], group["weight_decay"], group["betas"]
-    decays = (0, 1 - group["lr"] * decay) if group["decoupled_weight_decay"] else (decay, 1)
-    numbers = *decays, 1 - beta1, 1 - beta2, *corrected_for_bias(state, group)
-    most = "max_exp_avg_sq" if group["amsgrad"] else None
-    arrays = arrays_to_update(param, state, "exp_avg", "exp_avg_sq", most)
-    return _launch("adam", arrays, group, numbers, (bool(most),))
-
-
-def adagrad(param: Tensor, states: States, group: Group) -> bool:
-    if not (_suits(param, states) and states[param]):  # The formula sets the starting sum.
-        return False
-    lr = group["lr"] / (1 + (count_step(states[param]) - 1) * group["lr_decay"])
-    arrays = arrays_to_update(param, states[param], "sum")
+@fast_path(Adagrad.update, bypasses=[Adagrad.move, *UPDATING])
+def adagrad(self: Adagrad, param: Tensor, group: Group) -> Any:
+    if not (_suits(self, param) and self.state[param]):  # The formula sets the starting sum.
+        return NotImplemented
+    lr = group["lr"] / (1 + (count_step(self.state[param]) - 1) * group["lr_decay"])
+    arrays = arrays_to_update(param, self.state[param], "sum")
     return _launch("adagrad", arrays, group, (group["weight_decay"], lr, group["eps"]))
 
 
-def rmsprop(param: Tensor, states: States, group: Group) -> bool:
-    if not _suits(param, states):
-        return False
+@fast_path(
+    RMSprop.update,
+    bypasses=[RMSprop.remember, RMSprop.direction, descend, apply_momentum, *UPDATING],
+)
+def rmsprop(self: RMSprop, param: Tensor, group: Group) -> Any:
+    if not _suits(self, param):
+        return NotImplemented
     average = "grad_avg" if group["centered"] else None
     velocity = "momentum_buffer" if group["momentum"] else None
-    arrays = arrays_to_update(param, states[param], "square_avg", average, velocity)
-    count_step(states[param])
+    arrays = arrays_to_update(param, self.state[param], "square_avg", average, velocity)
+    count_step(self.state[param])
     numbers = group["weight_decay"], group["lr"], group["eps"], 1 - group["alpha"]
     return _launch("rmsprop", arrays, group, (*numbers, group["momentum"]), (bool(average),))
 
 
-def adadelta(param: Tensor, states: States, group: Group) -> bool:
-    if not _suits(param, states):
-        return False
-    count_step(states[param])
-    arrays = arrays_to_update(param, states[param], "square_avg", "acc_delta")
+@fast_path(Adadelta.update, bypasses=[*UPDATING])
+def adadelta(self: Adadelta, param: Tensor, group: Group) -> Any:
+    if not _suits(self, param):
+        return NotImplemented
+    count_step(self.state[param])
+    arrays = arrays_to_update(param, self.state[param], "square_avg", "acc_delta")
     numbers = group["weight_decay"], group["lr"], group["eps"], 1 - group["rho"]
     return _launch("adadelta", arrays, group, numbers)
 
 
-def _suits(param: Tensor, states: States) -> bool:
-    return has_kernels(param) and suits(param, states.get(param, {}))
+def _suits(optimizer: Optimizer, param: Tensor) -> bool:
+    """A subclass may have steps of its own."""
+    if not has_kernels(param) or type(optimizer) not in (SGD, Adagrad, RMSprop, Adadelta):
+        return False
+    return suits(param, optimizer.state.get(param, {}))
 
 
-def _launch(name: str, arrays: list, group: Group, numbers: tuple, flags: tuple = ()) -> bool:
+def _launch(name: str, arrays: list, group: Group, numbers: tuple, flags: tuple = ()) -> None:
     sign = -1.0 if group["maximize"] else 1.0
     _KERNELS[name].for_each(arrays[0].size, *arrays, sign, *map(float, numbers), *flags)
-    return True

@@ -1,9 +1,27 @@
 """Layer normalisation as one op. `nn/functional/normalization.py` has the formula."""
 
+from functools import partial
+from typing import Any
+
 from autograd_lib.devices import Array
-from autograd_lib.ops.fused import Formula, Fused
+from autograd_lib.dispatch import fast_path, formula_of
+from autograd_lib.kernels.launching import has_kernels
+from autograd_lib.nn.functional import normalization
+from autograd_lib.ops.normalization import Standardize
 from autograd_lib.ops.op import Context
+from autograd_lib.shortcuts.fused import Formula, Fused
+from autograd_lib.shortcuts.gpu_norm import GpuNorm
 from autograd_lib.tensors import Tensor
+
+
+@fast_path(normalization.normalize_layer, bypasses=[Standardize])
+def fused_layer_norm(input: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Any:
+    if not (weight.shape == bias.shape == input.shape[-1:] and input.dtype is weight.dtype):
+        return NotImplemented
+    formula, op = partial(formula_of(normalization.normalize_layer), eps=eps), LayerNorm.apply
+    if has_kernels(input):
+        op = partial(GpuNorm.apply, kind="Layer", sets=input.numel() // len(weight))
+    return op(input, weight, bias, eps=eps, formula=formula)
 
 
 class LayerNorm(Fused):

@@ -1,18 +1,67 @@
-"""A plain RNN and a GRU over all their time steps, as one op each.
+"""A plain RNN, a GRU and an LSTM over all their time steps, as one op each.
 
 `nn/functional/recurrent.py` has the formulas. `from_input` has a row for each sequence at each
 step: those of step t lie in `spans[t]`. The result has the hidden state for each of these rows.
 """
 
 from collections.abc import Sequence
+from itertools import accumulate, pairwise
 from typing import Any, TypeAlias
 
 from autograd_lib.devices import Array
-from autograd_lib.ops.fused import Formula, Fused
+from autograd_lib.dispatch import fast_path, formula_of
+from autograd_lib.nn.functional import recurrent, rnn
+from autograd_lib.ops.joining import cat
 from autograd_lib.ops.op import Context
+from autograd_lib.shortcuts.fused import Formula, Fused
 from autograd_lib.tensors import Tensor
 
 Spans: TypeAlias = Sequence[tuple[int, int]]
+
+
+_STEPS = {step: name for name, (step, _) in recurrent.MODES.items()}
+
+
+@fast_path(rnn._by_steps, [*_STEPS, recurrent.unroll, recurrent.unroll_packed, rnn.TanhRnn])
+def fused_layer(
+    step: recurrent.Step,
+    from_input: Tensor,
+    batch_sizes: Sequence[int],
+    state: recurrent.State,
+    weight: Tensor,
+    bias: Tensor | None = None,
+) -> Any:
+    if (name := _STEPS.get(step)) is None:
+        return NotImplemented
+
+    def formula(from_input: Tensor, *rest: Tensor) -> Tensor:
+        first, weights = rest[: len(state)], rest[len(state) :]
+        outputs, final = formula_of(rnn._by_steps)(step, from_input, batch_sizes, first, *weights)
+        return cat([outputs, *final[1:]])
+
+    inputs = from_input, *state, weight
+    options = {"spans": list(pairwise(accumulate(batch_sizes, initial=0))), "formula": formula}
+    if name == "LSTM":
+        outputs, c = Lstm.apply(*inputs, **options).split([len(from_input), batch_sizes[0]])
+        return outputs, (_last_rows(outputs, batch_sizes), c)
+    if name == "GRU":
+        bias = weight.new_zeros(len(weight)) if bias is None else bias
+        outputs = Gru.apply(*inputs, bias, **options)
+    else:
+        outputs = Rnn.apply(*inputs, relu=name == "RNN_RELU", **options)
+    return outputs, (_last_rows(outputs, batch_sizes),)
+
+
+def _last_rows(rows: Tensor, batch_sizes: Sequence[int]) -> Tensor:
+    """Return the row of each sequence's last step."""
+    if batch_sizes[0] == batch_sizes[-1]:
+        return rows[len(rows) - batch_sizes[0] :]
+    last: list[int] = []
+    start = len(rows)
+    for size in reversed(batch_sizes):
+        start -= size
+        last += range(start + len(last), start + size)
+    return rows[last]
 
 
 def by_gate(rows: Array, gates: int) -> Array:
@@ -115,3 +164,69 @@ class Gru(Fused):
         grad_weight, grad_bias = grad_gates.T @ h_before, grad_gates.sum(axis=0)
         gates[2] = grad_new  # The input's share of the candidate does not pass the reset gate.
         return grad_gates, grad_h, grad_weight, grad_bias
+
+
+class Lstm(Fused):
+    """`from_input` has a row for each sequence at each step: those of step t lie in `spans[t]`.
+
+    The result has the hidden state for each of these rows, then each sequence's last memory `c`.
+    """
+
+    @staticmethod
+    def forward(
+        ctx: Context,
+        from_input: Tensor,
+        h0: Tensor,
+        c0: Tensor,
+        weight: Tensor,
+        *,
+        spans: Spans,
+        formula: Formula,
+    ) -> Array:
+        ctx.save_for_backward(from_input, h0, c0, weight)
+        xp, h, c, steps = h0.xp, h0.array, c0.array, []
+        rows, (batch, width) = len(from_input), h.shape
+        inputs, weights = by_gate(from_input.array, 4), by_gate(weight.array.T, 4).copy()
+        result = xp.empty((rows + batch, width), h.dtype)
+        h_before = xp.empty((rows, width), h.dtype)
+        for start, stop in spans:
+            size = stop - start
+            if size < len(c):  # The shortest sequences have ended.
+                result[rows + size : rows + len(c)] = c[size:]
+                h, c = h[:size], c[:size]
+            h_before[start:stop] = h
+            gates = xp.matmul(h, weights)
+            gates += inputs[:, start:stop]
+            candidate = xp.tanh(gates[2])
+            sigmoid_in_place(xp, gates)
+            write, keep, show = gates[0], gates[1], gates[3]
+            kept, written = keep * c, write * candidate
+            c = kept + written
+            squashed = xp.tanh(c)
+            h = xp.multiply(show, squashed, out=result[start:stop])
+            steps.append((write, keep, candidate, show, kept, written, squashed))
+        result[rows : rows + len(c)] = c
+        ctx.formula, ctx.spans, ctx.work = formula, spans, (steps, h_before)
+        return result
+
+    @staticmethod
+    def raw_backward(ctx: Context, grad: Array) -> tuple[Array, ...]:
+        (from_input, _, _, weight), (steps, h_before) = ctx.saved_tensors, ctx.work
+        xp = weight.xp
+        grad_inputs, grad_c = xp.empty(from_input.shape, grad.dtype), grad[len(h_before) :].copy()
+        gates, grad_h = by_gate(grad_inputs, 4), xp.zeros_like(grad_c)
+        for (start, stop), step in zip(reversed(ctx.spans), reversed(steps), strict=True):
+            write, keep, candidate, show, kept, written, squashed = step
+            dh, dc = grad_h[: stop - start], grad_c[: stop - start]
+            dh += grad[start:stop]
+            grad_squashed = dh * show
+            shown = grad_squashed * squashed
+            dc += grad_squashed - shown * squashed
+            # A sigmoid s has the slope s * (1 - s), and written, kept and shown hold their s.
+            gates[0, start:stop] = dc * written * (1 - write)
+            gates[1, start:stop] = dc * kept * (1 - keep)
+            gates[2, start:stop] = dc * (write - written * candidate)
+            gates[3, start:stop] = shown * (1 - show)
+            dc *= keep
+            xp.matmul(grad_inputs[start:stop], weight.array, out=dh)
+        return grad_inputs, grad_h, grad_c, grad_inputs.T @ h_before

@@ -1,12 +1,22 @@
-"""What the updates on both devices share: an optimizer's state, as raw arrays."""
+"""What the optimizers' fast paths share: their state, as raw arrays."""
 
+from collections.abc import Iterator
 from typing import Any, TypeAlias
 
+import numpy as np
+
+from autograd_lib import dtypes, shapes
 from autograd_lib.devices import Array
+from autograd_lib.ops.inplace import write_in_place
+from autograd_lib.optim import sgd
 from autograd_lib.tensors import Tensor, wrap
 
 Group: TypeAlias = dict[str, Any]
 States: TypeAlias = dict[Tensor, dict[str, Any]]
+
+BLOCK = 32768  # Elements. A block of each array stays in the cache through all of an update.
+# What the formula of every update runs.
+UPDATING = (sgd.add_weight_decay, write_in_place, shapes.broadcast_shapes, dtypes.promote_types)
 
 
 def suits(param: Tensor, state: dict[str, Any]) -> bool:
@@ -18,7 +28,8 @@ def suits(param: Tensor, state: dict[str, Any]) -> bool:
             alike = other.xp is param.xp and a.shape == b.shape and a.dtype == b.dtype
             if not (alike and b.flags.c_contiguous):
                 return False
-    return a.dtype.char in "fd" and a.flags.c_contiguous
+    is_writable = param.xp is not np or a.flags.writeable
+    return a.dtype.char in "fd" and a.flags.c_contiguous and is_writable
 
 
 def arrays_to_update(param: Tensor, state: dict[str, Any], *names: str | None) -> list[Array]:
@@ -44,8 +55,7 @@ def count_step(state: dict[str, Any]) -> int:
     return int(state["step"])
 
 
-def corrected_for_bias(state: dict[str, Any], group: Group) -> tuple[float, float]:
-    """Count a step of Adam, and return its eps and its rate with both corrections in them."""
-    step, (beta1, beta2) = count_step(state), map(float, group["betas"])
-    correction = (1 - beta2**step) ** 0.5
-    return float(group["eps"]) * correction, float(group["lr"]) * correction / (1 - beta1**step)
+def blocks(*arrays: Array) -> Iterator[list[Array]]:
+    flat = [array.reshape(-1) for array in arrays]
+    for start in range(0, len(flat[0]), BLOCK):
+        yield [each[start : start + BLOCK] for each in flat]

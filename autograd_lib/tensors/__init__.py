@@ -1,7 +1,7 @@
-"""The Tensor class. `tensor.py` has its state; the other files have its methods, by topic.
+"""The Tensor class. Its ops, such as `x.sum()`, are given to it by `autograd_lib/methods.py`.
 
-Methods only pass their arguments on to the ops, and the ops make tensors. That is the library's
-one import loop: these files say `import autograd_lib as lib` and look an op up when it is called.
+Ops are written with tensors, so these files cannot import them. The few methods here that need one
+say `import autograd_lib as lib`, and look it up when they are called.
 """
 
 from autograd_lib.tensors.tensor import Number, Operand, Tensor, wrap

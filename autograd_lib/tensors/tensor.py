@@ -11,39 +11,27 @@ import numpy as np
 import autograd_lib as lib
 from autograd_lib import devices, dtypes, unsupported
 from autograd_lib.devices import Array
-from autograd_lib.shapes import Size
-from autograd_lib.tensors.arranging_methods import ArrangingMethods
-from autograd_lib.tensors.conversion_methods import ConversionMethods
-from autograd_lib.tensors.inplace_methods import InPlaceMethods
-from autograd_lib.tensors.inplace_special_methods import InPlaceSpecialMethods
-from autograd_lib.tensors.math_methods import MathMethods
-from autograd_lib.tensors.operators import Operators
-from autograd_lib.tensors.reduction_methods import ReductionMethods
-from autograd_lib.tensors.shape_methods import ShapeMethods
-from autograd_lib.tensors.special_methods import SpecialMethods
-from autograd_lib.tensors.statistics_methods import StatisticsMethods
+from autograd_lib.shapes import Size, wrap_dim
+from autograd_lib.tensors.conversions import Conversions
 
 if TYPE_CHECKING:
     from autograd_lib.autograd.node import AccumulateGrad, Hook, HookHandle, Node
     from autograd_lib.autograd.views import ViewOrigin
+    from autograd_lib.methods import Methods
+else:
+    Methods = object  # An editor finds the ops in this base. At run time they are copied in.
 
 
-class Tensor(
-    Operators,
-    MathMethods,
-    ReductionMethods,
-    ShapeMethods,
-    InPlaceMethods,
-    ConversionMethods,
-    SpecialMethods,
-    StatisticsMethods,
-    ArrangingMethods,
-    InPlaceSpecialMethods,
-):
+class Tensor(Conversions, Methods):
     """A grid of numbers that can remember how it was computed.
 
     `x.array` is the raw NumPy or CuPy array that holds the numbers, and `x.xp` is the module
     (`numpy` or `cupy`) that it belongs to. Autograd does not see what you do with them.
+
+    >>> x = torch.tensor([1.0, 2.0], requires_grad=True)
+    >>> (x * x).sum().backward()
+    >>> x.grad
+    tensor([2., 4.])
     """
 
     __slots__ = (
@@ -68,6 +56,9 @@ class Tensor(
     _origin: ViewOrigin | None  # Set if this is a view of another tensor.
     _writes: list[int]  # One count of in-place changes, shared by all views of the same memory.
 
+    # This makes `ndarray + tensor` call the tensor's `__radd__`, and not build an object array.
+    __array_priority__ = 1000
+
     def __init__(self, *args: Any) -> None:
         """`Tensor(data)` is `FloatTensor(data)`; `Tensor(tensor)` shares that tensor's memory."""
         shares = len(args) == 1 and isinstance(args[0], Tensor)
@@ -76,23 +67,51 @@ class Tensor(
 
     @property
     def shape(self) -> Size:
+        """The size of each dimension."""
         return Size(self.array.shape)
 
     @property
     def ndim(self) -> int:
+        """The number of dimensions."""
         return self.array.ndim
 
     @property
     def dtype(self) -> dtypes.dtype:
+        """The type of the elements, such as `torch.float32`."""
         return dtypes.BY_NUMPY[self.array.dtype]
 
     @property
     def device(self) -> devices.device:
+        """Where the numbers are stored: the CPU or the GPU."""
         return devices.CPU if self.xp is np else devices.GPU
 
     @property
     def is_cuda(self) -> bool:
+        """Whether the numbers are on the GPU."""
         return self.xp is not np
+
+    def dim(self) -> int:
+        """Return the number of dimensions."""
+        return self.array.ndim
+
+    def numel(self) -> int:
+        """Return the number of elements."""
+        return self.array.size
+
+    ndimension, nelement = dim, numel
+
+    def size(self, dim: int | None = None) -> Any:
+        """Return the shape, or the size of one dimension."""
+        return self.shape if dim is None else self.array.shape[wrap_dim(dim, self.array.ndim)]
+
+    def __len__(self) -> int:
+        if self.array.ndim == 0:
+            raise TypeError("len() of a 0-d tensor")
+        return self.array.shape[0]
+
+    def data_ptr(self) -> int:
+        """Return the address of the first element. A view that starts there has the same."""
+        return self.array.data.ptr if self.is_cuda else self.array.ctypes.data
 
     @property
     def T(self) -> Tensor:
@@ -104,7 +123,7 @@ class Tensor(
         """A view with the last two dimensions swapped: each matrix of a batch, transposed."""
         if self.array.ndim < 2:
             raise RuntimeError("mT is only supported on matrices or batches of matrices")
-        return lib.ops.reshaping.transpose(self, -2, -1)
+        return self.transpose(-2, -1)
 
     @property
     def grad_fn(self) -> Node | None:
@@ -115,6 +134,7 @@ class Tensor(
 
     @property
     def is_leaf(self) -> bool:
+        """Whether no recorded op made this tensor. Only a leaf keeps its gradient."""
         return self.grad_fn is None
 
     @property
@@ -185,6 +205,13 @@ class Tensor(
         result = wrap(self.array)
         result._writes = self._writes
         return result
+
+    def detach_(self) -> Self:
+        """Forget this tensor's history, and return it."""
+        if self._origin is not None:
+            raise RuntimeError("Can't detach views in-place. Use detach() instead.")
+        self._grad_fn, self._requires_grad = None, False
+        return self
 
     def backward(
         self,

@@ -8,8 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib.autograd.function import Function
-from autograd_lib.autograd.node import AccumulateGrad, Node, node_of
+from autograd_lib.autograd.node import AccumulateGrad, Node, node_of, observers
+from autograd_lib.autograd.saving import SavingNode
 from autograd_lib.devices import move
 from autograd_lib.tensors import Tensor
 
@@ -81,13 +81,23 @@ def _nested(value: Any) -> str:
     return f"[{', '.join(map(_nested, value))}]" if isinstance(value, list) else f"{value + 0:.4g}"
 
 
+def _keep_tiny_result(node: Node, result: Tensor) -> None:
+    """A picture is drawn afterwards, when the tensor may be gone."""
+    array = result.array
+    if array.size <= 6 and array.base is None:  # A view would keep all of its base alive.
+        node.metadata["result"] = array, result._writes
+
+
+observers.append(_keep_tiny_result)
+
+
 def _box(node: Node, name: str) -> Box:
     if isinstance(node, AccumulateGrad):
         leaf = node.variable
         return Box(name, None, leaf.array.shape, leaf.array, _grad_of(leaf))
     box = Box(name, node.name(), getattr(node, "_shape", None))
-    if node._glimpse is not None and node._glimpse[1][0] == 0:  # not overwritten since
-        box.value = node._glimpse[0]
+    value, writes = node.metadata.get("result", (None, [0]))
+    box.value = None if writes[0] else value  # unless it has been overwritten since
     box.grad = _grad_of(node._retained() if node._retained else None)
     return box
 
@@ -98,7 +108,7 @@ def _grad_of(x: Tensor | None) -> Any:
 
 def _read_saved(node: Node, boxes: dict[Node, Box]) -> None:
     """Tensors that an op saved for its backward rule give the values of its inputs."""
-    if not isinstance(node, Function):
+    if not isinstance(node, SavingNode):
         return
     for x, writes in zip(node._saved or (), node._saved_writes, strict=False):
         if x is None or x._writes[0] != writes:

@@ -13,7 +13,7 @@ import tokenize
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from graders.names import STANDARD_IMPORTS
+from graders.names import imports_for
 from graders.piece import Piece
 
 
@@ -67,7 +67,7 @@ def _with_imports_placed(source: str, module: Mapping[str, Any]) -> str:
     defined = {name for statement in tree.body for name in bound_by(statement)}
     imports = {
         name: statement
-        for name, statement in STANDARD_IMPORTS.items()
+        for name, statement in imports_for(module["__name__"]).items()
         if name in _names_in(tree) - defined and name not in module
     }
     lines: list[str | None] = list(source.split("\n"))

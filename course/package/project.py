@@ -16,7 +16,7 @@ from course.package.fitting import fitted
 from course.package.splicing import spliced, without_markers
 from graders import catalog
 from graders.report import progress
-from graders.source import is_blank, note_rewritten
+from graders.source import is_blank, remove_fast_paths
 from graders.standing import Standing, standings
 
 _TEMPLATES = {
@@ -41,7 +41,7 @@ def write(folder: Path) -> list[Standing]:
             raise CourseError(f"{folder} is inside the library. Name a folder outside it.")
         shutil.copytree(original, library, ignore=shutil.ignore_patterns("__pycache__"))
         _splice_all(folder, found)
-        note_rewritten(library, [saved.piece for saved in found if saved.is_theirs])
+        remove_fast_paths(library, [saved.piece for saved in found if saved.is_theirs])
         facts = {"pieces": progress.owned(found), "table": "\n".join(map(_row, found))}
         facts["gaps"] = "" if catalog.hidden_installed() else _GAPS
         (folder / "tests").mkdir()

@@ -4,12 +4,12 @@ import numpy as np
 
 from autograd_lib.autograd.errors import InvalidGradient
 from autograd_lib.kernels.faults import KernelError
+from autograd_lib.unsupported import LeftOut
 from graders import packages
 from graders.diagnosis import kernels, slips
 from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
 from graders.errors import Endless, Forbidden, Unanswered
 from graders.piece import Mistake, Piece
-from graders.source import blank_piece_behind
 
 ENDLESS = Mistake(
     "endless",
@@ -34,8 +34,8 @@ def cell_not_run(piece: Piece) -> Mistake:
 def explain(error: BaseException, piece: Piece) -> Mistake | None:
     if isinstance(error, Unanswered):
         return Mistake("unanswered", f"This exercise {error.reason}.")
-    if blocker := blank_piece_behind(error):
-        text = f"This check also runs exercise `{blocker}`. Pass that one, then check again."
+    if isinstance(error, LeftOut):
+        text = f"This check also runs exercise `{error.piece_id}`. Pass that one, then check again."
         return Mistake("blocked", text)
     if isinstance(error, Forbidden):
         return Mistake("forbidden", str(error))

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from graders.pretend import indexing
+from graders.pretend.division import as_in_cupy
 from graders.pretend.names import NAMES, refuse
 
 # Each copy between host and device, as "upload: why" or "download: why". A download also makes
@@ -81,9 +82,17 @@ def lifted(name: str, function: Callable[..., Any]) -> Callable[..., Any]:
             return args[0]
         if short == "diagonal" and raw[0].flags.writeable:
             result.flags.writeable = True
+        if short in ("argsort", "argpartition"):
+            axis = (dict(zip(named, args, strict=False)) | keywords).get("axis")
+            result = _rolled(result, -1 if axis is None else axis)
         return keywords["out"] if keywords.get("out") is not None else on_device(result)
 
     return call
+
+
+def _rolled(result: np.ndarray, axis: int) -> np.ndarray:
+    """CuPy sorts a copy that has `axis` last, and returns a view with the axis rolled back."""
+    return np.moveaxis(np.moveaxis(result, axis, -1).copy(), -1, axis)
 
 
 class ufunc:
@@ -101,11 +110,12 @@ class ufunc:
         for value in args:
             if not isinstance(value, (ndarray, int, float, complex, np.generic)):
                 raise TypeError(f"Unsupported type {type(value)}")
+        function = as_in_cupy(self._function)
         with np.errstate(all="ignore"):
             if out is None:
-                result = self._function(*inside(args), **keywords)
+                result = function(*inside(args), **keywords)
                 return on_device(result if type(result) is tuple else np.asarray(result, order="C"))
-            self._function(*inside(args), out=inside(out), **keywords)
+            function(*inside(args), out=inside(out), **keywords)
         return out
 
     def at(self, a: Any, indices: Any, b: Any = None) -> None:

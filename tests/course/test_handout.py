@@ -66,7 +66,9 @@ def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
     for piece in catalog.all_pieces():
         regions = [each[0] for each in SOLUTION_REGION.finditer(reference_answer(piece))]
         assert {each in library for each in regions} == {piece.id.startswith("tensors-")}
-    assert "np.sqrt" not in files["autograd_lib/shortcuts/updates.py"].decode()
+    shortcuts = {name.removeprefix("autograd_lib/shortcuts/") for name in files}
+    assert {"gelu.py", "stack.py"} <= shortcuts
+    assert not shortcuts & {"adam.py", "adam.cu", "linear.py", "batch_norm.py", "rnn.py"}
     project = tomllib.loads(files["pyproject.toml"].decode())["project"]
     assert "numpy>=2.0" in project["dependencies"]
     assert project["optional-dependencies"]["cuda"][0].startswith("cupy")

@@ -93,6 +93,7 @@ ROWS = [
         "torch.where(a > 0)", "a.abs().xlogy(b.abs())",
         "x = a / 5 + 0.5; torch.logit(x), x.logit(0.3), x.clone().logit_()",
         *forms("cov", "correction=0"), *forms("corrcoef"), "b.cov()", "a.detach().histc(3, -1, 1)",
+        "torch.histogram(a.detach().cpu(), 4).hist", "a.detach().cpu().histogram(3).bin_edges",
         "torch.histc(a.detach(), 4)", "torch.cartesian_prod(b, c[0])", "a.long().T.mode(0)",
         "torch.broadcast_shapes((2, 1), 3, ())",
         "a.data_ptr() == a[0].data_ptr() != a[1].data_ptr()",

@@ -7,9 +7,9 @@ import numpy as np
 import pytest
 
 import autograd_lib as ours
-from autograd_lib import _swaps
+from autograd_lib.shortcuts import batches as rows
 from autograd_lib.utils import data
-from autograd_lib.utils.data import DataLoader, Subset, TensorDataset, default_collate, rows
+from autograd_lib.utils.data import DataLoader, Subset, TensorDataset, default_collate
 
 torch = pytest.importorskip("torch")
 pytestmark = pytest.mark.filterwarnings("ignore:.*use of fork:DeprecationWarning")
@@ -142,10 +142,9 @@ def test_the_shortcut_leaves_subclasses_and_graphs_alone():
     assert x.grad.tolist() == [1, 0]
 
 
-@pytest.mark.parametrize("piece", sorted(rows._BYPASSED))
-def test_the_shortcut_stops_when_a_piece_is_swapped(piece, monkeypatch):
+def test_the_shortcut_stops_when_a_piece_is_swapped(use_formulas, monkeypatch):
     batches = iter(DataLoader(table("cpu"), 2))
     next(batches)
-    monkeypatch.setattr(_swaps, "swapped", {piece})
+    use_formulas()
     monkeypatch.setattr(rows, "_take_rows", None)
     assert len(list(batches)) == 4

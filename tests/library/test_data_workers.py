@@ -15,7 +15,7 @@ import numpy as np
 import pytest
 
 import autograd_lib as lib
-from autograd_lib import _swaps
+from autograd_lib import dispatch
 from autograd_lib.utils.data import DataLoader, TensorDataset, get_worker_info
 from graders import catalog, live
 from graders.answer import stub
@@ -185,7 +185,7 @@ def test_spawn_is_used_after_cupy_and_runs_the_setup_before_unpickling(monkeypat
 
     monkeypatch.setitem(sys.modules, "cupy", types.ModuleType("cupy"))
     step = partial(exec, "import os; os.environ['SWAPPED'] = 'yes'")
-    monkeypatch.setitem(_swaps.worker_setup, "test", step)
+    monkeypatch.setitem(dispatch.worker_setup, "test", step)
     assert list(DataLoader(SeesSetup(), num_workers=1)) == [["yes"]]
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import _swaps, dtypes, numerical, shapes
+from autograd_lib import dispatch, dtypes, numerical, shapes
 from autograd_lib.autograd import engine
 from autograd_lib.ops import (
     arithmetic,
@@ -54,7 +54,7 @@ def blank(monkeypatch):
         for functions, _ in steps:
             for function in functions:
                 monkeypatch.setattr(function, "__code__", unanswered.__code__)
-        _swaps.clear_caches()
+        dispatch.clear_caches()
 
     return blank
 

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import _swaps
+from autograd_lib import dispatch
 from autograd_lib.kernels import compiling, inspector, launching, running, sources
 from autograd_lib.kernels.faults import KernelError
 from autograd_lib.kernels.simulator import simulate
@@ -97,16 +97,16 @@ def test_the_cpu_needs_no_compiler_unless_asked(monkeypatch):
 
 def test_a_library_with_blanked_kernels_still_works_on_the_gpu(gpu, launched, monkeypatch):
     def blanked():
-        return cuda_c('raise NotImplementedError("exercise cuda-sum is left out of this copy")')
+        return cuda_c('raise LeftOut("cuda-sum")')
 
     try:
         for name in sources.SOURCES:
             monkeypatch.setitem(sources.SOURCES, name, blanked)
-        _swaps.clear_caches()
+        dispatch.clear_caches()
         assert_same(work(gpu), work("cpu"))
         assert set(launched).isdisjoint(sources.SOURCES)
     finally:
-        _swaps.clear_caches()
+        dispatch.clear_caches()
 
 
 def test_a_kernel_that_the_simulator_stopped_is_kept_off_the_gpu(gpu):

@@ -4,8 +4,7 @@ import numpy as np
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import _swaps, nn
-from autograd_lib.nn.functional import rnn
+from autograd_lib import nn
 from autograd_lib.nn.utils.rnn import pack_padded_sequence
 
 
@@ -19,33 +18,10 @@ def outcome(layer, x, lengths):
 
 @pytest.mark.parametrize("lengths", [None, [4, 2, 2]], ids=["padded", "packed"])
 @pytest.mark.parametrize("kind", [nn.RNN, nn.GRU, nn.LSTM])
-def test_both_paths_agree(kind, lengths, device, monkeypatch):
+def test_both_paths_agree(kind, lengths, device, use_formulas):
     layer = kind(2, 5, 2, bidirectional=lengths is not None).double().to(device)
     x = torch.randn(4, 3, 2, dtype=torch.float64, device=device, requires_grad=True)
     fused = outcome(layer, x, lengths)
-    monkeypatch.setattr(_swaps, "swapped", {"recurrence-unroll"})
+    use_formulas()
     for got, expected in zip(outcome(layer, x, lengths), fused, strict=True):
         np.testing.assert_allclose(got.tolist(), expected.tolist(), atol=1e-12)
-
-
-@pytest.mark.parametrize(
-    "swapped, rewritten, fused",
-    [
-        ({"nn-mse"}, set(), True),
-        ({"recurrence-lstm"}, set(), False),
-        ({"attention-heads"}, {"attention-heads"}, False),
-    ],
-    ids=["another piece", "its own piece", "a later handout"],
-)
-def test_when_the_shortcut_is_taken(swapped, rewritten, fused, monkeypatch):
-    taken, apply = [], rnn.Lstm.apply
-
-    def noting(*inputs, **options):
-        taken.append(True)
-        return apply(*inputs, **options)
-
-    monkeypatch.setattr(rnn.Lstm, "apply", noting)
-    monkeypatch.setattr(_swaps, "swapped", swapped)
-    monkeypatch.setattr(_swaps, "REWRITTEN", rewritten)
-    nn.LSTM(2, 3)(torch.ones(4, 1, 2))
-    assert bool(taken) == fused

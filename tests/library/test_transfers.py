@@ -3,7 +3,7 @@
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import _swaps, nn
+from autograd_lib import nn
 from autograd_lib.nn import functional as F
 from tests import cupy_double
 from tests.cupy_double import transfers
@@ -75,9 +75,10 @@ def assert_only_item_transfers(loss):
 
 @each_model
 @pytest.mark.parametrize("criterion", [F.mse_loss, F.cross_entropy, yes_or_no])
-@pytest.mark.parametrize("swapped", [set(), {"a-piece"}], ids=["fused", "with pieces"])
-def test_a_step_makes_no_transfer_until_item(model, criterion, swapped, monkeypatch):
-    monkeypatch.setattr(_swaps, "swapped", swapped)
+@pytest.mark.parametrize("fused", [True, False], ids=["fused", "formulas"])
+def test_a_step_makes_no_transfer_until_item(model, criterion, fused, use_formulas):
+    if not fused:
+        use_formulas()
     assert_only_item_transfers(train(model, criterion))
 
 

@@ -98,7 +98,13 @@ def test_a_draw_under_no_grad_leaves_the_entropy_differentiable(name, device):
 
 
 def test_every_layer_is_where_pytorch_keeps_it():
-    for name in set(ours.nn.__all__) - {"Parameter", "functional", "init", "utils"}:
+    for name in set(ours.nn.__all__) - {
+        "Parameter",
+        "UninitializedParameter",
+        "functional",
+        "init",
+        "utils",
+    }:
         path = getattr(pytorch.nn, name).__module__.replace("torch", "autograd_lib")
         layer = getattr(ours.nn, name)
         assert getattr(import_module(path), name) is getattr(ours.nn.modules, name) is layer

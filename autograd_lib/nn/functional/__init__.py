@@ -25,9 +25,9 @@ from autograd_lib.nn.functional.convolution import (
     fold,
     unfold,
 )
+from autograd_lib.nn.functional.dense import linear
 from autograd_lib.nn.functional.dropouts import dropout, dropout2d
 from autograd_lib.nn.functional.embeddings import embedding
-from autograd_lib.nn.functional.fused_dense import linear
 from autograd_lib.nn.functional.losses import (
     binary_cross_entropy,
     binary_cross_entropy_with_logits,

@@ -7,24 +7,17 @@ import warnings
 from collections.abc import Callable
 from typing import Any
 
-from autograd_lib import _swaps
 from autograd_lib.devices import Array
-from autograd_lib.dtypes import float32
-from autograd_lib.kernels.running import takes_kernels
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.comparisons import where
-from autograd_lib.ops.fused_gelu import Gelu
-from autograd_lib.ops.fused_silu import Silu
 from autograd_lib.ops.inplace import in_place
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.shortcuts.dense import Relu
 from autograd_lib.tensors import Tensor
 
 
 def relu(input: Tensor, inplace: bool = False) -> Tensor:
     """Keep the positive entries and make the others 0."""
-    if inplace:
-        return input.relu_()
-    return input.relu() if _swaps.swapped else Relu.apply(input)
+    return input.relu_() if inplace else input.relu()
 
 
 def leaky_relu(input: Tensor, negative_slope: float = 0.01, inplace: bool = False) -> Tensor:
@@ -72,13 +65,8 @@ def silu(input: Tensor, inplace: bool = False) -> Tensor:
     return _bend(_silu, input, inplace)
 
 
+@accelerated
 def _silu(x: Tensor) -> Tensor:
-    if takes_kernels(x, "silu", "silu_backward"):
-        return Silu.apply(x, formula=_plain_silu)
-    return _plain_silu(x)
-
-
-def _plain_silu(x: Tensor) -> Tensor:
     return x * x.sigmoid()
 
 
@@ -86,14 +74,14 @@ def gelu(input: Tensor, approximate: str = "none") -> Tensor:
     """A smooth ReLU: `x` times the chance that a standard normal number is below `x`."""
     x = _floats(input)
     if approximate == "none":
-        can_fuse = x.dtype is float32 and not x.is_cuda
-        return Gelu.apply(x, formula=_exact_gelu) if can_fuse else _exact_gelu(x)
+        return _exact_gelu(x)
     if approximate == "tanh":  # (1 + tanh(u)) / 2 is sigmoid(2u).
         scale = 2 * math.sqrt(2 / math.pi)
         return x * (x * (scale + scale * 0.044715 * (x * x))).sigmoid()
     raise RuntimeError("approximate argument must be either none or tanh.")
 
 
+@accelerated
 def _exact_gelu(x: Tensor) -> Tensor:
     return x * (0.5 + 0.5 * (x * math.sqrt(0.5)).erf())
 

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import math
-from functools import partial
 
-from autograd_lib._swaps import references_run
-from autograd_lib.dtypes import float32, float64
-from autograd_lib.ops.fused_depthwise import Depthwise
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.padding import Borders, add_borders, crop_borders
 from autograd_lib.ops.windows import (
     AddPatches,
@@ -20,10 +17,6 @@ from autograd_lib.ops.windows import (
 )
 from autograd_lib.shapes import Shape
 from autograd_lib.tensors import Tensor
-
-_DEPTHWISE_SKIPS = frozenset(
-    f"convolution-{name}" for name in ("stops", "patches", "add-patches", "convolve")
-)
 
 
 def convolve(images: Tensor, weight: Tensor, window: Window, groups: int) -> Tensor:
@@ -83,22 +76,18 @@ def conv(
     _check_filters(images, weight, bias, groups)
     window = make_window(dims, weight.shape[2:], stride, dilation)
     borders = conv_borders(padding, window)
-    if _is_plain_depthwise(images, weight, window) and references_run(_DEPTHWISE_SKIPS):
-        padded = add_borders(images, borders, mode)
-        formula = partial(convolve, window=window, groups=groups)
-        output = Depthwise.apply(padded, weight, window=window, formula=formula)
-    elif _has_many_short_rows(images, weight, window):
-        # Make the batch the last dimension of one image. Then a row runs through all samples.
-        image = add_borders(images.movedim(0, -1).unsqueeze(0), [*borders, (0, 0)], mode)
-        window = Window(*[(*sizes, 1) for sizes in window])
-        output = convolve(image.contiguous(), weight.unsqueeze(-1), window, groups)
-        output = output.squeeze(0).movedim(-1, 0)
-    else:
-        output = convolve(add_borders(images, borders, mode), weight, window, groups)
+    output = _pad_and_convolve(images, weight, window, groups, borders, mode)
     if input.ndim == dims + 1:
         output = output.squeeze(0)
     # Either way a new, contiguous tensor: on a view, a ReLU in place would be slow.
     return output.clone() if bias is None else output + bias.reshape(-1, *[1] * dims)
+
+
+@accelerated
+def _pad_and_convolve(
+    images: Tensor, weight: Tensor, window: Window, groups: int, borders: Borders, mode: str
+) -> Tensor:
+    return convolve(add_borders(images, borders, mode), weight, window, groups)
 
 
 def unfold(
@@ -162,19 +151,6 @@ def conv_borders(padding: Sizes | str, window: Window) -> Borders:
     if max(window.stride) > 1:
         raise RuntimeError("padding='same' is not supported for strided convolutions")
     return [((span - 1) // 2, span // 2) for span in window.span]
-
-
-def _is_plain_depthwise(images: Tensor, weight: Tensor, window: Window) -> bool:
-    """Whether each channel has one filter of its own, and `Depthwise` can do the work."""
-    one_each = weight.shape[:2] == (images.shape[1], 1) and max(window.stride) == 1
-    on_cpu = not (images.is_cuda or weight.is_cuda)
-    return one_each and on_cpu and images.dtype in (float32, float64) and images.numel() > 0
-
-
-def _has_many_short_rows(images: Tensor, weight: Tensor, window: Window) -> bool:
-    """Whether copying the patches, which costs by the row, outweighs rearranging the output."""
-    patch_size = images.shape[1] * math.prod(window.kernel)
-    return len(images) >= 4 and images.shape[-1] < 24 and patch_size > 2 * len(weight)
 
 
 def _check_filters(images: Tensor, weight: Tensor, bias: Tensor | None, groups: int) -> None:

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from autograd_lib.dispatch import accelerated
 from autograd_lib.tensors import Tensor
 
 
+@accelerated
 def linear(input: Tensor, weight: Tensor, bias: Tensor | None = None) -> Tensor:
     """Map `input` of shape (..., in) to (..., out) with `weight` of shape (out, in).
 

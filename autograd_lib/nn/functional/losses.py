@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
+import sys
+import traceback
 import warnings
 from collections.abc import Callable
-from functools import partial
 
-from autograd_lib import _swaps
 from autograd_lib.creation import arange
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import accelerated
 from autograd_lib.dtypes import int64, uint8
-from autograd_lib.kernels.launching import has_kernels
-from autograd_lib.kernels.ranges import checks_later, require_in_range
+from autograd_lib.kernels.ranges import require_in_range
 from autograd_lib.nn.functional.activations import logsigmoid
 from autograd_lib.ops.activations import log_softmax
 from autograd_lib.ops.broadcasting import require_expandable
 from autograd_lib.ops.casting import require_same_device
 from autograd_lib.ops.comparisons import where
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.shortcuts.gpu_losses import BAD_LABEL, GpuCrossEntropy, GpuMseLoss
-from autograd_lib.shortcuts.losses import CrossEntropy, MseLoss, suits_mse
 from autograd_lib.tensors import Tensor
+
+BAD_LABEL = "Target {index} is out of bounds."
 
 
 def squared_errors(input: Tensor, target: Tensor) -> Tensor:
@@ -53,11 +53,10 @@ def reduce_loss(losses: Tensor, reduction: str) -> Tensor:
 
 def warn_about_shapes(input: Tensor, target: Tensor) -> None:
     """Tell the user that broadcasting may pair predictions with the wrong targets."""
-    warnings.warn(
+    _warn(
         f"Using a target size ({target.shape}) that is different to the input size "
         f"({input.shape}). This will likely lead to incorrect results due to broadcasting. "
-        "Please ensure they have the same size.",
-        stacklevel=4,
+        "Please ensure they have the same size."
     )
 
 
@@ -69,11 +68,17 @@ def choose_reduction(size_average: bool | None, reduce: bool | None, reduction: 
         reduction = "none"
     else:
         reduction = "mean" if size_average is None or size_average else "sum"
-    warnings.warn(
-        f"size_average and reduce are deprecated, please use reduction='{reduction}' instead.",
-        stacklevel=3,
-    )
+    _warn(f"size_average and reduce are deprecated, please use reduction='{reduction}' instead.")
     return reduction
+
+
+def _warn(message: str) -> None:
+    """Blame the first line outside the library."""
+    frames = enumerate(traceback.walk_stack(sys._getframe()), start=1)
+    outside = (
+        at for at, (frame, _) in frames if "autograd_lib" not in frame.f_globals.get("__name__", "")
+    )
+    warnings.warn(message, stacklevel=next(outside, 1))
 
 
 def reduce_weighted(losses: Tensor, weights: Tensor | None, reduction: str) -> Tensor:
@@ -83,6 +88,7 @@ def reduce_weighted(losses: Tensor, weights: Tensor | None, reduction: str) -> T
     return reduce_loss(losses, reduction)
 
 
+@accelerated
 def mse_loss(
     input: Tensor,
     target: Tensor,
@@ -93,13 +99,6 @@ def mse_loss(
 ) -> Tensor:
     """The mean squared error. `weight` has one entry for each entry of `input`."""
     reduction = choose_reduction(size_average, reduce, reduction)
-    if not _swaps.swapped and weight is None and suits_mse(input, target, reduction):
-        return (GpuMseLoss if has_kernels(input) else MseLoss).apply(
-            input,
-            target,
-            mean=reduction == "mean",
-            formula=lambda a, b: reduce_loss(squared_errors(a, b), reduction),
-        )
     return _weigh_and_reduce(squared_errors(input, target), weight, reduction)
 
 
@@ -176,6 +175,7 @@ def nll_per_sample(log_probs: Tensor, labels: Tensor) -> Tensor:
     ### END SOLUTION
 
 
+@accelerated
 def cross_entropy_per_sample(logits: Tensor, labels: Tensor) -> Tensor:
     """Return the loss of each row of `logits` (N, C): minus the log-probability of its label.
 
@@ -201,6 +201,7 @@ def nll_loss(
     return _label_loss(nll_per_sample, input, target, weight, ignore_index, reduction, 0.0)
 
 
+@accelerated
 def cross_entropy(
     input: Tensor,
     target: Tensor,
@@ -211,28 +212,32 @@ def cross_entropy(
     reduction: str = "mean",
     label_smoothing: float = 0.0,
 ) -> Tensor:
-    """The cross-entropy of logits of shape (C,), (N, C) or (N, C, ...).
+    """Return the mean of `-log_softmax(input, 1)[sample, target[sample]]` over the samples.
 
-    `target` holds class numbers, or probabilities in the shape of `input`.
+    `input` holds logits of shape (C,), (N, C) or (N, C, ...). `target` holds class numbers, or
+    probabilities in the shape of `input`.
+
+    >>> F.cross_entropy(torch.zeros(1, 2), torch.tensor([0]))  # -log(1/2)
+    tensor(0.6931)
     """
     reduction = choose_reduction(size_average, reduce, reduction)
     if not 0 <= label_smoothing <= 1:
         raise RuntimeError(f"label_smoothing must be between 0.0 and 1.0. Got: {label_smoothing}")
-    if target.shape != input.shape:
-        formula = partial(
-            _label_loss,
-            _fastest_cross_entropy,
-            weight=weight,
-            ignore_index=ignore_index,
-            reduction=reduction,
-            smoothing=label_smoothing,
-        )
-        plain = weight is None and not label_smoothing and reduction in ("mean", "sum")
-        if plain and _suits_kernels(input, target):
-            ignored, mean = int(ignore_index), reduction == "mean"
-            return GpuCrossEntropy.apply(input, target, ignored=ignored, mean=mean, formula=formula)
-        return formula(input, target)
+    options = weight, ignore_index, reduction, label_smoothing
+    if target.shape == input.shape:
+        return _probability_loss(input, target, *options)
+    # `cross_entropy_per_sample` is `nll_per_sample(log_softmax(logits, 1), labels)`.
+    return _label_loss(cross_entropy_per_sample, input, target, *options)
 
+
+def _probability_loss(
+    input: Tensor,
+    target: Tensor,
+    weight: Tensor | None,
+    ignore_index: int,
+    reduction: str,
+    label_smoothing: float,
+) -> Tensor:
     if not target.is_floating_point():
         raise RuntimeError(
             f"Expected floating point type for target with class probabilities, got {target.dtype}"
@@ -259,21 +264,6 @@ def one_hot(tensor: Tensor, num_classes: int = -1) -> Tensor:
     elif num_classes <= 0:
         raise RuntimeError("Can not infer total number of classes from empty tensor.")
     return (tensor.unsqueeze(-1) == arange(num_classes, device=tensor.device)).long()
-
-
-def _suits_kernels(logits: Tensor, labels: Tensor) -> bool:
-    return (
-        has_kernels(logits)
-        and not _swaps.swapped
-        and checks_later(labels.xp)
-        and (logits.ndim, labels.dtype, labels.array.shape) == (2, int64, logits.array.shape[:1])
-    )
-
-
-def _fastest_cross_entropy(logits: Tensor, labels: Tensor) -> Tensor:
-    if not _swaps.swapped and logits.array.dtype.char in "fd" and logits.array.size:
-        return CrossEntropy.apply(logits, labels, formula=cross_entropy_per_sample)
-    return cross_entropy_per_sample(logits, labels)
 
 
 def _label_loss(

@@ -4,23 +4,17 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 
-from autograd_lib import _swaps, dtypes
+from autograd_lib import dtypes
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.creation import ones, zeros
-from autograd_lib.dtypes import float32, float64
-from autograd_lib.kernels.launching import has_kernels
+from autograd_lib.dispatch import accelerated
 from autograd_lib.ops.broadcasting import result_shape
 from autograd_lib.ops.casting import require_same_device
-from autograd_lib.ops.fused_gpu_norm import GpuNorm
-from autograd_lib.ops.fused_group_norm import GroupNorm
 from autograd_lib.ops.normalization import Standardize
 from autograd_lib.shapes import Dims
-from autograd_lib.shortcuts.batch_norm import BatchNorm
-from autograd_lib.shortcuts.layer_norm import LayerNorm
 from autograd_lib.tensors import Tensor
 
 
@@ -90,23 +84,10 @@ def batch_norm(
             "running_mean and running_var must both be given, or in training neither"
         )
     running = running_mean, running_var
-    if _swaps.swapped or not (training and input.numel() and input.dtype in (float32, float64)):
-        return _normalize_channels(input, weight, bias, running, training, momentum, eps)
-
-    def formula(x: Tensor, scale: Tensor, shift: Tensor) -> Tensor:
-        unused = x.new_zeros(channels), x.new_ones(channels)
-        return _normalize_channels(x, scale, shift, unused, True, momentum, eps)
-
-    weight = input.new_ones(channels) if weight is None else weight
-    bias = input.new_zeros(channels) if bias is None else bias
-    require_same_device((input, weight, bias, *running))
-    op, momentum, eps = BatchNorm.apply, float(momentum), float(eps)
-    if has_kernels(input):
-        pixels = math.prod(input.shape[2:])
-        op = partial(GpuNorm.apply, kind="Batch", sets=channels, outer=len(input), pixels=pixels)
-    return op(input, weight, bias, running=running, momentum=momentum, eps=eps, formula=formula)
+    return _normalize_channels(input, weight, bias, running, training, momentum, eps)
 
 
+@accelerated
 def _normalize_channels(
     input: Tensor,
     weight: Tensor | None,
@@ -139,19 +120,10 @@ def group_norm(
     for values in (weight, bias):
         if values is not None and (values.shape, values.dtype) != (input.shape[1:2], input.dtype):
             raise RuntimeError(f"weight and bias need {input.shape[1]} numbers of {input.dtype}")
-    formula = partial(_normalize_groups, num_groups=num_groups, eps=eps)
-    if input.numel() == 0 or input.dtype not in (float32, float64):
-        return formula(input, weight, bias)
-    weight = input.new_ones(input.shape[1]) if weight is None else weight
-    bias = input.new_zeros(input.shape[1]) if bias is None else bias
-    require_same_device((input, weight, bias))
-    op = partial(GroupNorm.apply, groups=num_groups)
-    if has_kernels(input):
-        sets, pixels = len(input) * num_groups, math.prod(input.shape[2:])
-        op = partial(GpuNorm.apply, kind="Group", sets=sets, pixels=pixels)
-    return op(input, weight, bias, eps=float(eps), formula=formula)
+    return _normalize_groups(input, weight, bias, num_groups, eps)
 
 
+@accelerated
 def _normalize_groups(
     input: Tensor, weight: Tensor | None, bias: Tensor | None, num_groups: int, eps: float
 ) -> Tensor:
@@ -170,9 +142,7 @@ def _scale_and_shift(x: Tensor, weight: Tensor | None, bias: Tensor | None) -> T
     return x
 
 
-_PIECES = frozenset({"attention-layer-norm", "attention-layer-norm-backward"})
-
-
+@accelerated
 def normalize_layer(input: Tensor, weight: Tensor, bias: Tensor, eps: float) -> Tensor:
     """Give the last dimension a mean of 0 and a variance of 1, then scale and shift it."""
     return Standardize.apply(input, eps=eps) * weight + bias
@@ -196,13 +166,7 @@ def layer_norm(
         return layer_norm(rows, weight.shape, weight, bias, eps).view(input.shape)
     if input.numel() == 0:
         return input * weight + bias
-    formula = partial(normalize_layer, eps=float(eps))
-    if not _swaps.references_run(_PIECES):
-        return formula(input, weight, bias)
-    op = LayerNorm.apply
-    if has_kernels(input):
-        op = partial(GpuNorm.apply, kind="Layer", sets=input.numel() // shape[0])
-    return op(input, weight, bias, eps=float(eps), formula=formula)
+    return normalize_layer(input, weight, bias, float(eps))
 
 
 def rms_norm(

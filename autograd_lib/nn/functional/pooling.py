@@ -7,12 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from autograd_lib import _swaps
 from autograd_lib.creation import arange
+from autograd_lib.dispatch import accelerated
 from autograd_lib.nn.functional.convolution import as_batch, even_borders
 from autograd_lib.ops.padding import Borders, add_borders
 from autograd_lib.ops.windows import LargestCell, Patches, Sizes, Window, make_window
-from autograd_lib.shortcuts.pooling import TiledMaxPool, suits_tiles
 from autograd_lib.tensors import Tensor
 
 
@@ -82,14 +81,10 @@ def _max_pool(
     borders = _pool_borders(input, window, padding, ceil_mode)
     lowest = -math.inf if input.is_floating_point() else np.iinfo(input.array.dtype).min
     padded = add_borders(input, borders, value=lowest)
-    if not (_swaps.swapped or return_indices) and suits_tiles(padded, window):
-        return TiledMaxPool.apply(
-            padded, window=window, formula=lambda x: LargestCell.apply(_pool_patches(x, window))
-        )
+    if not return_indices:
+        return _window_maxima(padded, window)
     patches = _pool_patches(padded, window)
     largest = LargestCell.apply(patches)
-    if not return_indices:
-        return largest
     sizes = input.shape[-len(borders) :]
     count = math.prod(sizes)
     numbers = arange(count, device=input.device).view(*[1] * (input.ndim - len(sizes)), *sizes)
@@ -116,6 +111,11 @@ def _avg_pool(
         divisor = _window_sums(ones, [(0, after - before) for before, after in borders], window)
     sums = _window_sums(input, borders, window)
     return sums / (math.prod(window.kernel) if divisor is None else divisor)
+
+
+@accelerated
+def _window_maxima(x: Tensor, window: Window) -> Tensor:
+    return LargestCell.apply(_pool_patches(x, window))
 
 
 def _window_sums(x: Tensor, borders: Borders, window: Window) -> Tensor:

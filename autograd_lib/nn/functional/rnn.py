@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from itertools import accumulate, pairwise
 from typing import Any
 
-from autograd_lib import _swaps
 from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.devices import Array
+from autograd_lib.dispatch import accelerated
 from autograd_lib.nn.functional.dense import linear
 from autograd_lib.nn.functional.recurrent import (
     MODES,
@@ -20,8 +19,6 @@ from autograd_lib.nn.functional.recurrent import (
 )
 from autograd_lib.ops.joining import cat, stack
 from autograd_lib.ops.op import Context, Op
-from autograd_lib.shortcuts.lstm import Lstm
-from autograd_lib.shortcuts.rnn import Gru, Rnn
 from autograd_lib.tensors import Tensor
 
 
@@ -54,41 +51,21 @@ class TanhRnn(Op):
         ### END SOLUTION
 
 
-_BYPASSED = frozenset(f"recurrence-{name}" for name in ("rnn", "unroll", "bptt", "lstm", "ragged"))
-
-
 def sweep(
     mode: str, rows: Tensor, batch_sizes: Sequence[int], state: State, weights: Sequence[Any]
 ) -> tuple[Tensor, State]:
     """Return `h` for each of `rows`, and the final state. A missing weight is None."""
     weight_ih, weight_hh, bias_ih, bias_hh, projection = weights
-    step, parts = MODES[mode][0], len(state)
+    step = MODES[mode][0]
     if mode != "GRU" and bias_hh is not None:  # Only a GRU uses its two biases apart.
         bias_ih, bias_hh = bias_ih + bias_hh, None
     from_input = linear(rows, weight_ih, bias_ih)  # One product serves all the steps.
     if projection is not None:
-        return _by_steps(_projected(step, projection), from_input, batch_sizes, state, weight_hh)
-    # A handout has no shortcuts, even if it comes after this project and has its references.
-    if _swaps.REWRITTEN or not _swaps.references_run(_BYPASSED):
-        return _by_steps(step, from_input, batch_sizes, state, weight_hh, bias_hh)
-
-    def formula(from_input: Tensor, *rest: Tensor) -> Tensor:
-        outputs, final = _by_steps(step, from_input, batch_sizes, rest[:parts], *rest[parts:])
-        return cat([outputs, *final[1:]])
-
-    inputs = from_input, *state, weight_hh
-    options = {"spans": list(pairwise(accumulate(batch_sizes, initial=0))), "formula": formula}
-    if mode == "LSTM":
-        outputs, c = Lstm.apply(*inputs, **options).split([len(rows), batch_sizes[0]])
-        return outputs, (_last_rows(outputs, batch_sizes), c)
-    if mode == "GRU":
-        bias_hh = weight_hh.new_zeros(len(weight_hh)) if bias_hh is None else bias_hh
-        outputs = Gru.apply(*inputs, bias_hh, **options)
-    else:
-        outputs = Rnn.apply(*inputs, relu=mode == "RNN_RELU", **options)
-    return outputs, (_last_rows(outputs, batch_sizes),)
+        step = _projected(step, projection)
+    return _by_steps(step, from_input, batch_sizes, state, weight_hh, bias_hh)
 
 
+@accelerated
 def _by_steps(
     step: Step,
     from_input: Tensor,
@@ -116,15 +93,3 @@ def _projected(step: Step, projection: Tensor) -> Step:
         return linear(h, projection), *rest
 
     return narrowed
-
-
-def _last_rows(rows: Tensor, batch_sizes: Sequence[int]) -> Tensor:
-    """Return the row of each sequence's last step."""
-    if batch_sizes[0] == batch_sizes[-1]:
-        return rows[len(rows) - batch_sizes[0] :]
-    last: list[int] = []
-    start = len(rows)
-    for size in reversed(batch_sizes):
-        start -= size
-        last += range(start + len(last), start + size)
-    return rows[last]

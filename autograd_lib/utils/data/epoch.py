@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice, repeat
 from typing import TYPE_CHECKING, Any
 
+from autograd_lib.utils.data.fetch import load_batches
 from autograd_lib.utils.data.pool import WorkerPool
-from autograd_lib.utils.data.rows import fetch_batches
 from autograd_lib.utils.data.worker import Recipe, StreamEnd
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class LocalEpoch(Epoch):
         # A generator is finished once it has raised, so it is kept only after a success.
         batches, self._batches = self._batches, None
         if batches is None:
-            batches = fetch_batches(self._loader.dataset, self._jobs, self._collate_fn)
+            batches = iter(load_batches(self._loader.dataset, self._jobs, self._collate_fn))
         batch = next(batches)
         self._batches = batches
         return batch

@@ -3,7 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from autograd_lib.dispatch import accelerated
 
+
+@accelerated
 def load_batches(
     dataset: Any, batch_sampler: Iterable[list[int]], collate_fn: Callable[[list[Any]], Any]
 ) -> Iterator[Any]:

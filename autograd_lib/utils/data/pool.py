@@ -12,7 +12,7 @@ from multiprocessing.connection import Connection, wait
 from multiprocessing.process import BaseProcess
 from typing import Any
 
-from autograd_lib import _swaps
+from autograd_lib import dispatch
 from autograd_lib.utils.data.transport import pack_recipe
 from autograd_lib.utils.data.worker import STOP, Recipe, run_worker
 
@@ -30,7 +30,7 @@ class WorkerPool:
         inherited = recipe if self._forked else None
         parcels = []
         if not self._forked:
-            parcels = [pickle.dumps(list(_swaps.worker_setup.values())), pack_recipe(recipe)]
+            parcels = [pickle.dumps(list(dispatch.worker_setup.values())), pack_recipe(recipe)]
 
         self._processes: list[BaseProcess] = []
         self._pipes: list[Connection] = []

@@ -69,13 +69,16 @@ class RandomSampler(Sampler[int]):
         """
         ### BEGIN SOLUTION
         size = len(self.data_source)
-        if self.replacement:
-            draws = torch.randint(size, (self.num_samples,), generator=self.generator)
-            return iter(draws.tolist())
-        order: list[int] = []
-        while len(order) < self.num_samples:
-            order += torch.randperm(size, generator=self.generator).tolist()
-        return iter(order[: self.num_samples])
+        left = self.num_samples
+        while left > 0:  # A block at a time, since all of them may not fit in memory.
+            count = min(left, 100_000)
+            if self.replacement:
+                block = torch.randint(size, (count,), generator=self.generator)
+            else:
+                rounds = range(0, count, size)
+                block = torch.cat([torch.randperm(size, generator=self.generator) for _ in rounds])
+            yield from block.tolist()[:left]
+            left -= len(block)
         ### END SOLUTION
 
 
@@ -125,7 +128,10 @@ class WeightedRandomSampler(Sampler[int]):
             raise RuntimeError("without replacement, num_samples cannot exceed the weights above 0")
         rng = np.random.default_rng(draw_seed(self.generator))
         chances = weights / weights.sum()
-        return iter(rng.choice(len(weights), len(self), self.replacement, chances).tolist())
+        block = max(len(weights), 100_000)  # Draws without replacement must share one block.
+        counts = (min(block, len(self) - start) for start in range(0, len(self), block))
+        draws = (rng.choice(len(weights), count, self.replacement, chances) for count in counts)
+        return (index for drawn in draws for index in drawn.tolist())
 
 
 class BatchSampler(Sampler[list[int]]):

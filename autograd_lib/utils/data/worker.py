@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 import autograd_lib as torch
-from autograd_lib.utils.data.rows import fetch_batches
+from autograd_lib.utils.data.fetch import load_batches
 from autograd_lib.utils.data.transport import pack_batch, pack_error, unpack_recipe
 
 STOP = b"stop"
@@ -83,7 +83,7 @@ def run_worker(pipe: Connection, worker: int, count: int, seed: int, recipe: Rec
         try:
             job = pickle.loads(message)
             if recipe.stream is None:
-                [batch] = fetch_batches(recipe.dataset, [job], recipe.collate_fn)
+                [batch] = load_batches(recipe.dataset, [job], recipe.collate_fn)
             else:
                 if job != epoch:  # A stream has no indices: its jobs only name their epoch.
                     epoch, groups = job, iter(recipe.stream)

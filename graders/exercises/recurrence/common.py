@@ -1,6 +1,7 @@
 """What this project's checks share."""
 
 from collections.abc import Callable
+from importlib.util import find_spec
 from typing import Any
 
 import numpy as np
@@ -10,11 +11,12 @@ from graders.cases.compare import same_numbers
 from graders.cases.inputs import Draw
 
 MODULE = "autograd_lib.nn.functional.recurrent"
-# Each of these is a whole layer, so it would do the exercise.
-FUSED_LAYERS = (
-    "autograd_lib.shortcuts.lstm:Lstm.forward",
-    "autograd_lib.shortcuts.rnn:Rnn.forward",
-    "autograd_lib.shortcuts.rnn:Rnn.raw_backward",
+_FUSED = "autograd_lib.shortcuts.rnn"
+# Each of these is a whole layer, so it would do the exercise. A handout has none.
+FUSED_LAYERS = tuple(
+    f"{_FUSED}:{method}"
+    for method in ("Lstm.forward", "Rnn.forward", "Rnn.raw_backward")
+    if find_spec(_FUSED)
 )
 BARE_STATE = Mistake(
     "bare-state",

@@ -1,0 +1,96 @@
+"""Chooses between a function's formula and its fast paths, which `shortcuts/` registers.
+
+The course can replace any function of the library with a student's. A fast path is off exactly
+while one of the functions that it bypasses is replaced.
+"""
+
+import inspect
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import lru_cache, wraps
+from typing import Any, TypeVar, cast
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+@dataclass(eq=False)
+class FastPath:
+    """`run` takes the arguments of `function`. It returns NotImplemented if they do not suit it."""
+
+    function: Callable[..., Any]
+    run: Callable[..., Any]
+    bypasses: frozenset[object]
+
+    @property
+    def is_on(self) -> bool:
+        return self.bypasses.isdisjoint(_replaced)
+
+
+FAST_PATHS: list[FastPath] = []
+# Picklable steps that a spawned DataLoader worker runs first, to replace the same functions.
+worker_setup: dict[str, Callable[[], None]] = {}
+
+_replaced: set[object] = set()
+_usable: dict[object, list[Callable[..., Any]]] = {}
+_cache_clearers: list[Callable[[], None]] = []
+
+
+def accelerated(formula: F) -> F:
+    """Let fast paths stand in for this function. Without them it means just what it says."""
+    runs: list[Callable[..., Any]] = []
+
+    # Defaults, not a closure: the course replaces a function's code, which a closure rules out.
+    @wraps(formula)
+    def dispatch(*args: Any, _runs: Any = runs, _formula: F = formula, **kwargs: Any) -> Any:
+        for run in _runs:
+            if (result := run(*args, **kwargs)) is not NotImplemented:
+                return result
+        return _formula(*args, **kwargs)
+
+    _usable[dispatch] = runs
+    return cast(F, dispatch)
+
+
+def fast_path(
+    function: Callable[..., Any], bypasses: Iterable[Any] = ()
+) -> Callable[[Callable[..., Any]], FastPath]:
+    """Register a fast path of an accelerated function. A class stands for all of its methods."""
+    skipped = [function]
+    for each in bypasses:
+        methods = inspect.getmembers(each, inspect.isfunction) if isinstance(each, type) else ()
+        skipped += [method for _, method in methods] or [each]
+
+    def register(run: Callable[..., Any]) -> FastPath:
+        FAST_PATHS.append(path := FastPath(function, run, frozenset(map(formula_of, skipped))))
+        _usable[function] += [run] * path.is_on
+        return path
+
+    return register
+
+
+def formula_of(function: F) -> F:
+    """Return the function as it was written, with no fast path."""
+    return cast(F, inspect.unwrap(function))
+
+
+def set_replaced(functions: Iterable[Callable[..., Any]]) -> None:
+    """Say which of the library's functions are not running their own code now."""
+    _replaced.clear()
+    _replaced.update(map(formula_of, functions))
+    for runs in _usable.values():
+        runs.clear()
+    for path in FAST_PATHS:
+        _usable[path.function] += [path.run] * path.is_on
+    clear_caches()
+
+
+def memoize(function: F) -> F:
+    """Cache a pure rule for shapes or dtypes, until any function is replaced."""
+    cached = lru_cache(maxsize=4096)(function)
+    _cache_clearers.append(cached.cache_clear)
+    return cast(F, cached)
+
+
+def clear_caches() -> None:
+    for clear in _cache_clearers:
+        clear()
