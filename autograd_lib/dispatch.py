@@ -1,7 +1,7 @@
 """Chooses between a function's formula and its fast paths, which `shortcuts/` registers.
 
-The course can replace any function of the library with a student's. A fast path is off exactly
-while one of the functions that it bypasses is replaced.
+When a student answers an exercise, their code replaces one of the library's functions. A fast path
+must not skip it, so the path is off exactly while a function that it bypasses is replaced.
 """
 
 import inspect
@@ -36,10 +36,14 @@ _cache_clearers: list[Callable[[], None]] = []
 
 
 def accelerated(formula: F) -> F:
-    """Let fast paths stand in for this function. Without them it means just what it says."""
+    """Let fast paths run in place of this function, for the arguments that suit them.
+
+    They give what the function gives, so a reader can ignore them. Each is in `shortcuts/`, in a
+    file named for its subject. `type(y.grad_fn)` shows which code made a tensor `y`.
+    """
     runs: list[Callable[..., Any]] = []
 
-    # Defaults, not a closure: the course replaces a function's code, which a closure rules out.
+    # Defaults, not a closure: an answer replaces a function's code, which a closure rules out.
     @wraps(formula)
     def dispatch(*args: Any, _runs: Any = runs, _formula: F = formula, **kwargs: Any) -> Any:
         for run in _runs:

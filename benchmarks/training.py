@@ -135,17 +135,18 @@ def transformer(torch: ModuleType) -> Step:
     return tagger(torch, encoder, encoder)
 
 
-# For each row: how to build its step from either library, and the target on one thread.
-ROWS: dict[str, tuple[Callable[[ModuleType], Step], float | None]] = {
-    "mlp-adam": (partial(mlp, optimizer="Adam"), 0.7),
-    "mlp-sgd": (partial(mlp, optimizer="SGD"), 0.7),
-    "line": (line, 0.4),
-    "conv": (conv, 1.25),
-    "resnet": (resnet, None),
-    "loader": (loader, 0.1),
-    "own-dataset": (custom_loader, 1.0),
-    "lstm": (lstm, 1.5),
-    "transformer": (transformer, 1.5),
+# For each row: how to build its step from either library, and the targets on one thread,
+# bare and with a student's pieces.
+ROWS: dict[str, tuple[Callable[[ModuleType], Step], float, float | None]] = {
+    "mlp-adam": (partial(mlp, optimizer="Adam"), 0.7, 1.0),
+    "mlp-sgd": (partial(mlp, optimizer="SGD"), 0.7, 1.0),
+    "line": (line, 0.5, 1.0),
+    "conv": (conv, 1.0, 1.25),
+    "resnet": (resnet, 1.25, 1.75),
+    "loader": (loader, 0.1, 1.5),
+    "own-dataset": (custom_loader, 1.0, None),
+    "lstm": (lstm, 1.25, 1.5),
+    "transformer": (transformer, 1.25, 1.5),
 }
 
 
@@ -175,10 +176,11 @@ def measure(names: list[str], threads: str, seconds: float, projects: bool) -> N
     answers = all_answers(projects)
     print(f"\nThreads: {pytorch.get_num_threads()} ({threads})")
     print(
-        f"{'':<12}{'PyTorch':>12}{'library':>12}{'ratio':>8}{'target':>8}{'pieces':>8}{'cost':>8}"
+        f"{'':<12}{'PyTorch':>12}{'library':>12}{'ratio':>8}{'target':>8}{'pieces':>8}{'target':>8}"
     )
     for name in names:
-        build, target = ROWS[name]
+        build, *targets = ROWS[name]
+        bare, full = (each if each and threads == "one" else "" for each in targets)
         pytorch.manual_seed(0)
         autograd_lib.manual_seed(0)
         turns = [(build(pytorch), []), (build(autograd_lib), []), (build(autograd_lib), answers)]
@@ -191,10 +193,9 @@ def measure(names: list[str], threads: str, seconds: float, projects: bool) -> N
         theirs, ours, _ = map(statistics.median, zip(*rounds, strict=True))
         ratio = statistics.median(times[1] / times[0] for times in rounds)
         pieces = statistics.median(times[2] / times[0] for times in rounds)
-        cost = statistics.median(times[2] / times[1] for times in rounds)
         print(
             f"{name:<12}{theirs * 1e3:9.3f} ms{ours * 1e3:9.3f} ms{ratio:8.2f}"
-            f"{target if target and threads == 'one' else '':>8}{pieces:8.2f}{cost:8.2f}",
+            f"{bare:>8}{pieces:8.2f}{full:>8}",
             flush=True,
         )
 
@@ -213,8 +214,9 @@ def main() -> None:
         measure(options.rows or list(ROWS), options.threads, options.seconds, options.projects)
         return
     print(f"Python {sys.version.split()[0]}, NumPy {np.__version__}, PyTorch {pytorch.__version__}")
-    print("ratio: library / PyTorch. pieces: the same with a student's pieces installed.")
-    print("cost: with pieces / without.", flush=True)
+    print(
+        "ratio: library / PyTorch. pieces: the same with a student's pieces installed.", flush=True
+    )
     # A library reads its number of threads when it loads, so each setting needs a new process.
     for threads in [options.threads] if options.threads else ["one", "default"]:
         variables = {key: value for key, value in os.environ.items() if key not in THREAD_VARIABLES}

@@ -1,4 +1,8 @@
-"""Reverse-mode automatic differentiation. docs/architecture.md has an order to read it in."""
+"""Automatic differentiation.
+
+To follow `loss.backward()`, read `../ops/op.py` (an op is recorded), `running.py` (the pass
+starts), `engine.py` (it visits the nodes) and `node.py` (a node passes its gradient on).
+"""
 
 from autograd_lib.autograd import errors, functional, node
 from autograd_lib.autograd.anomaly import detect_anomaly, set_detect_anomaly

@@ -133,7 +133,7 @@ class Function(SavingNode):
         (self if self._outputs is None else OneOutput(self, number))._attach(tracked)
         return tracked
 
-    def _input_gradients(self, grad: Any) -> Any:
+    def _run_backward(self, grad: Any) -> Any:
         if self._outputs is None:
             grads = self.backward(self, grad)
         else:
@@ -199,7 +199,7 @@ class OneOutput(Node):
     def name(self) -> str:
         return self.parents[0].name()
 
-    def _input_gradients(self, grad: Tensor) -> Tensor:
+    def _run_backward(self, grad: Tensor) -> Tensor:
         # The engine may be a student's, and carries only tensors. So the gradient waits in the
         # request, and a token tells the engine that the Function has something to do.
         shares = current.request.waiting.setdefault(self.parents[0], {})

@@ -67,7 +67,7 @@ class Node:
         request = current.request
         if self._hooks:
             grad = self._run_hooks(grad, list(self._hooks.values()))
-        if request.wanted is not None:
+        if request.wanted is not None:  # Only for `autograd.grad`, which picks its gradients.
             if self in request.wanted:
                 request.wanted[self] = grad
             if request.useful is None or request.useful.isdisjoint(self.parents):
@@ -75,7 +75,7 @@ class Node:
         elif self._retained is not None and (tensor := self._retained()) is not None:
             accumulate(tensor, grad)
 
-        grads = self._input_gradients(grad)
+        grads = self._run_backward(grad)  # An op's `backward` runs here. A leaf adds to `.grad`.
         if not isinstance(grads, (tuple, list)):
             grads = (grads,)
         if len(grads) != len(self._edges):
@@ -108,7 +108,7 @@ class Node:
     def __repr__(self) -> str:
         return f"<{self.name()} object at {id(self):#x}>"
 
-    def _input_gradients(self, grad: Any) -> Any:
+    def _run_backward(self, grad: Any) -> Any:
         """Return one gradient, or None, for each edge."""
         raise NotImplementedError
 
@@ -158,7 +158,7 @@ class AccumulateGrad(Node):
         self._shape, self._dtype, self._xp = variable.array.shape, variable.array.dtype, variable.xp
         self._hooks = variable._hooks
 
-    def _input_gradients(self, grad: Tensor) -> tuple[()]:
+    def _run_backward(self, grad: Tensor) -> tuple[()]:
         if self.variable._requires_grad:
             accumulate(self.variable, grad)
         return ()

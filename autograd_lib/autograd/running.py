@@ -28,7 +28,8 @@ def backward(
     recorded, so that its results can be differentiated.
     """
     if inputs is None:
-        _run(*_start(tensors, grad_tensors), retain_graph, create_graph)
+        root, seed = _start(tensors, grad_tensors)
+        _run(root, seed, retain_graph, create_graph)
         return
     chosen = list(dict.fromkeys(_listed(inputs)))
     grads = grad(tensors, chosen, grad_tensors, retain_graph, create_graph, allow_unused=True)
@@ -78,10 +79,17 @@ def grad(
 
 
 def _run(
-    root: Node, seed: Tensor, retain_graph: bool | None, create_graph: bool, *targets: Any
+    root: Node,
+    seed: Tensor,
+    retain_graph: bool | None,
+    create_graph: bool,
+    wanted: dict[Node, Tensor | None] | None = None,
+    useful: set[Node] | None = None,
 ) -> None:
     before = current.request, mode.recording
-    current.request = Request(create_graph if retain_graph is None else retain_graph, *targets)
+    current.request = Request(
+        create_graph if retain_graph is None else retain_graph, wanted, useful
+    )
     mode.recording = bool(create_graph)
     try:
         start: Any = anomaly.Watched(root) if anomaly.enabled else root
@@ -96,7 +104,7 @@ class GraphRoot(Node):
     def __init__(self, nodes: list[Node], seeds: list[Tensor]) -> None:
         self._edges, self._seeds = nodes, seeds
 
-    def _input_gradients(self, grad: Tensor) -> list[Tensor]:
+    def _run_backward(self, grad: Tensor) -> list[Tensor]:
         return self._seeds
 
 

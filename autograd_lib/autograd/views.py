@@ -73,7 +73,7 @@ class ReadView(_ViewNode):
 
     label = "AsStridedBackward0"
 
-    def _input_gradients(self, grad: Tensor) -> Tensor:
+    def _run_backward(self, grad: Tensor) -> Tensor:
         flat = grad.new_zeros(math.prod(self._base_shape))
         flat = flat.index_put((self._positions().reshape(-1),), grad.reshape(-1), accumulate=True)
         return flat.reshape(self._base_shape)
@@ -82,7 +82,7 @@ class ReadView(_ViewNode):
 class CopySlices(_ViewNode):
     """The history of a base after a write to a view: its old values, and the view's new ones."""
 
-    def _input_gradients(self, grad: Tensor) -> tuple[Tensor, Tensor]:
+    def _run_backward(self, grad: Tensor) -> tuple[Tensor, Tensor]:
         flat, positions = grad.reshape(-1), self._positions()
         written = positions.reshape(-1)
         old = flat.index_put((written,), grad.new_zeros(()))

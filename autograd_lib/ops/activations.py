@@ -62,7 +62,11 @@ def sigmoid(x: Tensor) -> Tensor:
 
 @accelerated
 def relu(x: Tensor) -> Tensor:
-    """Replace each negative element by 0."""
+    """Replace each negative element by 0.
+
+    >>> torch.tensor([-1.0, 2.0]).relu()
+    tensor([0., 2.])
+    """
     return Relu.apply(x)
 
 
@@ -101,5 +105,9 @@ def log_softmax(x: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tenso
 
 
 def softmax(x: Tensor, dim: int, dtype: dtypes.dtype | None = None) -> Tensor:
-    """Turn scores into probabilities that add up to 1 along `dim`."""
+    """Turn scores into probabilities that add up to 1 along `dim`.
+
+    >>> torch.tensor([0.0, 0.0, 1.0]).softmax(dim=0)
+    tensor([0.2119, 0.2119, 0.5761])
+    """
     return log_softmax(x, dim, dtype).exp()

@@ -58,7 +58,7 @@ class Neg(Op):
 
 
 class Mul(Op):
-    used_only_for: ClassVar = {0: 1, 1: 0}
+    used_only_for: ClassVar = {0: 1, 1: 0}  # Each operand is saved only for the other's gradient.
 
     @staticmethod
     def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:

@@ -66,7 +66,12 @@ class Expand(Op):
 
 
 def expand(x: Tensor, *size: Any) -> Tensor:
-    """Return a view that repeats `x` along new and size-1 dimensions. A size of -1 is kept."""
+    """Return a view that repeats `x` along new and size-1 dimensions. A size of -1 is kept.
+
+    >>> torch.tensor([1, 2]).expand(2, -1)
+    tensor([[1, 2],
+            [1, 2]])
+    """
     shape, old = as_ints(size), x.array.shape
     added = len(shape) - len(old)
     if -1 in shape and added >= 0:

@@ -256,7 +256,11 @@ def _choose(condition: Tensor, a: Tensor, b: Tensor) -> Tensor:
 
 
 def masked_fill(x: Tensor, mask: Tensor, value: Number | Tensor) -> Tensor:
-    """Return `x` with `value` wherever `mask` is True."""
+    """Return `x` with `value` wherever `mask` is True.
+
+    >>> torch.tensor([1, 2]).masked_fill(torch.tensor([True, False]), 0)
+    tensor([0, 2])
+    """
     if not isinstance(value, Tensor):
         dtypes.dtype_of_number(value)
         return where(mask, operand(value, x.dtype, x.xp), x)
@@ -275,7 +279,11 @@ def minimum(x: Operand, other: Operand) -> Tensor:
 
 
 def clamp(x: Tensor, min: Operand | None = None, max: Operand | None = None) -> Tensor:
-    """Raise the elements below `min` to `min`, and lower those above `max` to `max`."""
+    """Raise the elements below `min` to `min`, and lower those above `max` to `max`.
+
+    >>> torch.tensor([-2, 0, 9]).clamp(-1, 1)
+    tensor([-1,  0,  1])
+    """
     if min is None and max is None:
         raise RuntimeError("At least one of 'min' or 'max' must not be None")
     if isinstance(min, Tensor) or isinstance(max, Tensor):

@@ -252,6 +252,10 @@ def gather(x: Tensor, dim: int, index: Tensor) -> Tensor:
     """Pick one element along `dim` for each element of `index`, which gives the result its shape.
 
     For a matrix and `dim` 1, `result[i][j]` is `x[i][index[i][j]]`.
+
+    >>> torch.tensor([[1, 5], [4, 2]]).gather(1, torch.tensor([[1], [0]]))
+    tensor([[5],
+            [4]])
     """
     if x.ndim == 0:
         return gather(x[None], dim, _vector(index)).reshape(index.shape)

@@ -7,7 +7,7 @@ from itertools import accumulate, pairwise
 
 from autograd_lib.autograd.function import Function
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.views import is_data, view_origin
+from autograd_lib.autograd.views import view_origin
 from autograd_lib.devices import Array
 from autograd_lib.dispatch import accelerated
 from autograd_lib.dtypes import promote_types
@@ -16,7 +16,7 @@ from autograd_lib.ops.indexing import RawIndex, Slice
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.ops.reshaping import atleast_1d, atleast_2d, atleast_3d, meshgrid
 from autograd_lib.shapes import wrap_dim
-from autograd_lib.tensors import Tensor, wrap
+from autograd_lib.tensors import Tensor
 
 Join = Callable[[Sequence[Tensor]], Tensor]
 
@@ -69,8 +69,13 @@ class Cat(Op):
         return split(grad, ctx.sizes, ctx.dim)
 
 
+@accelerated
 def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
-    """Join tensors end to end along a dimension that they have. All other sizes must match."""
+    """Join tensors end to end along a dimension that they have. All other sizes must match.
+
+    >>> torch.cat([torch.zeros(2, 3), torch.ones(1, 3)]).shape
+    torch.Size([3, 3])
+    """
     if not isinstance(tensors, (tuple, list)):
         raise TypeError(f"cat() needs a list or tuple of tensors, not {type(tensors).__name__}")
     if not tensors:
@@ -87,10 +92,7 @@ def cat(tensors: Sequence[Tensor], dim: int = 0) -> Tensor:
     dim = wrap_dim(dim, len(shapes[0]))
     if len({(len(shape), shape[:dim], shape[dim + 1 :]) for shape in shapes}) > 1:
         raise RuntimeError(f"Sizes of tensors must match except in dimension {dim}: got {shapes}")
-    if not all(map(is_data, parts)):
-        return Cat.apply(*parts, dim=dim)
-    xp = parts[0].xp
-    return wrap(xp.ascontiguousarray(xp.concatenate([x.array for x in parts], axis=dim)))
+    return Cat.apply(*parts, dim=dim)
 
 
 @accelerated

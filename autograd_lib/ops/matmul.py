@@ -51,7 +51,11 @@ class MatMul(Op):
 
 @accelerated
 def matmul(x: Tensor, other: Tensor) -> Tensor:
-    """Return `x @ other`, for vectors, matrices or batches of matrices of one dtype."""
+    """Return `x @ other`, for vectors, matrices or batches of matrices of one dtype.
+
+    >>> (torch.ones(5, 2, 3) @ torch.ones(3, 4)).shape
+    torch.Size([5, 2, 4])
+    """
     require_same_device((x, other))
     a, b = x.array, other.array
     if a.dtype != b.dtype:

@@ -57,7 +57,7 @@ class Op(SavingNode):
     def name(self) -> str:
         return self.label or f"{type(self).__name__}Backward0"
 
-    def _input_gradients(self, grad: Tensor) -> Any:
+    def _run_backward(self, grad: Tensor) -> Any:
         return type(self).backward(self, grad)
 
 
@@ -72,9 +72,9 @@ def compute(node: Op, inputs: tuple[Tensor, ...], options: dict[str, Any]) -> Te
         if mode.recording:
             result._origin = view_origin(first, op, options)
         return result
-    # As in PyTorch, log(0) gives no warning, and a new tensor is stored row by row.
+    # This is `op.forward(node, ...)` with NumPy's warnings off: as in PyTorch, log(0) is silent.
     result = wrap(QUIET.copy().run(op.forward, node, *inputs, **options))
-    if not result.array.flags.c_contiguous:
+    if not result.array.flags.c_contiguous:  # A new tensor is stored row by row.
         result.array = result.array.copy()
     return result
 

@@ -17,7 +17,7 @@ class Sum(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
         ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
-        return x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim).astype(
+        return x.array.sum(axis=dims, dtype=_sum_dtype(x), keepdims=keepdim).astype(
             x.array.dtype, copy=False
         )
 
@@ -43,7 +43,7 @@ class Mean(Op):
     def forward(ctx: Context, x: Tensor, *, dims: Shape, keepdim: bool) -> Array:
         ctx.input_shape, ctx.dims, ctx.keepdim = x.array.shape, dims, keepdim
         ctx.count = _count(x, dims)
-        total = x.array.sum(axis=dims, dtype=_accumulator(x), keepdims=keepdim)
+        total = x.array.sum(axis=dims, dtype=_sum_dtype(x), keepdims=keepdim)
         return x.xp.asarray(total / ctx.count, x.array.dtype)
 
     @staticmethod
@@ -66,7 +66,11 @@ class Cumsum(Op):
 def reduce_sum(
     x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
-    """Add up all the elements, or those along `dim`. Bools and integers add up as int64."""
+    """Add up all the elements, or those along `dim`. Bools and integers add up as int64.
+
+    >>> torch.tensor([[1, 5], [4, 2]]).sum(dim=1)
+    tensor([6, 6])
+    """
     x = summable(x, dtype)
     return Sum.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
@@ -80,7 +84,11 @@ def cumsum(x: Tensor, dim: int, *, dtype: dtypes.dtype | None = None) -> Tensor:
 def mean(
     x: Tensor, dim: Dims = None, keepdim: bool = False, *, dtype: dtypes.dtype | None = None
 ) -> Tensor:
-    """Return the average of all the elements, or of those along `dim`."""
+    """Return the average of all the elements, or of those along `dim`.
+
+    >>> torch.tensor([[1.0, 5.0], [4.0, 2.0]]).mean(dim=0)
+    tensor([2.5000, 3.5000])
+    """
     x = _floats("mean", x if dtype is None else x.to(dtype=dtype))
     return Mean.apply(x, dims=wrap_dims(dim, x.array.ndim), keepdim=keepdim)
 
@@ -162,7 +170,7 @@ def _count(x: Tensor, dims: Shape) -> int:
     return math.prod([x.array.shape[dim] for dim in dims])
 
 
-def _accumulator(x: Tensor) -> str | None:
+def _sum_dtype(x: Tensor) -> str | None:
     """float16 is too coarse to add many numbers in."""
     return "float32" if x.array.dtype.char == "e" else None
 

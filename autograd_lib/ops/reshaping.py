@@ -126,7 +126,12 @@ def contiguous(x: Tensor) -> Tensor:
 
 
 def view(x: Tensor, *shape: Any) -> Tensor:
-    """Return the same memory in another shape. One size may be -1: whatever is left."""
+    """Return the same memory in another shape. One size may be -1: whatever is left.
+
+    >>> torch.arange(6).view(2, -1)
+    tensor([[0, 1, 2],
+            [3, 4, 5]])
+    """
     array = x.array
     new_shape = _view_shape(array.size, as_ints(shape))
     if not _can_view(array.shape, array.strides, new_shape):
@@ -138,7 +143,11 @@ def view(x: Tensor, *shape: Any) -> Tensor:
 
 
 def reshape(x: Tensor, *shape: Any) -> Tensor:
-    """Like `view`, but with a copy if the layout of `x` allows no view."""
+    """Like `view`, but with a copy if the layout of `x` allows no view.
+
+    >>> torch.tensor([[1, 5], [4, 2]]).t().reshape(4)
+    tensor([1, 4, 5, 2])
+    """
     array = x.array
     new_shape = _view_shape(array.size, as_ints(shape))
     viewable = array.flags.c_contiguous or _can_view(array.shape, array.strides, new_shape)
@@ -148,7 +157,11 @@ def reshape(x: Tensor, *shape: Any) -> Tensor:
 
 
 def flatten(x: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
-    """Merge the dimensions from `start_dim` to `end_dim` into one."""
+    """Merge the dimensions from `start_dim` to `end_dim` into one.
+
+    >>> torch.zeros(8, 3, 4).flatten(1).shape
+    torch.Size([8, 12])
+    """
     start, stop, shape = wrap_dim(start_dim, x.ndim), wrap_dim(end_dim, x.ndim) + 1, x.array.shape
     if start >= stop:
         raise RuntimeError("flatten() has invalid args: start_dim cannot come after end_dim")
@@ -156,7 +169,11 @@ def flatten(x: Tensor, start_dim: int = 0, end_dim: int = -1) -> Tensor:
 
 
 def squeeze(x: Tensor, dim: Dims = None) -> Tensor:
-    """Drop the dimensions of size 1: all of them, or only those in `dim`."""
+    """Drop the dimensions of size 1: all of them, or only those in `dim`.
+
+    >>> torch.zeros(1, 3, 1).squeeze(0).shape
+    torch.Size([3, 1])
+    """
     shape = x.array.shape
     if isinstance(dim, (tuple, list)):
         for each in reversed(wrap_dims(dim, x.ndim) if dim else ()):
@@ -167,7 +184,11 @@ def squeeze(x: Tensor, dim: Dims = None) -> Tensor:
 
 
 def unsqueeze(x: Tensor, dim: int) -> Tensor:
-    """Insert a dimension of size 1 at position `dim`."""
+    """Insert a dimension of size 1 at position `dim`.
+
+    >>> torch.zeros(3).unsqueeze(1).shape
+    torch.Size([3, 1])
+    """
     shape = _unsqueeze_shape(x.array.shape, operator.index(dim))
     if mode.recording and not is_data(x):
         return Unsqueeze.apply(x, shape=shape)
@@ -178,7 +199,11 @@ def unsqueeze(x: Tensor, dim: int) -> Tensor:
 
 
 def permute(x: Tensor, *dims: Any) -> Tensor:
-    """Return a view with the dimensions in the given order."""
+    """Return a view with the dimensions in the given order.
+
+    >>> torch.zeros(2, 3, 4).permute(2, 0, 1).shape
+    torch.Size([4, 2, 3])
+    """
     order = tuple(wrap_dim(dim, x.ndim) for dim in as_ints(dims))
     if sorted(order) != list(range(x.ndim)):
         raise RuntimeError(f"permute() needs each of {x.ndim} dimensions once, but got {order}")
@@ -186,7 +211,11 @@ def permute(x: Tensor, *dims: Any) -> Tensor:
 
 
 def transpose(x: Tensor, dim0: int, dim1: int) -> Tensor:
-    """Return a view with two dimensions swapped."""
+    """Return a view with two dimensions swapped.
+
+    >>> torch.zeros(2, 3, 4).transpose(0, 2).shape
+    torch.Size([4, 3, 2])
+    """
     return _transposed(x, _swapped(x.array.ndim, dim0, dim1))
 
 

@@ -79,7 +79,11 @@ def aminmax(x: Tensor, *, dim: int | None = None, keepdim: bool = False) -> MinA
 
 
 def argmax(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
-    """Return the index of the first largest element along `dim`, or in the flattened tensor."""
+    """Return the index of the first largest element along `dim`, or in the flattened tensor.
+
+    >>> torch.tensor([[1, 5], [4, 2]]).argmax(dim=1)
+    tensor([1, 0])
+    """
     return _position("argmax", x, dim, keepdim)
 
 
@@ -89,7 +93,11 @@ def argmin(x: Tensor, dim: int | None = None, keepdim: bool = False) -> Tensor:
 
 
 def reduce_max(x: Tensor, dim: int | Tensor | None = None, keepdim: bool = False) -> Any:
-    """Return the largest element, or (values, indices) along `dim`, or `maximum(x, tensor)`."""
+    """Return the largest element, or (values, indices) along `dim`, or `maximum(x, tensor)`.
+
+    >>> torch.tensor([[1, 5], [4, 2]]).max(dim=1).values
+    tensor([5, 4])
+    """
     if dim is None or isinstance(dim, Tensor):
         _refuse_keepdim(keepdim)
         return amax(x) if dim is None else maximum(x, dim)

@@ -8,6 +8,7 @@ import numpy as np
 from autograd_lib.devices import QUIET, Array
 from autograd_lib.dispatch import fast_path
 from autograd_lib.kernels.launching import Kernel, has_kernels
+from autograd_lib.kernels.sources import adam_source
 from autograd_lib.optim.adam import Adam, AdamW
 from autograd_lib.shortcuts.state import (
     UPDATING,
@@ -22,7 +23,7 @@ from autograd_lib.tensors import Tensor
 _kernel = Kernel(Path(__file__).with_suffix(".cu"), "adam")
 
 
-@fast_path(Adam.update, bypasses=[Adam.decay, Adam.remember, Adam.move, *UPDATING])
+@fast_path(Adam.update, bypasses=[Adam.decay, Adam.remember, Adam.move, adam_source, *UPDATING])
 def adam_in_place(self: Adam, param: Tensor, group: Group) -> Any:
     state = self.state[param]
     # A subclass may have its own `move`, and `fused` asks for the CUDA project's kernel.

@@ -37,7 +37,7 @@ class Fused(Op):
         """Return a new raw gradient, or None, for each input."""
         raise NotImplementedError
 
-    def _input_gradients(self, grad: Tensor) -> Any:
+    def _run_backward(self, grad: Tensor) -> Any:
         if mode.recording:
             return self.backward(self, grad)
         self._unchanged_saved()

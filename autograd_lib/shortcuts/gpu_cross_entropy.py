@@ -13,6 +13,7 @@ from autograd_lib.nn.functional.losses import (
     cross_entropy,
     reduce_loss,
 )
+from autograd_lib.ops.arithmetic import Div
 from autograd_lib.ops.op import Context
 from autograd_lib.ops.reductions import Mean
 from autograd_lib.shortcuts.cross_entropy import are_rows, fused_per_sample
@@ -25,7 +26,7 @@ _row_losses, _total_loss, _scaled_slopes = (
 )
 
 
-@fast_path(cross_entropy, bypasses=[*fused_per_sample.bypasses, reduce_loss, Mean])
+@fast_path(cross_entropy, bypasses=[*fused_per_sample.bypasses, reduce_loss, Mean, Div])
 def cross_entropy_kernels(
     input: Tensor,
     target: Tensor,

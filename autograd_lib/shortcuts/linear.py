@@ -34,8 +34,9 @@ def suits_linear(x: Tensor, weight: Tensor, bias: Tensor) -> bool:
         x.xp is weight.xp is bias.xp
         and rows.dtype == matrix.dtype == shift.dtype
         and rows.dtype.char in "fd"
-        and rows.size > 0 < shift.size
-        and rows.ndim > 1 == shift.ndim
+        and min(rows.size, shift.size) > 0
+        and rows.ndim >= 2
+        and shift.ndim == 1
         and matrix.shape == (shift.size, rows.shape[-1])
     )
 
@@ -48,7 +49,8 @@ class Linear(Fused):
     def forward(
         ctx: Context, x: Tensor, weight: Tensor, bias: Tensor, *, formula: Formula
     ) -> Array:
-        ctx._saved, ctx.formula = (x, weight, bias), formula
+        ctx.save_for_backward(x, weight, bias)
+        ctx.formula = formula
         rows = x.array
         if rows.ndim == 2:
             result = rows.dot(weight.array.T)
@@ -59,15 +61,15 @@ class Linear(Fused):
         return result
 
     @staticmethod
-    def raw_backward(ctx: Context, grad: Array) -> tuple[Array, Array, Array]:
-        (x, weight, _), (needs_x, needs_weight, needs_bias) = ctx._saved, ctx._edges
+    def raw_backward(ctx: Context, grad: Array) -> tuple[Array | None, ...]:
+        (x, weight, _), (needs_x, needs_weight, needs_bias) = ctx._saved, ctx.needs_input_grad
         rows = x.array
         if rows.ndim > 2:
             rows, grad = rows.reshape(-1, rows.shape[-1]), grad.reshape(-1, grad.shape[-1])
         return (
-            needs_x and grad.dot(weight.array).reshape(x.array.shape),
-            needs_weight and grad.T.dot(rows),
-            needs_bias and _column_sums(grad, x.xp),
+            grad.dot(weight.array).reshape(x.array.shape) if needs_x else None,
+            grad.T.dot(rows) if needs_weight else None,
+            _column_sums(grad, x.xp) if needs_bias else None,
         )
 
 

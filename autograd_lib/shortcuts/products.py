@@ -29,10 +29,10 @@ class TimesTransposed(MatMul):
     If it is stored by columns, as its operand is, that needs no slow, transposing copy.
     """
 
-    def _input_gradients(self, grad: Tensor) -> Any:
+    def _run_backward(self, grad: Tensor) -> Any:
         _layout.by_columns = self._saved[1].array.shape if self._saved else None
         try:
-            return super()._input_gradients(grad)
+            return super()._run_backward(grad)
         finally:
             _layout.by_columns = None
 

@@ -16,7 +16,7 @@ _relu_gradient = Kernel(Path(__file__).with_suffix(".cu"), "relu_gradient")
 
 
 class Relu(activations.Relu):
-    def _input_gradients(self, grad: Tensor) -> Any:
+    def _run_backward(self, grad: Tensor) -> Any:
         if mode.recording or not (grad.xp is np or has_kernels(grad)):
             return self.backward(self, grad)
         result = self._unchanged_saved()[0].array

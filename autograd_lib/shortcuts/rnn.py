@@ -198,13 +198,14 @@ class Lstm(Fused):
             gates = xp.matmul(h, weights)
             gates += inputs[:, start:stop]
             candidate = xp.tanh(gates[2])
-            sigmoid_in_place(xp, gates)
+            sigmoid_in_place(xp, gates[:2])
+            sigmoid_in_place(xp, gates[3])
             write, keep, show = gates[0], gates[1], gates[3]
             kept, written = keep * c, write * candidate
             c = kept + written
             squashed = xp.tanh(c)
             h = xp.multiply(show, squashed, out=result[start:stop])
-            steps.append((write, keep, candidate, show, kept, written, squashed))
+            steps.append((gates, candidate, kept, written, squashed))
         result[rows : rows + len(c)] = c
         ctx.formula, ctx.spans, ctx.work = formula, spans, (steps, h_before)
         return result
@@ -216,17 +217,20 @@ class Lstm(Fused):
         grad_inputs, grad_c = xp.empty(from_input.shape, grad.dtype), grad[len(h_before) :].copy()
         gates, grad_h = by_gate(grad_inputs, 4), xp.zeros_like(grad_c)
         for (start, stop), step in zip(reversed(ctx.spans), reversed(steps), strict=True):
-            write, keep, candidate, show, kept, written, squashed = step
+            opened, candidate, kept, written, squashed = step
             dh, dc = grad_h[: stop - start], grad_c[: stop - start]
             dh += grad[start:stop]
-            grad_squashed = dh * show
+            grad_squashed = dh * opened[3]
             shown = grad_squashed * squashed
             dc += grad_squashed - shown * squashed
             # A sigmoid s has the slope s * (1 - s), and written, kept and shown hold their s.
-            gates[0, start:stop] = dc * written * (1 - write)
-            gates[1, start:stop] = dc * kept * (1 - keep)
-            gates[2, start:stop] = dc * (write - written * candidate)
-            gates[3, start:stop] = shown * (1 - show)
-            dc *= keep
+            slopes = 1 - opened
+            slopes[0] *= written
+            slopes[1] *= kept
+            xp.subtract(opened[0], written * candidate, out=slopes[2])
+            slopes[:3] *= dc
+            slopes[3] *= shown
+            gates[:, start:stop] = slopes
+            dc *= opened[1]
             xp.matmul(grad_inputs[start:stop], weight.array, out=dh)
         return grad_inputs, grad_h, grad_c, grad_inputs.T @ h_before

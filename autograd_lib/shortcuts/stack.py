@@ -20,6 +20,13 @@ def stack_samples(tensors: Sequence[Tensor], dim: int = 0) -> Any:
     return NotImplemented
 
 
+@fast_path(cat)
+def cat_samples(tensors: Sequence[Tensor], dim: int = 0) -> Any:
+    if type(dim) is int and dim == 0 and _are_samples(tensors) and tensors[0].array.ndim:
+        return wrap(np.ascontiguousarray(np.concatenate([x.array for x in tensors])))
+    return NotImplemented
+
+
 def _are_samples(tensors: Sequence[Tensor]) -> bool:
     """Whether this is a list or tuple of untracked CPU tensors, all of one shape and dtype."""
     if type(tensors) not in (list, tuple) or not tensors or type(tensors[0]) is not Tensor:

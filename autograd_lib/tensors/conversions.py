@@ -31,6 +31,9 @@ class Conversions:
         """Return this tensor on a device, in a dtype, or both. No change needed means no copy.
 
         `non_blocking` allows a copy to finish later. Here it has always finished on return.
+
+        >>> torch.tensor([1, 2]).to(torch.float64)
+        tensor([1., 2.], dtype=torch.float64)
         """
         return lib.ops.casting.to(self, *targets, device=device, dtype=dtype, copy=copy)
 
@@ -65,7 +68,11 @@ class Conversions:
         return self.dtype.itemsize
 
     def item(self: Tensor) -> Any:
-        """Return the only element as a Python number."""
+        """Return the only element as a Python number.
+
+        >>> torch.tensor([2.5]).item()
+        2.5
+        """
         if self.array.size != 1:
             raise RuntimeError(f"a Tensor with {self.numel()} elements is not a single number")
         if self.xp is not np:

@@ -34,18 +34,12 @@ class Tensor(Conversions, Methods):
     tensor([2., 4.])
     """
 
-    __slots__ = (
-        "__weakref__",
-        "_accumulator",
-        "_grad",
-        "_grad_fn",
-        "_hooks",
-        "_origin",
-        "_requires_grad",
-        "_writes",
-        "array",
-        "xp",
-    )
+    __slots__ = {  # `help` shows these as the docstrings.
+        "array": "The raw NumPy or CuPy array that holds the numbers.",
+        "xp": "The module that `array` belongs to: `numpy` or `cupy`.",
+        **dict.fromkeys(["_requires_grad", "_grad", "_grad_fn", "_accumulator", "_hooks"]),
+        **dict.fromkeys(["_origin", "_writes", "__weakref__"]),
+    }
     array: Array
     xp: Any
     _requires_grad: bool
@@ -201,7 +195,11 @@ class Tensor(Conversions, Methods):
         return self._writes[0]
 
     def detach(self) -> Tensor:
-        """Return a tensor that shares this one's memory but has no history."""
+        """Return a tensor that shares this one's memory but has no history.
+
+        >>> torch.ones(2, requires_grad=True).detach().requires_grad
+        False
+        """
         result = wrap(self.array)
         result._writes = self._writes
         return result
@@ -220,7 +218,13 @@ class Tensor(Conversions, Methods):
         create_graph: bool = False,
         inputs: Any = None,
     ) -> None:
-        """Add this tensor's gradient to the `grad` of every leaf that it was computed from."""
+        """Add this tensor's gradient to the `grad` of every leaf that it was computed from.
+
+        >>> w = torch.tensor(3.0, requires_grad=True)
+        >>> (w * w).backward()
+        >>> w.grad
+        tensor(6.)
+        """
         lib.autograd.backward((self,), (gradient,), retain_graph, create_graph, inputs=inputs)
 
     def retain_grad(self) -> None:

@@ -16,9 +16,9 @@ _MOST_POINTS = 300
 class Training:
     """Counts the steps of a loop, and shows them with the losses that it is given.
 
-    >>> training = Training(500)
-    >>> for step in training:
-    ...     training.record(loss)
+        training = Training(500)
+        for step in training:
+            training.record(loss)
 
     In a notebook it redraws as the loop runs. Anywhere else it prints one line at the end.
     """

@@ -397,9 +397,6 @@ print(list(countdown))
 #   roll of a die, so repeats can happen. `torch.randint(n, (count,))` makes `count` such draws.
 # - Each call draws anew. Use `torch`'s random functions, with `generator=self.generator`, and do
 #   not set any seed.
-#
-# One list of all the indices earns full marks. If you also want `num_samples=10**10` to work, draw
-# a block of indices at a time, and `yield` them before you draw the next block.
 
 # %% piece="data-random-sampler"
 

@@ -117,9 +117,11 @@ def test_its_handout_has_the_kernels_but_not_its_answers(project, tmp_path):
     with zipfile.ZipFile(handout.write(project, tmp_path / "handout.zip")) as opened:
         files = {name.partition("/")[2]: opened.read(name) for name in opened.namelist()}
     assert f"lessons/projects/{project}.ipynb" in files
-    assert {ROOT / name for name in files if name.endswith((".cu", ".h"))} == {
+    assert {ROOT / name for name in files} >= {
         path for kind in ("cu", "h") for path in ROOT.glob(f"autograd_lib/kernels/**/*.{kind}")
     }
+    assert "autograd_lib/shortcuts/linear.py" in files  # It bypasses no piece of a project.
+    assert ("autograd_lib/shortcuts/adam.cu" in files) == (project != "06_cuda")
     library = "\n".join(data.decode() for name, data in files.items() if "autograd_lib/" in name)
     for piece in catalog.all_pieces():
         regions = [each[0] for each in SOLUTION_REGION.finditer(reference_answer(piece))]

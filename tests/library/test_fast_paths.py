@@ -1,13 +1,18 @@
 """`autograd_lib.shortcuts` gives what the course's formulas give, and never skips a piece."""
 
 import copy
+import dataclasses
+import math
+import sys
 
 import numpy as np
 import pytest
 
 import autograd_lib as torch
-from autograd_lib import nn
+from autograd_lib import dispatch, nn
 from autograd_lib.nn import functional as F
+from autograd_lib.tensors import wrap
+from autograd_lib.utils import data
 from graders import catalog, live
 from graders.answer import stub
 from graders.errors import Unanswered
@@ -142,15 +147,148 @@ def test_a_subclass_keeps_its_own_update():
     assert weight.tolist() == [1, 1]
 
 
-@pytest.mark.parametrize(
-    "piece",
-    ["autograd-matmul", "nn-linear", "nn-relu", "nn-mse", "nn-cross-entropy", "nn-batchnorm"],
-)
-def test_no_students_piece_is_skipped(piece, device):
-    model = nn.Sequential(nn.Linear(2, 2), nn.BatchNorm1d(2), nn.ReLU()).to(device)
-    x, labels = torch.randn(3, 2).to(device), torch.tensor([0, 1, 1], device=device)
-    with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
-        (F.mse_loss(model(x), x) + F.cross_entropy(x, labels)).backward()
+def trained(optimizer, **options):
+    def step(x):
+        weight = nn.Parameter(x.detach().clone())
+        weight.grad = x.detach().sin()
+        steps = optimizer([weight], lr=0.1, **options)
+        steps.step(), steps.step()
+        return x * weight.detach()
+
+    return step
+
+
+def simulated(function):
+    def run(x):
+        with torch.cuda.simulate_kernels():
+            return function(x)
+
+    return run
+
+
+def loaded(x):
+    return x * next(iter(data.DataLoader(data.TensorDataset(x.detach()), len(x))))[0]
+
+
+def layer(kind):
+    return lambda x: kind(3, 4).to(x.device)(x)[0]
+
+
+def convolved(*filters, **options):
+    return lambda x: F.conv2d(x, x.flatten()[: math.prod(filters)].view(filters), **options)
+
+
+# For each fast path: a call that takes it, and the shape of its argument.
+CALLS = {
+    "adam_in_place": (trained(torch.optim.Adam), (3,)),
+    "descend_in_place": (trained(torch.optim.SGD), (3,)),
+    "sgd": (trained(torch.optim.SGD, momentum=0.9, weight_decay=0.1), (3,)),
+    "adagrad": (trained(torch.optim.Adagrad), (3,)),
+    "rmsprop": (trained(torch.optim.RMSprop), (3,)),
+    "adadelta": (trained(torch.optim.Adadelta), (3,)),
+    "write_directly": (lambda x: x * x.detach().clone().add_(1), (3,)),
+    "take_whole_batches": (loaded, (4, 3)),
+    "stack_samples": (lambda x: x * torch.stack(list(x.detach())), (4, 3)),
+    "cat_samples": (lambda x: x * torch.cat(x.detach().split(2)), (4, 3)),
+    "fused_linear": (lambda x: F.linear(x, x, x[0]), (3, 3)),
+    "raw_relu": (F.relu, (3, 3)),
+    "fused_mse": (lambda x: F.mse_loss(x, x.flip(0)), (3, 3)),
+    "fused_per_sample": (lambda x: labelled(x, reduction="none"), (4, 3)),
+    "cross_entropy_kernels": (labelled, (4, 3)),
+    "cube": (lambda x: x**3, (3,)),
+    "large_product": (lambda x: x @ x.t(), (70, 70)),
+    "large_sum": (lambda x: x.sum(0), (130, 130)),
+    "large_mean": (lambda x: x.mean(1), (130, 130)),
+    "large_where": (lambda x: torch.where(x > 0, x, 0), (70, 70)),
+    "sum_kernel": (simulated(torch.sum), (5,)),
+    "by_columns": (convolved(2, 2, 3, 3, padding=1), (2, 2, 4, 12)),
+    "batch_last": (convolved(2, 2, 3, 3, stride=2), (4, 2, 5, 5)),
+}
+# These layers have a derivative of their own, as in PyTorch, and are not made of smaller ops.
+# So each answers only for the pieces that define that layer.
+LAYERS = {
+    "fused_batch_norm": (normalized, (6, 3), "nn-batchnorm"),
+    "fused_layer_norm": (lambda x: F.layer_norm(x, [3], x[0], x[1]), (4, 3), "attention-"),
+    "fused_group_norm": (lambda x: F.group_norm(x, 2), (3, 4, 5), "nn-batchnorm"),
+    "fused_gelu": (F.gelu, (5,), "nn-"),
+    "silu_kernels": (simulated(F.silu), (5,), "cuda-"),
+    # `fused=True` asks for the student's kernel in place of their lesson's Adam.
+    "adam_kernel": (simulated(trained(torch.optim.Adam, fused=True)), (3,), "cuda-"),
+    "fused_layer": (layer(nn.LSTM), (2, 2, 3), "recurrence-"),
+    "tiled_max_pool": (lambda x: F.max_pool2d(x, 2), (1, 2, 4, 4), "convolution-"),
+    "depthwise": (convolved(2, 1, 2, 2, groups=2), (1, 2, 4, 4), "convolution-"),
+}
+ON_THE_GPU = {"sgd", "adagrad", "rmsprop", "adadelta", "cross_entropy_kernels"}
+
+
+@pytest.fixture(params=dispatch.FAST_PATHS, ids=lambda path: path.run.__name__)
+def path(request):
+    yield request.param
+    dispatch.set_replaced([])
+
+
+def watched(path, gpu):
+    """Run the path's call. Return its results, and the code of each function that did some work."""
+    name, worked = path.run.__name__, set()
+    function, shape, *_ = (CALLS | LAYERS)[name]
+
+    def watch(frame, event, result):
+        if event == "return" and result is not NotImplemented:
+            worked.add(frame.f_code)
+
+    torch.manual_seed(0)
+    x = torch.randn(shape).to(gpu if name in ON_THE_GPU else "cpu").requires_grad_()
+    dispatch.clear_caches()
+    sys.setprofile(watch)
+    try:
+        (output := function(x)).backward(wrap(output.xp.cos(output.array)))
+    finally:
+        sys.setprofile(None)
+    return [output, x.grad], worked
+
+
+def test_a_fast_path_is_taken_and_agrees_with_its_formula(path, gpu, use_formulas):
+    assert path.run.__code__ in watched(path, gpu)[1]
+    assert_same_both_ways(lambda: watched(path, gpu)[0], use_formulas)
+
+
+def test_a_fast_path_skips_no_replaced_function(path, gpu):
+    dispatch.set_replaced([path.function])
+    in_the_formula = watched(path, gpu)[1]
+    prefix = LAYERS.get(path.run.__name__, [""])[-1]
+    skipped = []
+    for piece in catalog.all_pieces():
+        for function in live.references(piece) if piece.id.startswith(prefix) else ():
+            if (code := dispatch.formula_of(function).__code__) in in_the_formula:
+                dispatch.set_replaced([function])
+                if code not in watched(path, gpu)[1]:
+                    skipped.append(function.__qualname__)
+    assert skipped == []
+
+
+def test_a_piece_turns_off_only_the_paths_that_bypass_it():
+    with live.only([stub(catalog.piece("nn-linear"))]):
+        off = [path.run.__name__ for path in dispatch.FAST_PATHS if not path.is_on]
+    assert off == ["fused_linear"]
+    assert all(path.is_on for path in dispatch.FAST_PATHS)
+
+
+def test_a_piece_under_an_instructors_own_id_runs():
+    own = dataclasses.replace(catalog.piece("tensors-inplace"), id="my-own-write")
+    with live.only([stub(own)]), pytest.raises(Unanswered):
+        torch.ones(2).add_(1)
+
+
+def test_logits_may_change_after_their_loss_is_taken(device):
+    def gradient(factor):
+        w = torch.tensor([[1.0, 2.0], [0.0, -1.0]], device=device, requires_grad=True)
+        loss = F.cross_entropy(z := w * 1, torch.tensor([0, 1], device=device))
+        if factor:
+            z.mul_(factor)
+        loss.backward()
+        return w.grad.tolist()
+
+    assert gradient(2) == gradient(None)
 
 
 def test_a_large_descent_reaches_every_weight():

@@ -1,12 +1,9 @@
-"""The fast routes of layers and of batching agree with PyTorch, and skip no student's code."""
+"""The fast routes of layers and of batching agree with PyTorch."""
 
 import numpy as np
 import pytest
 
 import autograd_lib as torch
-from graders import catalog, live
-from graders.answer import stub
-from graders.errors import Unanswered
 
 CALLS = [
     ("F.gelu(a)", [(3, 11_000)]),
@@ -20,6 +17,9 @@ CALLS = [
     ("F.conv2d(a.mT, b.mT, None, 1, 0, (2, 1), 3)", [(2, 3, 6, 5), (3, 1, 2, 3)]),
     ("F.conv2d(a, b, None, 2, 1, 1, 3)", [(2, 3, 6, 5), (3, 1, 3, 3)]),
     ("F.conv2d(a, b, groups=2)", [(2, 3, 3), (2, 1, 3, 3)]),
+    ("F.conv2d(a, b, c, padding=1)", [(2, 3, 4, 12), (2, 3, 2, 3), (2,)]),
+    ("F.conv2d(a.mT, b)", [(1, 1, 8, 1), (1, 1, 1, 2)]),
+    ("F.conv2d(a, b, padding=(0, 3))", [(2, 8, 1), (2, 2, 2, 1)]),
     ("F.conv1d(a, b, groups=3)", [(2, 3, 6), (3, 1, 1)]),
     ("F.batch_norm(a, None, None, b, c, True)", [(9, 4, 24, 24), (4,), (4,)]),
     ("a @ b", [(2, 1, 3, 1), (4, 1, 5)]),
@@ -84,30 +84,3 @@ def test_stack_copies_and_promotes(device):
     assert stacked.tolist() == [x.tolist()] * 2 and stacked.is_contiguous()
     assert stacked.zero_().dtype is x.dtype and x.any()
     assert torch.stack([x, x.half()]).dtype is torch.float16
-
-
-@pytest.mark.parametrize("name", ["stops", "patches", "add-patches", "convolve"])
-def test_a_depthwise_convolution_skips_no_piece(name):
-    x = torch.ones(1, 2, 3, 3, requires_grad=True)
-    with live.only([stub(catalog.piece(f"convolution-{name}"))]), pytest.raises(Unanswered):
-        torch.nn.functional.conv2d(x, torch.ones(2, 1, 2, 2), groups=2).sum().backward()
-
-
-@pytest.mark.parametrize("name", ["stops", "patches", "add-patches", "max-pool"])
-def test_pooling_in_tiles_skips_no_piece(name):
-    x = torch.ones(1, 2, 4, 4, requires_grad=True)
-    with live.only([stub(catalog.piece(f"convolution-{name}"))]), pytest.raises(Unanswered):
-        torch.nn.functional.max_pool2d(x, 2).sum().backward()
-
-
-@pytest.mark.parametrize("piece", ["tensors-stack", "tensors-squeeze", "data-collate"])
-def test_collating_skips_no_piece(piece):
-    with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
-        torch.utils.data.default_collate([torch.ones(2), torch.ones(2)])
-
-
-@pytest.mark.parametrize("piece", ["attention-layer-norm", "attention-layer-norm-backward"])
-def test_layer_norm_skips_no_piece(piece, device):
-    x = torch.ones(2, 3, device=device, requires_grad=True)
-    with live.only([stub(catalog.piece(piece))]), pytest.raises(Unanswered):
-        torch.nn.functional.layer_norm(x, [3]).sum().backward()

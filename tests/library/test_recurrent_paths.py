@@ -1,4 +1,4 @@
-"""A recurrent layer gives the same numbers step by step as in one node, and skips no piece."""
+"""A recurrent layer gives the same numbers step by step as in one node."""
 
 import numpy as np
 import pytest

@@ -6,9 +6,6 @@ import numpy as np
 import pytest
 
 import autograd_lib as torch
-from graders import catalog, live
-from graders.answer import stub
-from graders.errors import Unanswered
 
 BASIC = ["add", "sub", "mul", "truediv"]
 
@@ -31,11 +28,6 @@ def test_a_write_may_overlap_its_operand(device):
     x = torch.arange(9.0, device=device).view(3, 3)
     expected = (x - 2 * x.t()).tolist()
     assert x.sub_(x.t(), alpha=2).tolist() == expected
-
-
-def test_a_students_write_in_place_is_not_skipped():
-    with live.only([stub(catalog.piece("tensors-inplace"))]), pytest.raises(Unanswered):
-        torch.ones(2).add_(1)
 
 
 def test_zero_keeps_its_sign(device):

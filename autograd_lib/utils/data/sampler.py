@@ -11,6 +11,7 @@ from autograd_lib.random import Generator
 from autograd_lib.tensors import Tensor
 
 Index = TypeVar("Index", covariant=True)
+_BLOCK = 100_000  # About so many indices are drawn at a time, so that a sampler may be endless.
 
 
 class Sampler(Generic[Index]):
@@ -67,19 +68,27 @@ class RandomSampler(Sampler[int]):
         independent draw. Without it, the indices are a random permutation, followed by further
         new permutations if more are needed, and cut off at `self.num_samples`.
         """
+        if self.num_samples > self._block:  # Too many to draw at once.
+            return self._in_blocks()
         ### BEGIN SOLUTION
         size = len(self.data_source)
-        left = self.num_samples
-        while left > 0:  # A block at a time, since all of them may not fit in memory.
-            count = min(left, 100_000)
-            if self.replacement:
-                block = torch.randint(size, (count,), generator=self.generator)
-            else:
-                rounds = range(0, count, size)
-                block = torch.cat([torch.randperm(size, generator=self.generator) for _ in rounds])
-            yield from block.tolist()[:left]
-            left -= len(block)
+        if self.replacement:
+            draws = torch.randint(size, (self.num_samples,), generator=self.generator)
+            return iter(draws.tolist())
+        order: list[int] = []
+        while len(order) < self.num_samples:
+            order += torch.randperm(size, generator=self.generator).tolist()
+        return iter(order[: self.num_samples])
         ### END SOLUTION
+
+    @property
+    def _block(self) -> int:
+        return len(self.data_source) * (_BLOCK // len(self.data_source) + 1)
+
+    def _in_blocks(self) -> Iterator[int]:
+        for start in range(0, self.num_samples, self._block):
+            count = min(self._block, self.num_samples - start)
+            yield from RandomSampler(self.data_source, self.replacement, count, self.generator)
 
 
 class SubsetRandomSampler(Sampler[int]):
@@ -128,7 +137,7 @@ class WeightedRandomSampler(Sampler[int]):
             raise RuntimeError("without replacement, num_samples cannot exceed the weights above 0")
         rng = np.random.default_rng(draw_seed(self.generator))
         chances = weights / weights.sum()
-        block = max(len(weights), 100_000)  # Draws without replacement must share one block.
+        block = max(len(weights), _BLOCK)  # Draws without replacement must share one block.
         counts = (min(block, len(self) - start) for start in range(0, len(self), block))
         draws = (rng.choice(len(weights), count, self.replacement, chances) for count in counts)
         return (index for drawn in draws for index in drawn.tolist())
