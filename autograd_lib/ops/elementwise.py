@@ -1,6 +1,7 @@
 """Exponentials, logarithms, and the trigonometric and hyperbolic functions."""
 
 import math
+from collections.abc import Callable
 
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import empty_result, summed_to
@@ -54,18 +55,6 @@ class Sin(Op):
         ### END SOLUTION
 
 
-class Cos(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.cos(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return -grad * sin(x)
-
-
 class Tan(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Array:
@@ -78,42 +67,6 @@ class Tan(Op):
         return grad * (1 + y * y)
 
 
-class Log1p(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.log1p(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (1 + x)
-
-
-class Log2(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.log2(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (x * math.log(2))
-
-
-class Log10(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.log10(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (x * math.log(10))
-
-
 class Expm1(Op):
     @staticmethod
     def forward(ctx: Context, x: Tensor) -> Array:
@@ -123,6 +76,61 @@ class Expm1(Op):
     @staticmethod
     def backward(ctx: Context, grad: Tensor) -> Tensor:
         return grad * (ctx.saved_result + 1)
+
+
+class Atan2(Op):
+    @staticmethod
+    def forward(ctx: Context, y: Tensor, x: Tensor) -> Array:
+        ctx.save_for_backward(y, x)
+        return y.xp.arctan2(y.array, x.array, out=empty_result(y, x))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        y, x = ctx.saved_tensors
+        squared = x * x + y * y
+        scaled = grad / squared.masked_fill(squared == 0, 1)
+        return summed_to(scaled * x, y.shape), summed_to(-scaled * y, x.shape)
+
+
+class Hypot(Op):
+    @staticmethod
+    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
+        ctx.save_for_backward(a, b)
+        ctx.save_result()
+        return a.xp.hypot(a.array, b.array, out=empty_result(a, b))
+
+    @staticmethod
+    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
+        a, b = ctx.saved_tensors
+        scaled = grad / ctx.saved_result
+        return summed_to(scaled * a, a.shape), summed_to(scaled * b, b.shape)
+
+
+def _unary(name: str, ufunc: str, rule: Callable[[Tensor, Tensor], Tensor]) -> type[Op]:
+    """Return an op like `Sin`, from the name of NumPy's function and a backward rule."""
+
+    def forward(ctx: Context, x: Tensor) -> Array:
+        ctx.save_for_backward(x)
+        return getattr(x.xp, ufunc)(x.array)
+
+    def backward(ctx: Context, grad: Tensor) -> Tensor:
+        return rule(grad, *ctx.saved_tensors)
+
+    return type(name, (Op,), {"forward": staticmethod(forward), "backward": staticmethod(backward)})
+
+
+Cos = _unary("Cos", "cos", lambda grad, x: -grad * sin(x))
+Log1p = _unary("Log1p", "log1p", lambda grad, x: grad / (1 + x))
+Log2 = _unary("Log2", "log2", lambda grad, x: grad / (x * math.log(2)))
+Log10 = _unary("Log10", "log10", lambda grad, x: grad / (x * math.log(10)))
+Asin = _unary("Asin", "arcsin", lambda grad, x: grad / (1 - x * x).sqrt())
+Acos = _unary("Acos", "arccos", lambda grad, x: -grad / (1 - x * x).sqrt())
+Atan = _unary("Atan", "arctan", lambda grad, x: grad / (1 + x * x))
+Sinh = _unary("Sinh", "sinh", lambda grad, x: grad * cosh(x))
+Cosh = _unary("Cosh", "cosh", lambda grad, x: grad * sinh(x))
+Asinh = _unary("Asinh", "arcsinh", lambda grad, x: grad / (x * x + 1).sqrt())
+Acosh = _unary("Acosh", "arccosh", lambda grad, x: grad / (x * x - 1).sqrt())
+Atanh = _unary("Atanh", "arctanh", lambda grad, x: grad / (1 - x * x))
 
 
 def exp(x: Tensor) -> Tensor:
@@ -173,130 +181,6 @@ def cos(x: Tensor) -> Tensor:
 def tan(x: Tensor) -> Tensor:
     """Return the tangent of each element, in radians."""
     return Tan.apply(floating(x))
-
-
-class Asin(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arcsin(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (1 - x * x).sqrt()
-
-
-class Acos(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arccos(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return -grad / (1 - x * x).sqrt()
-
-
-class Atan(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arctan(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (1 + x * x)
-
-
-class Sinh(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.sinh(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad * cosh(x)
-
-
-class Cosh(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.cosh(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad * sinh(x)
-
-
-class Asinh(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arcsinh(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (x * x + 1).sqrt()
-
-
-class Acosh(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arccosh(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (x * x - 1).sqrt()
-
-
-class Atanh(Op):
-    @staticmethod
-    def forward(ctx: Context, x: Tensor) -> Array:
-        ctx.save_for_backward(x)
-        return x.xp.arctanh(x.array)
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> Tensor:
-        (x,) = ctx.saved_tensors
-        return grad / (1 - x * x)
-
-
-class Atan2(Op):
-    @staticmethod
-    def forward(ctx: Context, y: Tensor, x: Tensor) -> Array:
-        ctx.save_for_backward(y, x)
-        return y.xp.arctan2(y.array, x.array, out=empty_result(y, x))
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
-        y, x = ctx.saved_tensors
-        squared = x * x + y * y
-        scaled = grad / squared.masked_fill(squared == 0, 1)
-        return summed_to(scaled * x, y.shape), summed_to(-scaled * y, x.shape)
-
-
-class Hypot(Op):
-    @staticmethod
-    def forward(ctx: Context, a: Tensor, b: Tensor) -> Array:
-        ctx.save_for_backward(a, b)
-        ctx.save_result()
-        return a.xp.hypot(a.array, b.array, out=empty_result(a, b))
-
-    @staticmethod
-    def backward(ctx: Context, grad: Tensor) -> tuple[Tensor, Tensor]:
-        a, b = ctx.saved_tensors
-        scaled = grad / ctx.saved_result
-        return summed_to(scaled * a, a.shape), summed_to(scaled * b, b.shape)
 
 
 def asin(x: Tensor) -> Tensor:
