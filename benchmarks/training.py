@@ -155,7 +155,11 @@ def all_answers(projects: bool = False) -> list[Answer]:
     lessons = catalog.LESSONS if projects else catalog.CORE
     pieces = [each for lesson in lessons for each in catalog.lesson_pieces(lesson)]
     with live.only([]):
-        return [live.install_source(each, reference_answer(each)) for each in pieces]
+        return [
+            live.install_source(each, reference_answer(each))
+            for each in pieces
+            if not each.is_program
+        ]
 
 
 def seconds_per_step(step: Step, seconds: float, clock: Callable[[], float]) -> float:

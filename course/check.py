@@ -7,7 +7,7 @@ from typing import Any
 from rich.table import Table
 
 from course.errors import CourseError
-from course.notebooks import submission
+from course.notebooks import cells, submission
 from course.running import jobs
 from course.terminal import out, say
 from graders import catalog
@@ -41,10 +41,14 @@ class Scores:
 
 def check(path: Path) -> Scores:
     work, hidden = submission.read(path), catalog.hidden_installed()
-    tasks = tuple(
-        jobs.Task(piece.id, work.answers.get(piece.id), float(piece.points), hidden)
-        for piece in catalog.lesson_pieces(work.lesson)
-    )
+    # An instructor may have changed the points where nbgrader keeps them.
+    marked = {cell.grade_id: cell.nbgrader.get("points") for cell in work.cells}
+    tasks: tuple[jobs.Task, ...] = ()
+    for name, declared in work.edition.points.items():
+        points = marked.get(cells.check_id(name))
+        if points := points if isinstance(points, int | float) and points >= 0 else declared:
+            answer = work.answers.get(name)
+            tasks += (jobs.Task(name, answer, float(points), hidden, work.edition.number),)
     try:
         verdicts = jobs.run(jobs.Job(work.lesson, tasks, jobs.Limits(), for_student=True)).verdicts
     except jobs.Fault as fault:

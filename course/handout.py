@@ -12,7 +12,7 @@ from course import leaks, materials
 from course.classroom.folder import Folder, around, refuse_to_replace
 from course.errors import CourseError
 from graders import catalog
-from graders.source import blank_library
+from graders.blanking import blank_pieces
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _PROJECT = "autograd-course"
@@ -53,7 +53,7 @@ def _contents(lesson: str, course: Folder | None) -> dict[str, bytes]:
                 if path.is_file() and leaks.may_be_handed_out(name, lesson):
                     (staged / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(path, staged / name)
-        blank_library(staged / "autograd_lib", leaks.secret_pieces(lesson))
+        blank_pieces(staged, leaks.secret_pieces(lesson, course))
         paths = (path for path in staged.rglob("*") if path.is_file())
         files = {path.relative_to(staged).as_posix(): path.read_bytes() for path in paths}
     for name in catalog.lessons_up_to(lesson):

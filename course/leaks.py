@@ -9,14 +9,15 @@ from pathlib import Path, PurePosixPath
 
 from course import materials
 from course.classroom.folder import Folder
+from course.notebooks import submission
 from course.notebooks.cells import answered_piece
-from graders import Piece, catalog
+from graders import Piece, catalog, editions
+from graders.blanking import shortcuts_past
 from graders.source import (
     SOLUTION_REGION,
     blank,
     definition,
     reference_answer,
-    shortcuts_past,
     span,
 )
 
@@ -31,9 +32,15 @@ _SHORTEST_ANSWER = 60
 _SHORTEST_PASSAGE = 200
 
 
-def secret_pieces(lesson: str) -> list[Piece]:
-    to_come = catalog.LESSONS[catalog.LESSONS.index(lesson) :]
-    return [piece for name in to_come for piece in catalog.lesson_pieces(name)]
+def secret_pieces(lesson: str, course: Folder | None = None) -> list[Piece]:
+    """What this lesson and the later ones grade: in a course folder, in that class's edition."""
+    found = []
+    for name in catalog.LESSONS[catalog.LESSONS.index(lesson) :]:
+        if course and course.source(name).is_file():
+            found += submission.read(course.source(name)).edition.graded
+        else:
+            found += editions.latest(name).graded
+    return found
 
 
 def notebook_name(lesson: str) -> str:
@@ -45,7 +52,8 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
     path = PurePosixPath(name)
     withheld = list(_NOT_FOR_STUDENTS)
     for topic in map(catalog.topic, catalog.LESSONS[catalog.LESSONS.index(lesson) + 1 :]):
-        withheld += [f"graders/exercises/{topic}", f"graders/pictures/{topic}.py"]
+        withheld += [f"graders/exercises/{topic}"]
+        withheld += [f"graders/{folder}/{topic}.py" for folder in ("pictures", "programs")]
     return (
         path.parts[0] in ("autograd_lib", "graders", "course")
         and path.suffix in _KINDS
@@ -57,8 +65,9 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
 def find(files: Mapping[str, bytes], lesson: str, course: Folder | None = None) -> list[str]:
     """One phrase for each leak. A course folder has its own model answers."""
     notebooks = list(map(notebook_name, catalog.lessons_up_to(lesson)))
-    revealing = [f"autograd_lib/{name}" for name in shortcuts_past(secret_pieces(lesson))]
-    secrets, found = list(_secrets(lesson, course)), []
+    pieces = secret_pieces(lesson, course)
+    revealing = [f"autograd_lib/{name}" for name in shortcuts_past(pieces)]
+    secrets, found = list(_secrets(pieces, course)), []
     for name, data in files.items():
         is_known = name in (*notebooks, *_PROJECT_FILES) or may_be_handed_out(name, lesson)
         if not is_known or name in revealing:
@@ -73,7 +82,7 @@ def find(files: Mapping[str, bytes], lesson: str, course: Folder | None = None) 
                 continue
             found += [f"{name} {problem}" for problem in dict.fromkeys(_uncleared(cells))]
             text = "\n".join(cell["source"] for cell in cells)
-        found += [f"{name} has the reference for {each}" for each in _unblanked(name, text, lesson)]
+        found += [f"{name} has the reference for {each}" for each in _unblanked(name, text, pieces)]
         # The second reading finds an answer that was commented out.
         squeezed = _squeezed(text) + _squeezed(re.sub(r"(?m)^[ \t]*#", "", text))
         held = (what for what, passage in secrets if passage in squeezed)
@@ -97,26 +106,27 @@ def _uncleared(cells: list[dict]) -> Iterator[str]:
             yield "has an answer that is filled in"
 
 
-def _unblanked(name: str, text: str, lesson: str) -> Iterator[str]:
+def _unblanked(name: str, text: str, pieces: list[Piece]) -> Iterator[str]:
     """However short an answer is, its markers give it away in its own module."""
     module = name.removesuffix(".py").removesuffix("/__init__").replace("/", ".")
     lines = text.split("\n")
     if SOLUTION_REGION.search(text) and all(each.module != module for each in catalog.all_pieces()):
         yield "an exercise of another file"
-    for piece in secret_pieces(lesson):
+    for piece in pieces:
         for target in piece.targets if piece.module == module else ():
             code = "\n".join(lines[span(definition(ast.parse(text), target), lines)])
             if "BEGIN SOLUTION" in code or blank(piece) not in code:
                 yield piece.id
 
 
-def _secrets(lesson: str, course: Folder | None) -> Iterator[tuple[str, str]]:
+def _secrets(pieces: list[Piece], course: Folder | None) -> Iterator[tuple[str, str]]:
     """Each secret's name, with a passage that would give it away."""
-    for piece in secret_pieces(lesson):
+    for piece in pieces:
         for region in SOLUTION_REGION.finditer(reference_answer(piece)):
             whole = _squeezed(region[0])
             passages = [whole] if len(whole) >= _SHORTEST_ANSWER else []
-            for passage in (*passages, *_passages(region[0])):
+            # Most of a repair's lines are in the lesson, in the broken program.
+            for passage in (*passages, *(() if piece.repair else _passages(region[0]))):
                 yield f"the reference for {piece.id}", passage
     for place in _SECRET_CODE:
         for path in sorted((_PACKAGES / place).glob("*.py")) or [_PACKAGES / place]:

@@ -5,13 +5,16 @@ import __future__
 import ast
 import inspect
 import linecache
-from collections.abc import Callable, Iterator
+import math
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cache
 from importlib import import_module
 from types import FunctionType
 from typing import Any, NoReturn
+
+import numpy as np
 
 from autograd_lib.kernels.text import GAP
 from graders.errors import Forbidden, Unanswered
@@ -49,50 +52,74 @@ def stub(piece: Piece, reason: str = "has no answer yet") -> Answer:
     return Answer(piece, dict.fromkeys(piece.targets, _raiser(piece, reason)))
 
 
-def compile_answer(piece: Piece, source: str) -> Answer:
+def compile_answer(piece: Piece, source: str, stages: Sequence[Answer] = ()) -> Answer:
     """Run the source in a copy of its module's globals, and collect what it defines.
 
     Call it while the stub is installed, so that the source cannot keep hold of the reference.
+    A stage has no such globals: it runs after the earlier `stages`, as if they were one file.
     """
-    _remember_lines(piece, source)
-    tree = ast.parse(source, filename(piece))
-    _refuse_barred_imports(tree)
-    code = compile(
-        ast.fix_missing_locations(_NameTheExercise().visit(tree)),
-        filename(piece),
-        "exec",
-        flags=__future__.annotations.compiler_flag,
-    )
     library = vars(import_module(piece.module))
-    scope = {**_imported_for(piece.module), **library}
-    scope["_unanswered"] = lambda: Unanswered(piece.id, _STILL_RAISES)
-    exec(code, scope)
+    if piece.builds_on is None:
+        scope = {**_imported_for(piece.module), **library}
+    else:
+        scope = {"__name__": piece.module, "math": math, "np": np}
+    scope["_unanswered"] = Unanswered
+    for stage in stages:
+        try:
+            _run(stage.piece, stage.source or "raise NotImplementedError()", scope)
+        except Exception as error:
+            raise Unanswered(stage.piece.id, "must work before the stages after it can") from error
+    _run(piece, source, scope)
 
     answer = Answer(piece, {}, source)
     for owner in dict.fromkeys(target.partition(".")[0] for target in piece.targets):
-        if scope.get(owner) is library[owner]:
+        if scope.get(owner, library[owner]) is library[owner]:
             continue
         if owner in piece.targets:
             answer.functions[owner] = scope.get(owner)
         else:
-            _take_methods(answer, tree, scope[owner], library[owner])
+            _take_methods(answer, ast.parse(source), scope[owner], library[owner])
             scope[owner] = library[owner]
     for target in piece.targets:
         if target not in answer.functions:
             answer.notes.append(f"This cell does not define {target}. Check its name and indent.")
             answer.functions[target] = _raiser(piece, f"does not define {target}")
+    for stage in stages:
+        answer.functions.update(
+            {name: scope[name] for name in stage.piece.targets if name in scope}
+        )
     return answer
 
 
-_STILL_RAISES = "has no answer yet: its cell still says `raise NotImplementedError()`"
+def _run(piece: Piece, source: str, scope: dict[str, Any]) -> None:
+    _remember_lines(piece, source)
+    tree = ast.parse(source, filename(piece))
+    _refuse_barred_imports(tree, piece)
+    tree = ast.fix_missing_locations(_NameTheGaps(piece.id).visit(tree))
+    exec(compile(tree, filename(piece), "exec", flags=__future__.annotations.compiler_flag), scope)
 
 
-class _NameTheExercise(ast.NodeTransformer):
-    """Makes nbgrader's `raise NotImplementedError()` say which exercise is unanswered."""
+class _NameTheGaps(ast.NodeTransformer):
+    """Makes nbgrader's `raise NotImplementedError()` say what is unanswered."""
+
+    def __init__(self, piece_id: str) -> None:
+        self._piece_id = piece_id
+        self._inside: list[str] = []
+
+    def visit_FunctionDef(self, node: ast.FunctionDef | ast.ClassDef) -> ast.AST:
+        self._inside.append(node.name)
+        self.generic_visit(node)
+        self._inside.pop()
+        return node
+
+    visit_ClassDef = visit_FunctionDef
 
     def visit_Raise(self, node: ast.Raise) -> ast.Raise:
         if node.exc and ast.unparse(node.exc) in ("NotImplementedError", "NotImplementedError()"):
-            node.exc = ast.Call(ast.Name("_unanswered", ast.Load()), [], [])
+            where = f"`{'.'.join(self._inside)}`" if self._inside else "its cell"
+            reason = f"has no answer yet: {where} still says `raise NotImplementedError()`"
+            facts: list[ast.expr] = [ast.Constant(self._piece_id), ast.Constant(reason)]
+            node.exc = ast.Call(ast.Name("_unanswered", ast.Load()), facts, [])
         return node
 
     def visit_Return(self, node: ast.Return) -> ast.stmt:
@@ -125,15 +152,18 @@ def _imported_for(module: str) -> dict[str, Any]:
     return scope
 
 
-def _refuse_barred_imports(tree: ast.Module) -> None:
+def _refuse_barred_imports(tree: ast.Module, piece: Piece) -> None:
+    is_stage = piece.builds_on is not None
+    barred = _BARRED_IMPORTS | ({"autograd_lib"} if is_stage else set())
     for node in ast.walk(tree):
         modules = []
         if isinstance(node, ast.Import):
             modules = [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom) and not node.level:
             modules = [node.module or ""]
-        for package in _BARRED_IMPORTS & {module.partition(".")[0] for module in modules}:
-            advice = " The name `torch` already means your library." if package == "torch" else ""
+        for package in barred & {module.partition(".")[0] for module in modules}:
+            advice = " The name `torch` already means your library." * (package == "torch")
+            advice = " This library is made of NumPy alone." if is_stage else advice
             raise Forbidden(f"An answer may not import `{package}`.{advice}")
 
 

@@ -11,6 +11,7 @@ from graders.answer import Answer
 from graders.cases.base import Attempt, Case, Mismatch
 from graders.cases.snippet import Snippet
 from graders.diagnosis import KEEPS_STATE, devices, diagnose, errors, imitation
+from graders.editions import LATEST
 from graders.errors import Endless, Unanswered
 from graders.piece import Mistake, Piece
 from graders.pretend import machine
@@ -29,12 +30,13 @@ def grade(
     stand_ins: Iterable[Answer] = (),
     gpu: bool = True,
     strict: bool = False,
+    edition: int = LATEST,
 ) -> Result:
     """Run the piece's cases on this source, and leave the live library as it was.
 
-    `stand_ins` fill in for pieces that this copy of the library has no reference for. With `gpu`,
-    a right answer is also tried on a pretend GPU. With `strict`, an answer may not import a
-    package that only this machine may have.
+    `stand_ins` fill in for pieces that this copy of the library has no reference for, and for
+    earlier stages. With `gpu`, a right answer is also tried on a pretend GPU. With `strict`, an
+    answer may not import a package that only this machine may have.
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
@@ -42,17 +44,28 @@ def grade(
         return Result(piece, diagnosis=mistake)
     with live.only(stand_ins), limits.no_leftover_memory():
         with machine.without_gpu() as looked_for_gpu:
-            result = _on_cpu(piece, source, hidden, seed)
+            result = _on_cpu(piece, source, hidden, seed, edition)
+            if not result.passed and result.outcomes and (stage := _failing_stage(piece, edition)):
+                return replace(result, diagnosis=errors.blocked_by(stage), seen_in=None)
         # Only a right answer goes on, so a wrong one keeps its score and its diagnosis.
         if gpu and result.passed:
             return _on_gpu(result, source, seed, bool(looked_for_gpu))
         return result
 
 
-def _on_cpu(piece: Piece, source: str, hidden: bool, seed: int) -> Result:
+def _failing_stage(piece: Piece, edition: int) -> str | None:
+    """The first of the student's earlier stages that does not pass its own check."""
+    for stage in filter(None, map(live.installed, piece.builds_on or ())):
+        if not (stage.source and _on_cpu(stage.piece, stage.source, False, 0, edition).passed):
+            return stage.piece.id
+    return None
+
+
+def _on_cpu(piece: Piece, source: str, hidden: bool, seed: int, edition: int) -> Result:
     cases = [(case, False) for case in piece.cases]
     if hidden:
         cases += [(case, True) for case in catalog.hidden_cases(piece)]
+    cases = [each for each in cases if each[0].edition <= edition]
     watch = Watch(piece)
     with watch.guarding():
         try:

@@ -54,6 +54,8 @@ _EARLIER_GLOBALS = {
     "autograd_lib.ops.joining": [
         "from autograd_lib._moved import references_run",
         "from autograd_lib.ops.joining import stack as stack_or_copy",
+        "from autograd_lib.autograd.views import is_data",
+        "from autograd_lib.tensors import wrap",
     ],
     "autograd_lib.ops.matmul": [
         "import threading",
@@ -63,6 +65,7 @@ _EARLIER_GLOBALS = {
     ],
     "autograd_lib.ops.reductions": [
         "from autograd_lib.kernels import running",
+        "from autograd_lib.ops.reductions import _sum_dtype as _accumulator",
         "from autograd_lib.shortcuts.project_kernels import KernelSum",
         "from autograd_lib.shortcuts.sums import LargeSum",
     ],

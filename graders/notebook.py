@@ -3,12 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib import import_module
 from typing import Any
 
-from graders import catalog, live, report, simulation
+from graders import catalog, editions, live, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
 from graders.piece import Piece
@@ -28,9 +29,12 @@ def ignore_workspace() -> None:
     _session.workspace_ignored = True
 
 
-def start(lesson: str | None = None) -> None:
+def start(
+    lesson: str | None = None, edition: int = 1, points: Mapping[str, float] | None = None
+) -> None:
     """Prepare the kernel for a lesson, and say whose code runs.
 
+    `points` has the notebook's exercises, with 0 for those that are only practice.
     With no lesson it only turns on `%%piece`, for a notebook of an instructor's own exercises.
     """
     if shell := _shell():
@@ -40,13 +44,15 @@ def start(lesson: str | None = None) -> None:
     if lesson is None:
         return
     _refuse_to_grade_from_a_handout(lesson)
+    asked = editions.declared(lesson, edition, points)
     obstacle = simulation.obstacle(*catalog.lesson_pieces(lesson))
     if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         _give_up(obstacle.text)
-    problems = _session.start(lesson)
+    problems = _session.start(asked)
+    _offer_programs(*asked.graded)
     if obstacle:
         problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
-    _tell(*_whose_code_runs(lesson), *problems)
+    _tell(*_whose_code_runs(asked), *problems)
 
 
 def include_hidden(piece_id: str) -> None:
@@ -57,14 +63,14 @@ def include_hidden(piece_id: str) -> None:
 
 def check(piece_id: str) -> None:
     """Check the answer that was run last, show the report, and raise if it is below full marks."""
-    result = _session.check(catalog.piece(piece_id))
+    result = _session.check(piece := catalog.piece(piece_id))
+    _offer_programs(piece)
     # nbgrader takes the first result as partial credit, and nbval needs the error after it.
     if shell := _shell():
         shell.displayhook(_Output(report.as_bundle(result)))
-    elif result.passed or result.cause == "reference":
+    elif result.passed or result.is_excused:
         print(report.as_text(result))
-    # A student who switched to the reference is told so, and can still run all the cells.
-    if not result.passed and result.cause != "reference":
+    if not result.passed and not result.is_excused:
         raise CheckFailed(report.headline(result), report.as_text(result))
 
 
@@ -82,7 +88,8 @@ def hint(piece_id: str) -> None:
 
 def use_reference(piece_id: str) -> None:
     """Run the reference in place of your piece, in every lesson from now on, for no points."""
-    _tell(_session.use_reference(catalog.piece(piece_id)))
+    _tell(_session.use_reference(piece := catalog.piece(piece_id)))
+    _offer_programs(piece)
 
 
 def use_mine(piece_id: str) -> None:
@@ -147,6 +154,20 @@ def _errors_naming(piece: Piece) -> Iterator[None]:
         raise CourseError(f"Exercise {piece.id}: {error}") from None
     except Endless:
         raise CourseError(f"Exercise {piece.id}: {ENDLESS.text}") from None
+    finally:
+        _offer_programs(piece)
+
+
+def _offer_programs(*pieces: Piece) -> None:
+    """Give the notebook the names that these programs define, and those of their lesson."""
+    for piece in pieces:
+        if piece.is_program and (shell := _shell()):
+            kin = [each for each in catalog.all_pieces() if each.module == piece.module]
+            names = vars(import_module(piece.module))
+            # Another repair's name may be holding its broken program.
+            for each in kin:
+                if each is piece or not each.repair:
+                    shell.push({name: names[name] for name in each.targets})
 
 
 def _magic_first(lines: list[str]) -> list[str]:
@@ -159,13 +180,14 @@ def _magic_first(lines: list[str]) -> list[str]:
     return lines
 
 
-def _whose_code_runs(lesson: str) -> list[str]:
+def _whose_code_runs(asked: editions.Edition) -> list[str]:
     lines = []
-    for each in catalog.lessons_up_to(lesson):
-        pieces = catalog.lesson_pieces(each)
+    for each in catalog.lessons_up_to(asked.lesson):
+        in_library = [piece for piece in editions.latest(each).graded if not piece.is_program]
+        pieces = asked.graded if each == asked.lesson else in_library
         count = sum(piece.id in _session.passing for piece in pieces)
         rest = [f"`{piece.id}`" for piece in pieces if live.installed(piece.id) is None]
-        if each == lesson:
+        if each == asked.lesson:
             switched = f" The reference runs for {', '.join(rest)}." if rest else ""
             lines.append(f"{each}, this lesson: {count} of {len(pieces)} exercises done.{switched}")
         elif missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:

@@ -26,6 +26,10 @@ class Piece:
     that the answer or its cases run. `forbids` are "module:qualified.name" of what it may not call.
     `on_gpu` says which results must be on the GPU when the inputs are. None is for a piece that
     need not run there.
+
+    A `practice` piece is no longer graded in today's lesson. A `repair` mends a program that the
+    lesson shows. With `builds_on`, the piece is a stage of a file of the student's own: it has
+    none of the library, and runs after the student's answers to those earlier stages.
     """
 
     id: str
@@ -38,6 +42,14 @@ class Piece:
     needs: Sequence[str] = ()
     forbids: Sequence[str] = ()
     on_gpu: Literal["all", "floats"] | None = "all"
+    practice: bool = False
+    repair: bool = False
+    builds_on: Sequence[str] | None = None
+
+    @property
+    def is_program(self) -> bool:
+        """Whether it uses the library, and is not a part of it."""
+        return self.module.startswith("graders.programs.")
 
     def __post_init__(self) -> None:
         if isinstance(self.targets, str) or not self.targets:

@@ -49,6 +49,7 @@ class Result:
     seen_in: Outcome | None = None
     error: BaseException | None = None
     notes: Sequence[str] = ()
+    points: float | None = None  # If the notebook gives the piece other points than its own.
 
     @property
     def passed(self) -> bool:
@@ -56,7 +57,7 @@ class Result:
 
     @property
     def max_score(self) -> float:
-        return float(self.piece.points)
+        return float(self.piece.points if self.points is None else self.points)
 
     @property
     def score(self) -> float:
@@ -69,3 +70,8 @@ class Result:
     @property
     def cause(self) -> str | None:
         return self.diagnosis.id if self.diagnosis else None
+
+    @property
+    def is_excused(self) -> bool:
+        """Whether the student chose to go on without the exercise."""
+        return self.cause in ("reference", "practice")

@@ -1,22 +1,18 @@
-"""Reads pieces in the library's source: to copy a reference out, or to blank it."""
+"""Reads pieces in the library's source: their references, and whether they are blanked."""
 
 import ast
 import re
-from collections.abc import Iterable
 from functools import cache
 from importlib import import_module
-from inspect import getfile, getsourcefile
+from inspect import getsourcefile
 from pathlib import Path
 
-from autograd_lib import dispatch
-from graders import live
 from graders.piece import Piece
 
 SOLUTION_REGION = re.compile(
     r"^(?P<indent>[ ]*)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.MULTILINE | re.DOTALL
 )
 _DISPATCHED = re.compile(r"^ *@accelerated\n", re.MULTILINE)
-_IMPORT_OF_BLANKS = "from autograd_lib.unsupported import LeftOut"
 
 
 def module_path(piece: Piece) -> Path:
@@ -64,7 +60,7 @@ def reference_answer(piece: Piece) -> str:
     for name, texts in blocks.items():
         node = definition(tree, name)
         header = ""
-        if isinstance(node, ast.ClassDef):
+        if isinstance(node, ast.ClassDef) and name not in piece.targets:
             bases = ", ".join(map(ast.unparse, node.bases))
             header = f"class {name}({bases}):\n" if bases else f"class {name}:\n"
         parts.append(header + "\n\n".join(texts))
@@ -77,44 +73,6 @@ def returns_value(piece: Piece, target: str) -> bool:
     if not isinstance(node, ast.FunctionDef) or node.returns is None:
         return False
     return not re.search(r"^None$|\| None$", ast.unparse(node.returns))
-
-
-def blank_library(library: Path, pieces: Iterable[Piece]) -> None:
-    """Replace these pieces' solution regions by an error, in a copy of the library's folder."""
-    pieces = list(pieces)
-    remove_fast_paths(library, pieces)
-    for piece in pieces:
-        stem = library.joinpath(*piece.module.split(".")[1:])
-        path = stem / "__init__.py" if stem.is_dir() else stem.with_suffix(".py")
-        text = path.read_text(encoding="utf-8")
-        for target in piece.targets:
-            lines = text.split("\n")
-            where = span(definition(ast.parse(text), target), lines)
-            lines[where] = [
-                SOLUTION_REGION.sub(rf"\g<indent>{blank(piece)}", "\n".join(lines[where]))
-            ]
-            text = "\n".join(lines)
-        path.write_text(_with_import(text, _IMPORT_OF_BLANKS), encoding="utf-8")
-
-
-def _with_import(text: str, statement: str) -> str:
-    lines = text.split("\n")
-    if statement not in lines:
-        imports = (each for each in ast.parse(text).body if isinstance(each, ast.ImportFrom))
-        lines.insert(max(each.end_lineno or 0 for each in imports), statement)
-    return "\n".join(lines)
-
-
-def shortcuts_past(pieces: Iterable[Piece]) -> set[str]:
-    """The library's files with a fast path that would reveal or skip one of these pieces."""
-    written = {dispatch.formula_of(each) for piece in pieces for each in live.references(piece)}
-    modules = [Path(getfile(path.run)) for path in dispatch.FAST_PATHS if path.bypasses & written]
-    return {f"shortcuts/{each.name}" for m in modules for each in m.parent.glob(f"{m.stem}.*")}
-
-
-def remove_fast_paths(library: Path, pieces: Iterable[Piece]) -> None:
-    for name in shortcuts_past(pieces):
-        (library / name).unlink()
 
 
 def blank(piece: Piece) -> str:

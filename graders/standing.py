@@ -28,7 +28,8 @@ def standings(pieces: Iterable[Piece]) -> list[Standing]:
     """Check each saved piece again, in the order given."""
     found: list[Standing] = []
     for piece in pieces:
-        stand_ins = [each.answer for each in found if each.answer and is_blank(each.piece)]
+        passing = [each.answer for each in found if each.answer]
+        stand_ins = live.stand_ins(piece, passing, {each.piece.id: each.source for each in passing})
         switched = workspace.uses_reference(piece.id) and not is_blank(piece)
         found.append(replace(_examine(piece, stand_ins), switched=switched))
     return found
@@ -49,7 +50,8 @@ def _examine(piece: Piece, stand_ins: list[Answer]) -> Standing:
     if simulation.obstacle(piece):
         return Standing(piece, problem=f"{name} cannot be checked without a C++ compiler")
     # It was tried on the pretend GPU before it was saved, and a lesson should start quickly.
-    result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False)
+    # Cases that were added to the piece since then must not take it away.
+    result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False, edition=1)
     if result.cause == "blocked":
         return Standing(piece, problem=f"{name} needs an exercise that is not done")
     if not result.passed:

@@ -26,9 +26,10 @@ class Watch:
     ran: bool = False
     odd_return: Mistake | None = None
     forbidden: str | None = None
+    _has_a_class: bool = False
 
     def next_case(self) -> None:
-        self.ran, self.odd_return = False, None
+        self.ran, self.odd_return = self._has_a_class, None
 
     def observed(self, answer: Answer) -> Answer:
         spies = {
@@ -37,6 +38,9 @@ class Watch:
         return replace(answer, functions=answer.functions | spies)
 
     def _spy(self, target: str, function: Any) -> Any:
+        if isinstance(function, type):  # A spy in its place could not be subclassed.
+            self._has_a_class = self.ran = True
+            return function
         if isinstance(function, staticmethod | classmethod):
             return type(function)(self._spy(target, function.__func__))
         must_return = returns_value(self.piece, target)

@@ -19,6 +19,9 @@ def test_wrong_answer_loses_points_and_is_diagnosed(answer):
     result = grade(answer.piece, answer.source)
     assert result.score < result.max_score
     assert (result.cause or bank.UNDIAGNOSED) == answer.cause, as_text(result)
+    # Green means full marks: only an answer that is fitted to them may pass the visible cases.
+    fails_in_view = not result.outcomes or any(not (o.passed or o.hidden) for o in result.outcomes)
+    assert fails_in_view or answer.cause == "fitted"
     assert answer.piece_id in as_text(result)
     assert answer.piece_id in as_html(result)
 

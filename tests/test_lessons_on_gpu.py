@@ -3,10 +3,12 @@
 import os
 import subprocess
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
 
+from graders import catalog
 from tests import cupy_double
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -25,6 +27,8 @@ def test_lesson_reaches_its_milestone(source, gpu, tmp_path):
     if source.stem == "09_attention":  # As in the notebook. Simulating the kernel takes a minute.
         prelude += "import autograd_lib as a;"
         prelude += "a.dispatch.set_replaced([a.shortcuts.layer_norm.fused_layer_norm.function]);"
+    if find_spec(programs := f"graders.programs.{catalog.topic(source.stem)}"):
+        prelude += f"from {programs} import *;"  # A notebook is given these by its answer cells.
     settings = {"MPLBACKEND": "agg", "PYTHONPATH": str(ROOT), "COURSE_WORKSPACE": str(tmp_path)}
     run = subprocess.run(
         [sys.executable, "-c", prelude + AS_NOTEBOOK, source],

@@ -29,7 +29,7 @@ def test_reference_gets_full_marks_and_every_case_runs_it(piece):
     assert [outcome.case.kind for outcome in result.outcomes if not outcome.ran_piece] == []
     if catalog.lesson_of(piece.id) in catalog.CORE:
         tried_on_gpu = result.outcomes[-1].rerun is not None
-        assert tried_on_gpu == (piece.id not in NO_TENSORS)
+        assert tried_on_gpu == (piece.on_gpu is not None and piece.id not in NO_TENSORS)
 
 
 @pytest.mark.parametrize("body", ["raise NotImplementedError()", "pass", "return ("])

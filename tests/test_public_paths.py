@@ -22,7 +22,8 @@ def call(tmp_path):
     return call
 
 
-each_piece = pytest.mark.parametrize("piece", catalog.all_pieces(), ids=lambda piece: piece.id)
+IN_LIBRARY = [piece for piece in catalog.all_pieces() if not piece.is_program]
+each_piece = pytest.mark.parametrize("piece", IN_LIBRARY, ids=lambda piece: piece.id)
 
 
 @each_piece

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from typing import Any
 
 from autograd_lib.devices import Array
 from autograd_lib.ops.broadcasting import empty_result, summed_to
@@ -106,7 +107,7 @@ class Hypot(Op):
         return summed_to(scaled * a, a.shape), summed_to(scaled * b, b.shape)
 
 
-def _unary(name: str, ufunc: str, rule: Callable[[Tensor, Tensor], Tensor]) -> type[Op]:
+def _unary(name: str, ufunc: str, rule: Callable[[Any, Any], Any]) -> type[Op]:
     """Return an op like `Sin`, from the name of NumPy's function and a backward rule."""
 
     def forward(ctx: Context, x: Tensor) -> Array:

@@ -5,6 +5,8 @@ Three kinds of cell are expanded:
     # %% setup=true                                  starts the lesson
     # %% piece="autograd-mul"                        the answer cell and its check
     # %% [markdown] question="some-id" points=10     the model answer and rubric of a question
+
+A heading `### Exercise: Title` gets its number, and the points of the next piece.
 """
 
 import re
@@ -16,12 +18,13 @@ from nbformat import NotebookNode, v4
 from course.authoring import excerpts
 from course.errors import CourseError
 from course.notebooks import cells
-from graders import catalog
+from graders import catalog, editions
 from graders.source import reference_answer
 
 TOTAL_POINTS = 100
 
 _NBGRADER_MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
+_EXERCISE = re.compile(r"^(###? Exercise): (.*)$", re.MULTILINE)
 _OPTIONS = {"code": {"setup", "piece", "tags"}, "markdown": {"question", "points", "tags"}}
 
 
@@ -32,6 +35,7 @@ def solution_notebook(lesson: str, text: str) -> NotebookNode:
         _check_cell(cell)
     _check_setup(written)
     _check_pieces(lesson, written)
+    _number_exercises(lesson, written)
 
     expanded = [new for cell in written for new in _expand(lesson, cell)]
     _check_points(expanded)
@@ -45,13 +49,13 @@ def solution_notebook(lesson: str, text: str) -> NotebookNode:
 def _expand(lesson: str, cell: NotebookNode) -> list[NotebookNode]:
     options = cell.metadata
     if "setup" in options:
-        return [cells.setup_cell(lesson)]
+        return [cells.setup_cell(editions.latest(lesson))]
     if "piece" in options:
         piece = {piece.id: piece for piece in catalog.lesson_pieces(lesson)}[options.piece]
         answer = cells.answer_cell(piece.id, reference_answer(piece))
         if "BEGIN SOLUTION" not in answer.source:
             raise CourseError(f"the reference of {piece.id} has no solution region")
-        return [answer, cells.check_cell(piece.id, piece.points)]
+        return [answer, cells.check_cell(piece.id, 0 if piece.practice else piece.points)]
     if "question" in options:
         return [cells.question_cell(options.question, options.points, cell.source)]
     if cell.cell_type == "markdown":
@@ -88,6 +92,14 @@ def _check_pieces(lesson: str, written: list[NotebookNode]) -> None:
         raise CourseError(f"there is no cell for {', '.join(missing)}")
     if placed != declared:
         raise CourseError(f"the pieces must come once each, in the order {', '.join(declared)}")
+
+
+def _number_exercises(lesson: str, written: list[NotebookNode]) -> None:
+    graded = enumerate(editions.latest(lesson).graded, start=1)
+    headings = [cell for cell in written for _ in _EXERCISE.finditer(cell.source)]
+    for cell, (number, piece) in zip(headings, graded, strict=False):
+        points = f"{piece.points:g} point{'s' * (piece.points != 1)}"
+        cell.source = _EXERCISE.sub(rf"\1 {number}: \2 ({points})", cell.source, count=1)
 
 
 def _check_points(expanded: list[NotebookNode]) -> None:

@@ -200,6 +200,16 @@ class NoAnswerCell(Note):
     wording = for_student = "There is no answer cell for {cells}."
 
 
+class OtherEdition(Note):
+    theirs: int
+    ours: int
+    effect = Effect.REVIEW
+    wording = (
+        "Their notebook is of edition {theirs}, and was graded on the exercises of edition {ours}."
+    )
+    for_student = "Your notebook is of another edition of the lesson than the class's."
+
+
 class AnswerElsewhere(Note):
     cell: str
     wording = "The cell of {cell} is blank or gone: look for the answer in the notebook."

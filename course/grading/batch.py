@@ -118,7 +118,7 @@ class _Batch:
             choice = chosen_notebook(self.folder, student, self.name)
             if (work := choice.best.work) is None:
                 raise CourseError(choice.best.problem)
-            repaired = repair.rebuild(self.lesson, work)
+            repaired, theirs = repair.rebuild(self.lesson, work), work.edition.number
             pieces = [task.piece for task in self.lesson.tasks]
             signs = tampering.signs(work, repaired.own, pieces, self.lesson.model_answers)
         except Exception as error:  # No submission may stop the batch.
@@ -133,6 +133,8 @@ class _Batch:
         private = str(self.folder.root), str(exchange)
         job = jobs.Job(self.name, tuple(tasks), self.limits, True, private, self.code)
         noted = [*choice.noted(notes.Chosen), *repaired.notes]
+        if theirs != self.lesson.edition:
+            noted.append(notes.OtherEdition(theirs, self.lesson.edition))
         return _Prepared(student, digest, repaired, noted, signs, job)
 
     def _finish(self, prepared: _Prepared, done: Future[jobs.Outcome], summary: Summary) -> None:

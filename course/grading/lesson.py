@@ -18,6 +18,7 @@ from course.notebooks.cells import grade_id
 from course.running import version
 from course.running.jobs import Limits, Task
 from graders import catalog
+from graders.editions import Edition
 from graders.source import is_blank
 
 QUIET = logging.Logger("nbgrader", logging.CRITICAL)
@@ -34,6 +35,7 @@ class Lesson:
     """As it was released, with no answer in it, but with the hidden lines of its checks."""
     tasks: tuple[Task, ...]
     model_answers: list[str]
+    edition: int
 
 
 def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
@@ -64,8 +66,9 @@ def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
         worker.preprocess(notebook, resources(folder, name))
     if any(before.get(grade_id(cell), cell.source) != cell.source for cell in notebook.cells):
         raise CourseError(stale)
-    tasks = [_task(cell, name) for cell in notebook.cells if is_test(cell)]
-    return Lesson(name, notebook, tuple(filter(None, tasks)), model_answers)
+    edition = submission.read(path).edition
+    tasks = [_task(cell, edition) for cell in notebook.cells if is_test(cell)]
+    return Lesson(name, notebook, tuple(filter(None, tasks)), model_answers, edition.number)
 
 
 def resources(folder: Folder, lesson: str, student: str = "") -> dict[str, Any]:
@@ -99,16 +102,16 @@ def is_test(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and utils.is_grade(cell) and not utils.is_solution(cell)
 
 
-def _task(cell: NotebookNode, lesson: str) -> Task | None:
+def _task(cell: NotebookNode, edition: Edition) -> Task | None:
     """A test cell that is not run would get full marks from nbgrader, so each must be known."""
     name, points = str(grade_id(cell)), float(cell.metadata.nbgrader.points)
-    piece_id = name.removesuffix("-check")
-    if name == "setup" and not points:
+    piece_id, lesson = name.removesuffix("-check"), edition.lesson
+    if not points and (name == "setup" or edition.points.get(piece_id) == 0):
         return None
     for hidden in (True, False) if catalog.lesson_of(piece_id) == lesson else ():
         usual = cells.check_cell(piece_id, points, hidden_installed=hidden).source
         if (tree := submission.parse(cell.source)) and ast.dump(tree) == ast.dump(ast.parse(usual)):
-            return Task(piece_id, None, points, hidden)
+            return Task(piece_id, None, points, hidden, edition.number)
     raise OwnTests(
         f"The test cell {name} of {lesson} has code of your own, and `course grade` runs only the "
         f"course's checks. Use `nbgrader autograde {lesson}`."

@@ -34,7 +34,7 @@ def state_of(folder: Folder, student: str, lesson: str, marked: list[Any], old: 
     noted: list[Note] = [*manual.to_confirm(marked, old, new)]
     if lesson not in catalog.LESSONS:
         return replace(new, notes=noted)
-    pieces = [piece.id for piece in catalog.lesson_pieces(lesson)]
+    pieces = [piece.id for piece in submission.read(folder.source(lesson)).edition.graded]
     if any(cells.check_id(piece) not in scored for piece in pieces):
         return State(failure=notes.PartlyGraded(lesson))
     try:

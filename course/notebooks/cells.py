@@ -2,9 +2,11 @@
 
 import hashlib
 import re
+import textwrap
 
 from nbformat import NotebookNode, v4
 
+from graders.editions import Edition
 from graders.source import SOLUTION_REGION
 
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
@@ -12,10 +14,13 @@ KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "nam
 _ANSWER = re.compile(r"^[ \t]*%%piece[ \t]+([\w-]+)", re.MULTILINE)
 
 
-def setup_cell(lesson: str) -> NotebookNode:
+def setup_cell(edition: Edition) -> NotebookNode:
     """A test cell worth nothing, because nbgrader allows a hidden region in no other kind."""
+    pairs = " ".join(f'"{name}":~{points:g},' for name, points in edition.points.items())
+    points = textwrap.indent(textwrap.fill(pairs, 84, break_on_hyphens=False), "    ")
+    start = f'graders.start("{edition.lesson}", edition={edition.number}, points={{\n{points}\n}})'
     hidden = _hidden("graders.ignore_workspace()")
-    cell = v4.new_code_cell(f'import graders\n\n{hidden}\ngraders.start("{lesson}")')
+    cell = v4.new_code_cell(f"import graders\n\n{hidden}\n{start.replace('~', ' ')}")
     return _graded(cell, "setup", points=0)
 
 

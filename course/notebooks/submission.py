@@ -5,6 +5,7 @@ import json
 import re
 import warnings
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -12,15 +13,17 @@ from typing import Any
 
 from nbformat import from_dict
 
+import graders.errors
 from course.errors import CourseError
 from course.notebooks.cells import answered_piece, text_id
-from graders import catalog
+from graders import catalog, editions
+from graders.editions import Edition
 
 NOTEBOOK_BYTES = 256 * 2**20
 CELL_CHARACTERS = 100_000
 CELLS = 5000
 
-_START = re.compile(r"""^graders\.start\(["'](\w+)["']\)""", re.MULTILINE)
+_START = re.compile(r"""^graders\.start\(["'](\w+)["']""", re.MULTILINE)
 _DEFINED = re.compile(r"^(?:def|class)[ \t]+(\w+)", re.MULTILINE)
 _MERGED_CHECK = re.compile(r"""^graders\.(check|hint)\(["'][\w-]+["']\)[ \t]*$""", re.MULTILINE)
 
@@ -72,6 +75,25 @@ class Submission:
     cells: list[Cell]
     parts: dict[str, list[Cell]]
     """The cells that each answer was put together from: more than one, if it was split."""
+
+    @cached_property
+    def edition(self) -> Edition:
+        """As its first cell says. If that is lost, the first that has all of its exercises."""
+        for cell in self.cells:
+            tree = (
+                parse(cell.source) if cell.kind == "code" and _START.search(cell.source) else None
+            )
+            for node in ast.walk(tree) if tree else ():
+                if isinstance(node, ast.Call) and ast.unparse(node.func) == "graders.start":
+                    with suppress(ValueError, TypeError, graders.errors.CourseError):
+                        given = {
+                            str(each.arg): ast.literal_eval(each.value) for each in node.keywords
+                        }
+                        if (found := editions.declared(self.lesson, **given)).graded:
+                            return found
+        first = editions.declared(self.lesson)
+        ours = {name for name in self.answers if catalog.lesson_of(name) == self.lesson}
+        return first if ours <= first.points.keys() else editions.latest(self.lesson)
 
     @cached_property
     def attempted(self) -> list[str]:

@@ -5,7 +5,7 @@ import subprocess
 import sys
 from collections import defaultdict
 from importlib import import_module, metadata
-from itertools import pairwise
+from itertools import groupby, pairwise
 from pathlib import Path
 from string import Template
 
@@ -13,10 +13,12 @@ import autograd_lib
 from course.errors import CourseError
 from course.folders import new_folder
 from course.package.fitting import fitted
-from course.package.splicing import spliced, without_markers
+from course.package.splicing import LAZY_ANNOTATIONS, spliced, without_markers
 from graders import catalog
+from graders.blanking import remove_fast_paths
+from graders.names import STANDARD_IMPORTS
 from graders.report import progress
-from graders.source import is_blank, remove_fast_paths
+from graders.source import is_blank
 from graders.standing import Standing, standings
 
 _TEMPLATES = {
@@ -40,9 +42,11 @@ def write(folder: Path) -> list[Standing]:
         if folder.resolve().is_relative_to(original):
             raise CourseError(f"{folder} is inside the library. Name a folder outside it.")
         shutil.copytree(original, library, ignore=shutil.ignore_patterns("__pycache__"))
-        _splice_all(folder, found)
+        _splice_all(folder, [saved for saved in found if not saved.piece.is_program])
+        _write_programs(folder, [saved for saved in found if saved.piece.is_program])
         remove_fast_paths(library, [saved.piece for saved in found if saved.is_theirs])
-        facts = {"pieces": progress.owned(found), "table": "\n".join(map(_row, found))}
+        listed = [saved for saved in found if saved.is_theirs or not saved.piece.is_program]
+        facts = {"pieces": progress.owned(found), "table": "\n".join(map(_row, listed))}
         facts["gaps"] = "" if catalog.hidden_installed() else _GAPS
         (folder / "tests").mkdir()
         for name, template in _TEMPLATES.items():
@@ -69,9 +73,24 @@ def _splice_all(folder: Path, found: list[Standing]) -> None:
         _write(path, without_markers(_read(path)))
 
 
+def _write_programs(folder: Path, found: list[Standing]) -> None:
+    """One file a lesson, beside the library."""
+    for place, members in groupby((saved for saved in found if saved.is_theirs), progress.place):
+        answers = [saved.answer for saved in members if saved.answer]
+        names = ("math", "np") if answers[0].piece.builds_on is not None else STANDARD_IMPORTS
+        imports = "\n".join(STANDARD_IMPORTS[name] for name in names)
+        parts = [
+            f"{LAZY_ANNOTATIONS}\n\n{imports}",
+            *(str(each.source).strip() for each in answers),
+        ]
+        (folder / place).parent.mkdir(exist_ok=True)
+        _write(folder / place, without_markers("\n\n\n".join(parts) + "\n"))
+
+
 def _row(saved: Standing) -> str:
     author = "**mine**" if saved.is_theirs else "missing" if is_blank(saved.piece) else "the course"
-    link = "[{0}](autograd_lib/{0})".format(progress.place(saved))
+    inside = "" if saved.piece.is_program else "autograd_lib/"
+    link = f"[{progress.place(saved)}]({inside}{progress.place(saved)})"
     return f"| `{saved.piece.id}` | {saved.piece.title} | {author} | {link} |"
 
 

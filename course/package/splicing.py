@@ -10,7 +10,7 @@ from course.package.fitting import bound_by
 from graders.piece import Piece
 from graders.source import definition, span
 
-_LAZY_ANNOTATIONS = "from __future__ import annotations"
+LAZY_ANNOTATIONS = "from __future__ import annotations"
 
 
 def spliced(text: str, piece: Piece, source: str, module: Mapping[str, Any]) -> str:
@@ -48,9 +48,9 @@ def spliced(text: str, piece: Piece, source: str, module: Mapping[str, Any]) -> 
         edits.append((slice(first, first), _joined(helpers, methods=False) + "\n\n"))
     for where, code in sorted(edits, key=lambda edit: (edit[0].start, edit[0].stop), reverse=True):
         lines_of_module[where] = [code]
-    if _LAZY_ANNOTATIONS not in text:  # as in an answer cell, where an annotation is never run
+    if LAZY_ANNOTATIONS not in text:  # as in an answer cell, where an annotation is never run
         after_docstring = tree.body[0].end_lineno if ast.get_docstring(tree) else 0
-        lines_of_module.insert(after_docstring or 0, f"\n{_LAZY_ANNOTATIONS}")
+        lines_of_module.insert(after_docstring or 0, f"\n{LAZY_ANNOTATIONS}")
     return "\n".join(lines_of_module)
 
 

@@ -13,7 +13,6 @@ from typing import Any
 
 from graders import live
 from graders.answer import Answer, is_answer_file
-from graders.piece import Piece
 
 _ORACLES = ("builtins", "math", "numpy", "numpy.linalg", "numpy.testing")
 _FILE_EVENTS = {"open", "os.listdir", "os.scandir", "sqlite3.connect"}
@@ -78,10 +77,10 @@ class Guard:
         """Whether the answer patched something while its cases ran, which voids them."""
         return self._note(self._clean.restore())
 
-    def _compile_and_restore(self, piece: Piece, source: str) -> Answer:
+    def _compile_and_restore(self, *arguments: Any) -> Answer:
         before = Snapshot()
         try:
-            return self._compile(piece, source)
+            return self._compile(*arguments)
         finally:
             self._note(before.restore())
 

@@ -17,6 +17,7 @@ from typing import Any
 
 from course.errors import CourseError
 from course.running import sandbox, version
+from graders.editions import LATEST
 
 # Apple's numerical libraries do not survive a fork, and Windows has none.
 CAN_FORK = sys.platform == "linux"
@@ -58,6 +59,7 @@ class Task:
     answer: str | None
     points: float
     hidden: bool
+    edition: int = LATEST
 
 
 @dataclass(frozen=True)
@@ -130,6 +132,7 @@ def _launch(
         "lesson": job.lesson,
         "tasks": [asdict(task) for task in tasks],
         "passed": {task.piece: task.answer for task in passed},
+        "answers": {task.piece: task.answer for task in job.tasks},
         "limits": asdict(job.limits),
         "fork": fork,
         "sandboxed": job.sandboxed,

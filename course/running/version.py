@@ -26,7 +26,10 @@ def code_digest(lesson: str) -> str:
         for parts, path in sorted((path.parts[depth:], path) for path in sources):
             if package == "course" and parts[0] not in _OURS:
                 continue
-            if parts[0] not in ("exercises", "hidden") or Path(parts[1]).stem not in others:
+            if (
+                parts[0] not in ("exercises", "hidden", "programs")
+                or Path(parts[1]).stem not in others
+            ):
                 meaning = _meaning(path.read_text(encoding="utf-8"), path.suffix)
                 total.update(f"\0{'/'.join(parts)}\0{meaning}".encode())
     return total.hexdigest()

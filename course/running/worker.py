@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
@@ -180,19 +181,25 @@ def _kernel() -> tuple[int, ...]:
 def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: int) -> NoReturn:
     """Do what the answer cell and its check cell do, and end the process."""
     piece, own_process = catalog.piece(task["piece"]), os.getpid()
-    object.__setattr__(piece, "points", task["points"])
-    stand_ins = [
+    passing = [
         live.install_source(catalog.piece(name), _body(answer))
         for name, answer in request["passed"].items()
-        if is_blank(catalog.piece(name))
+        if is_blank(catalog.piece(name)) and catalog.piece(name).builds_on is None
     ]
+    sources = {name: answer and _body(answer) for name, answer in request["answers"].items()}
     live.install_only([])
-    source = task["answer"] and _body(task["answer"])
+    source = sources[piece.id]
     _as_in_a_kernel(source or "")
     guard.watch(Path.cwd())
     result = engine.grade(
-        piece, source, task["hidden"], stand_ins=stand_ins, strict=request["for_student"]
+        piece,
+        source,
+        task["hidden"],
+        stand_ins=live.stand_ins(piece, passing, sources),
+        strict=request["for_student"],
+        edition=task["edition"],
     )
+    result = replace(result, points=task["points"])
     if os.getpid() == own_process:
         if guard.disturbed():
             reply = {"lost": "tampered"}

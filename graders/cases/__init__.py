@@ -1,6 +1,6 @@
 """The kinds of case that a check is made of, and their inputs."""
 
-from graders.cases.base import Case, when
+from graders.cases.base import Case, since, when
 from graders.cases.gradients import gradient
 from graders.cases.inputs import (
     array,
@@ -26,6 +26,7 @@ __all__ = [
     "normal",
     "parameter",
     "raises",
+    "since",
     "uniform",
     "value",
     "when",

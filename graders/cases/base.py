@@ -1,7 +1,7 @@
 """What all kinds of case share."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -85,6 +85,7 @@ class Case:
     inputs: Mapping[str, Any]
     changes: Sequence[str] = ()
     mistakes: Mapping[Mistake, Any] = field(default_factory=dict)
+    edition: int = 1  # The first that has it.
 
     def run(self, attempt: Attempt) -> None:
         """Raise Mismatch, or let an error through, unless the library gives the right result."""
@@ -116,3 +117,8 @@ class Case:
 
     def matches(self, attempt: Attempt, predicted: Any) -> bool:
         return attempt.got is not NOTHING and same_numbers(attempt.got, predicted)
+
+
+def since(edition: int, case: Case) -> Case:
+    """A case for a piece that is already released. It leaves earlier editions' scores alone."""
+    return replace(case, edition=edition)

@@ -31,12 +31,16 @@ def cell_not_run(piece: Piece) -> Mistake:
     )
 
 
+def blocked_by(piece_id: str) -> Mistake:
+    text = f"This check also runs exercise `{piece_id}`. Pass that one, then check again."
+    return Mistake("blocked", text)
+
+
 def explain(error: BaseException, piece: Piece) -> Mistake | None:
-    if isinstance(error, Unanswered):
+    if isinstance(error, Unanswered) and error.piece_id == piece.id:
         return Mistake("unanswered", f"This exercise {error.reason}.")
-    if isinstance(error, LeftOut):
-        text = f"This check also runs exercise `{error.piece_id}`. Pass that one, then check again."
-        return Mistake("blocked", text)
+    if isinstance(error, Unanswered | LeftOut):
+        return blocked_by(error.piece_id)
     if isinstance(error, Forbidden):
         return Mistake("forbidden", str(error))
     if isinstance(error, Endless):

@@ -46,6 +46,8 @@ Block = Paragraph | Verbatim | Bullets | Difference
 
 
 def headline(result: Result) -> str:
+    if not result.max_score:
+        return f"{result.piece.id}: practice, for no points"
     return f"{result.piece.id}: {result.score:g} of {result.max_score:g} points"
 
 

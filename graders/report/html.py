@@ -33,7 +33,9 @@ _PRE = (
 
 
 def as_html(result: Result) -> str:
-    colour = GREEN if result.passed else AMBER if result.score else RED
+    colour = (
+        GREEN if result.passed else BLUE if result.is_excused else AMBER if result.score else RED
+    )
     top = f"<b>{escape(headline(result))}.</b> {tally(result)}"
     return panel(top + "".join(map(_draw, blocks(result))), colour)
 

@@ -8,17 +8,22 @@ from graders import catalog
 from graders.report.html import AMBER, BLUE, GREEN, RED, panel, prose
 from graders.standing import Standing
 
-_COLOURS = {"yours": GREEN, "reference": AMBER, "problem": RED, "to do": "128,128,128"}
+_GREY = "128,128,128"
+_COLOURS = {"yours": GREEN, "reference": AMBER, "problem": RED, "to do": _GREY, "practice": _GREY}
 
 
 def state(saved: Standing) -> str:
     if saved.switched:
         return "reference"
-    return "yours" if saved.answer else "problem" if saved.problem else "to do"
+    if saved.answer or saved.problem:
+        return "yours" if saved.answer else "problem"
+    return "practice" if saved.piece.practice else "to do"
 
 
 def place(saved: Standing) -> str:
-    """The piece's file within the library."""
+    """The piece's file within the library, or else among the student's programs."""
+    if saved.piece.is_program:
+        return f"programs/{catalog.topic(str(catalog.lesson_of(saved.piece.id)))}.py"
     return "/".join(saved.piece.module.split(".")[1:]) + ".py"
 
 
@@ -28,7 +33,16 @@ def by_lesson(found: Sequence[Standing]) -> list[tuple[str, list[Standing]]]:
 
 
 def count(found: Sequence[Standing]) -> str:
-    return f"{sum(saved.is_theirs for saved in found)} of {len(found)}"
+    return f"{sum(saved.is_theirs for saved in found)} of {len(found) - len(_left_out(found))}"
+
+
+def _left_out(found: Sequence[Standing]) -> list[Standing]:
+    """Practice counts only once it is done."""
+    return [saved for saved in found if saved.piece.practice and not saved.is_theirs]
+
+
+def _waiting(found: Sequence[Standing]) -> list[Standing]:
+    return [saved for saved in found if not (saved.is_theirs or saved.piece.practice)]
 
 
 def owned(found: Sequence[Standing]) -> str:
@@ -40,12 +54,12 @@ def owned(found: Sequence[Standing]) -> str:
 
 def remarks(found: Sequence[Standing]) -> list[str]:
     lines = [f"{saved.problem}." for saved in found if saved.problem]
-    if waiting := [saved for saved in _of_core(found) if not saved.is_theirs]:
+    if waiting := _waiting(_of_core(found)):
         return [*lines, _next(waiting[0])]
     where = "of the lessons" if catalog.hidden_installed() else "of this handout's lessons"
     lines.append(f"Every piece {where} is yours. `course package DIR` makes a package of them.")
     for _, members in by_lesson(found):
-        waiting = [saved for saved in members if not saved.is_theirs]
+        waiting = _waiting(members)
         if 0 < len(waiting) < len(members):  # a project that was begun
             return [*lines, _next(waiting[0])]
     return lines
@@ -84,7 +98,7 @@ def _next(saved: Standing) -> str:
 
 def _tile(saved: Standing) -> str:
     word = state(saved)
-    colour, opacity = _COLOURS[word], 0.08 if word == "to do" else 0.25
+    colour, opacity = _COLOURS[word], 0.08 if _COLOURS[word] == _GREY else 0.25
     style = (
         "display:inline-block;vertical-align:top;box-sizing:border-box;width:19%;min-width:120px;"
         "margin:2px;padding:3px 6px;"

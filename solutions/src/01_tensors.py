@@ -129,7 +129,7 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 #   there. Where you have no passing answer, they use ours, the **reference**. In *this* lesson, a
 #   cell that needs an unanswered exercise stops and tells you which one.
 #
-# ### Exercise 1: The broadcast shape (10 points)
+# ### Exercise: The broadcast shape
 #
 # Write `broadcast_shapes(a, b)`. Both arguments are tuples of ints. Return the shape of the result,
 # as a tuple. (Python writes a tuple with one item as `(4,)`. Without the comma, it is just a
@@ -205,7 +205,7 @@ for dtype in [torch.bool, torch.uint8, torch.int64, torch.float32, torch.float64
     print(f"{dtype.name:8} category {dtype.category}   itemsize {dtype.itemsize}")
 
 # %% [markdown]
-# ### Exercise 2: Type promotion (8 points)
+# ### Exercise: Type promotion
 #
 # Write `promote_types(a, b)`. It takes two dtypes and returns a dtype, by the three rules above.
 # The order of `a` and `b` must not matter.
@@ -286,7 +286,7 @@ pictures.strides(
 # four entries. The next entry is 1 away, the next row is 4 away, and the next block is 12 away. So
 # the strides are `(12, 4, 1)`.
 #
-# ### Exercise 3: Contiguous strides (8 points)
+# ### Exercise: Contiguous strides
 #
 # Write `contiguous_strides(shape)`. Return the strides of a contiguous tensor of that shape, as a
 # tuple of ints with one stride for each dimension.
@@ -318,7 +318,7 @@ for name, x in [("matrix", matrix), ("transposed", turned), ("copied", turned.co
 # You may write -1 for one size, which means "work this one out for me". For 24 entries,
 # `(2, -1, 3)` means `(2, 4, 3)`, because $2 \cdot 4 \cdot 3 = 24$. But `(5, -1)` is impossible.
 #
-# ### Exercise 4: The -1 of a view (10 points)
+# ### Exercise: The -1 of a view
 #
 # Write `view_shape(numel, shape)`. `numel` is the number of entries, and may be 0. `shape` is a
 # tuple of ints. Return it as a tuple of ints with the -1 filled in, or unchanged if it has no -1.
@@ -370,7 +370,7 @@ print(matrix.t().reshape(-1))
 # `wrap_dim(dim, ndim)` returns the position, from 0, among `ndim` dimensions: `wrap_dim(-1, 3)` is
 # 2. It raises `IndexError` if `dim` is out of range.
 #
-# ### Exercise 5: Squeeze and unsqueeze (9 points)
+# ### Exercise: Squeeze and unsqueeze
 #
 # Write the two shape rules. Each takes a tuple and returns a tuple. `wrap_dim` is available.
 #
@@ -413,7 +413,7 @@ print(torch.cat([first, second], dim=1))
 # `stack` joins them along a **new** dimension, like sheets of paper in a pile. Five tensors of
 # shape `(2, 3)` give `(5, 2, 3)` with `dim=0`, and `(2, 5, 3)` with `dim=1`.
 #
-# ### Exercise 6: Stack from cat (7 points)
+# ### Exercise: Stack from cat
 #
 # Write `stack(tensors, dim)`. `tensors` is a list or tuple of tensors with one shape and one dtype.
 # Return one tensor, in which dimension `dim` says which of the inputs an entry came from.
@@ -476,7 +476,7 @@ wanted = torch.tensor([[2], [1]])  # From row 0 take column 2, and from row 1 ta
 print(scores.gather(1, wanted))
 
 # %% [markdown]
-# ### Exercise 7: The maximum along a dimension (8 points)
+# ### Exercise: The maximum along a dimension
 #
 # Write `max_along(x, dim, keepdim)`, which is what `x.max(dim)` runs. Return the pair
 # `(values, indices)`: the largest entries along `dim`, and their indices.
@@ -525,7 +525,7 @@ print("best score of all:     ", scores.max())
 # | `(3,)` | `(7, 3, 4)` | `(7, 4)` |
 # | `(5, 1, 2, 3)` | `(7, 3, 4)` | `(5, 7, 2, 4)` |
 #
-# ### Exercise 8: The shape of a matrix product (10 points)
+# ### Exercise: The shape of a matrix product
 #
 # Write `matmul_shape(a, b)`. Both arguments are tuples of ints. Return the shape of the product, as
 # a tuple. Your `broadcast_shapes` is available.
@@ -581,7 +581,7 @@ print("copied:", copied)
 # of `x`. Assigning to an index of an array changes that array, and casts the numbers to its dtype.
 # The index `...` (three dots) means "all entries", for any number of dimensions.
 #
-# ### Exercise 9: Writing in place (8 points)
+# ### Exercise: Writing in place
 #
 # Write `write_in_place(target, result)`. Both are tensors. It returns nothing.
 #
@@ -630,7 +630,7 @@ pictures.central_difference(lambda x: x**3, x=2, h=0.8)
 # $x = (3, 5)$. The gradient tells a network which way to change each weight, so gradients are the
 # heart of this course.
 #
-# ### Exercise 10: The numerical gradient (12 points)
+# ### Exercise: The numerical gradient
 #
 # Write `numerical_gradient(f, x, eps)`. `x` is a float tensor of any shape, even a scalar. `f`
 # takes a tensor like `x` and returns a tensor with one entry. `eps` is the step $h$.

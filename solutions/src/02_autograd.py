@@ -208,7 +208,7 @@ print("parents of b:", [node.name() for node in b.grad_fn.parents])
 # waits for 0, `c` for 1, `b` for 2 and `a` for 2. Only `d` can run. When it has run, `c` waits for
 # 0, and `b` for 1. Which node is next? Carry on to the end, and you have a method.
 #
-# ### Exercise 1: The topological order (12 points)
+# ### Exercise: The topological order
 #
 # Write `topological_order(root)`. The **root** is the node of the final result.
 #
@@ -249,7 +249,7 @@ for parent, share in c.grad_fn.propagate(torch.tensor(1.0, device=device)):
 # %% [markdown]
 # The node of a leaf sends nothing on. Its `propagate` stores the gradient in the leaf.
 #
-# ### Exercise 2: The backward pass (12 points)
+# ### Exercise: The backward pass
 #
 # Write `backward_pass(root, seed)`. The tensor `seed` is the upstream gradient of `root`. You can
 # call `topological_order`.
@@ -360,7 +360,7 @@ draw.copies(torch.tensor([[10.0], [20.0]]), torch.tensor([[1.0, 2.0, 3.0], [4.0,
 # | `(3, 1)` | `(5, 3, 4)` | 0, which is new, and 2, which grew |
 # | `()` | `(2, 3)` | both, as both are new |
 #
-# ### Exercise 3: Undo broadcasting (10 points)
+# ### Exercise: Undo broadcasting
 #
 # Write `unbroadcast(grad, shape)`. The tuple `shape` is an operand's shape, and the tensor `grad`
 # has a shape that it was broadcast to.
@@ -420,7 +420,7 @@ print(bias.grad.tolist())
 # Two more things hold for every rule. It never changes `grad` or a saved tensor in place. And it
 # never calls `backward` or `torch.autograd.grad` itself.
 #
-# ### Exercise 4: Multiplication and division (10 points)
+# ### Exercise: Multiplication and division
 #
 # Complete `Mul.backward` and `Div.backward`. Each returns a pair: the gradient of `a`, then that of
 # `b`.
@@ -508,7 +508,7 @@ print((0 * torch.tensor([2.0, 1.0, 0.0], device=device) ** -1).tolist())
 # Zero times infinity is `nan`, "not a number". One `nan` in a gradient soon spreads to all the
 # weights.
 #
-# ### Exercise 5: Powers (7 points)
+# ### Exercise: Powers
 #
 # Complete `Pow.backward`. There is one input, so return one tensor.
 #
@@ -559,7 +559,7 @@ draw.curves(x, {"$x^3 - 2x$": with_derivatives(lambda x: x**3 - 2 * x, x)})
 #
 # {{source autograd_lib.ops.elementwise:Sin.forward}}
 #
-# ### Exercise 6: Exp, log and sin (7 points)
+# ### Exercise: Exp, log and sin
 #
 # Complete the three rules. Each returns one tensor, with the shape and dtype of the input.
 #
@@ -611,7 +611,7 @@ print("from shape (2, 1), right:", upstream.reshape(2, 1).expand(2, 2).tolist())
 #
 # {{source autograd_lib.ops.reductions:Sum.forward}}
 #
-# ### Exercise 7: Sum (9 points)
+# ### Exercise: Sum
 #
 # Complete `Sum.backward`. Return a tensor of shape `input_shape`, with the dtype of `grad`.
 #
@@ -680,7 +680,7 @@ print("each of the five, transposed:  ", tuple(batch.mT.shape))
 #
 # {{source autograd_lib.ops.matmul:MatMul.forward}}
 #
-# ### Exercise 8: The matrix product (12 points)
+# ### Exercise: The matrix product
 #
 # Complete `MatMul.backward`. It serves `@`, `mm` and `dot`. Return the gradient of `a`, then that
 # of `b`.
@@ -743,7 +743,7 @@ print("in a product:", (values * (values > 2)).tolist())
 #
 # {{source autograd_lib.ops.comparisons:Clamp.forward}}
 #
-# ### Exercise 9: Clamp (5 points)
+# ### Exercise: Clamp
 #
 # Complete `Clamp.backward`. Return one tensor, with the shape and dtype of `x`.
 #
@@ -799,7 +799,7 @@ print(total.tolist())
 #
 # {{source autograd_lib.ops.indexing:Index.forward}}
 #
-# ### Exercise 10: Indexing (6 points)
+# ### Exercise: Indexing
 #
 # Complete `Index.backward`. Return a tensor of shape `input_shape`, with the dtype and device of
 # `grad`.

@@ -102,7 +102,7 @@ pictures.module_tree(bend)
 # Sometimes two layers **share** one parameter. The tree then has two paths to it. It must still be
 # updated only once in each step, so the library first finds every path and then drops the repeats.
 #
-# ### Exercise 1: Find the parameters (9 points)
+# ### Exercise: Find the parameters
 #
 # `find_parameters(module)` returns a list of `(name, parameter)` pairs for the whole tree.
 #
@@ -168,7 +168,7 @@ for j in range(2):
     print(f"unit {j}:", (weight[j].dot(x) + bias[j]).item())
 
 # %% [markdown]
-# ### Exercise 2: The linear layer (7 points)
+# ### Exercise: The linear layer
 #
 # Write `linear(input, weight, bias)`, with no loop.
 #
@@ -260,7 +260,7 @@ pictures.signal_sizes(sizes)
 # `(16, 4, 5, 5)`, each unit adds up $4 \cdot 5 \cdot 5 = 100$ terms. The **fan-out** counts the
 # other way, how many outputs one input reaches: $16 \cdot 5 \cdot 5 = 400$.
 #
-# ### Exercise 3: Initialisation (9 points)
+# ### Exercise: Initialisation
 #
 # `fans(shape)` returns the two integers `(fan_in, fan_out)` for a weight of shape
 # `(out, in, *kernel)`.
@@ -325,7 +325,7 @@ pictures.relu_and_slope()
 # | `ctx.save_result()` | `y = ctx.saved_result` |
 # | `ctx.save_for_backward(x)` | `(x,) = ctx.saved_tensors` |
 #
-# ### Exercise 4: ReLU, forward and backward (8 points)
+# ### Exercise: ReLU, forward and backward
 #
 # - `forward(ctx, x)` returns a new *raw array* with the shape and dtype of `x`. It also saves what
 #   `backward` will need. Take NumPy functions from `x.xp`, so that your code runs on a GPU too.
@@ -384,7 +384,7 @@ list(Forgetful().parameters())
 # would never learn. The library has two containers that do register what they hold. `nn.ModuleList`
 # only holds modules. `nn.Sequential` also runs them in order. Both inherit from `ModuleRow`.
 #
-# ### Exercise 5: Sequential (6 points)
+# ### Exercise: Sequential
 #
 # `ModuleRow.append(module)` registers `module` as the last child and returns the container itself
 # (that is what the type `Self` means). `nn.Sequential(a, b, c)` calls it once for each layer.
@@ -434,7 +434,7 @@ predictions - targets
 # Every loss works in two stages. First it computes many small losses. Then a **reduction** turns
 # them into the result. You write both stages.
 #
-# ### Exercise 6: Mean squared error (8 points)
+# ### Exercise: Mean squared error
 #
 # `squared_errors(input, target)` returns the squared difference, entry by entry.
 #
@@ -527,7 +527,7 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 # matrix of derivatives. To test it: with $p = (0.25, 0.75)$ and $g = (2, 0)$ you should get
 # $(1.5, -1.5)$.
 #
-# ### Exercise 7: A stable log-softmax (12 points)
+# ### Exercise: A stable log-softmax
 #
 # So far a "row" ran along dimension 1. In general, the caller chooses `dim`, and `x` can have any
 # number of dimensions. The lines that save `dim` and $y$ for `backward` are already in the cell.
@@ -573,7 +573,7 @@ table = torch.tensor([[10, 11, 12], [20, 21, 22]])
 table[torch.tensor([1, 1, 0]), torch.tensor([0, 2, 1])]
 
 # %% [markdown]
-# ### Exercise 8: Cross-entropy (9 points)
+# ### Exercise: Cross-entropy
 #
 # Both functions take a tensor of shape `(N, C)`, for `N` samples and `C` classes, and `labels`, an
 # integer tensor of shape `(N,)` with values from 0 to `C - 1`. Both return one loss for each
@@ -636,7 +636,7 @@ print(f"loss before training: {criterion(model(train_images), train_labels).item
 #
 # The row of yes and no is called the **mask**.
 #
-# ### Exercise 9: Dropout (9 points)
+# ### Exercise: Dropout
 #
 # Write `drop_entries(input, p, training)`.
 #
@@ -697,7 +697,7 @@ print("eval: ", dropout(ones).tolist())
 # With $m = 0.1$, a running mean of 0 becomes 0.3, and a running variance of 1 becomes
 # $0.9 + 0.1 \cdot 2 \cdot 4 = 1.7$.
 #
-# ### Exercise 10: Batch normalisation (13 points)
+# ### Exercise: Batch normalisation
 #
 # Write `normalize_batch(input, running_mean, running_var, training, momentum, eps)`. It returns
 # $\hat x$. `input` has shape `(N, C)`, and the two running tensors have shape `(C,)`.

@@ -111,7 +111,7 @@ for attempt in range(3):
     print(f"after backward {attempt + 1}: bias.grad = {model.bias.grad.item()}")
 
 # %% [markdown]
-# ### Exercise 1: Forget the gradients (7 points)
+# ### Exercise: Forget the gradients
 #
 # Write `Optimizer.zero_grad`. It treats every parameter of every group in `self.param_groups`.
 #
@@ -145,7 +145,7 @@ print("set to None:      ", model.weight.grad)
 # Zero is an ordinary gradient, and later you will meet optimizers that keep moving when they get
 # one.
 #
-# ### Exercise 2: The loop of a step (8 points)
+# ### Exercise: The loop of a step
 #
 # Complete `Optimizer.step`.
 #
@@ -224,7 +224,7 @@ draw.paths(valley, {f"SignDescent, lr = {lr}": walk(SignDescent, lr=lr) for lr i
 # `self.state[param]` is a dictionary in which an optimizer can remember things about one parameter.
 # It starts empty.
 #
-# ### Exercise 3: SGD (9 points)
+# ### Exercise: SGD
 #
 # `add_weight_decay(grad, param, weight_decay)` returns the gradient with weight decay added. It
 # changes neither tensor. When `weight_decay` is 0, it returns `grad` itself, to save the work.
@@ -293,7 +293,7 @@ gradient.zero_()  # as zero_grad(set_to_none=False) does
 print({name: tensor.item() for name, tensor in memory.items()})
 
 # %% [markdown]
-# ### Exercise 4: Momentum (10 points)
+# ### Exercise: Momentum
 #
 # Write `apply_momentum(grad, state, group)`. It updates the velocity, and returns the direction
 # to step against.
@@ -345,7 +345,7 @@ draw.paths(
 #
 # They take exactly the same steps. The scale of the gradient no longer matters.
 #
-# ### Exercise 5: Adagrad (9 points)
+# ### Exercise: Adagrad
 #
 # Write `Adagrad.move(param, grad, state, group)`. The supplied `update` calls it for each
 # parameter, with that parameter's `state`. It updates $s$ first, then changes `param` in place, and
@@ -383,7 +383,7 @@ draw.paths(valley, {f"Adagrad, lr = {lr}": walk(optim.Adagrad, lr=lr) for lr in 
 # and so on towards 4. The direction goes 2, 1.51, 1.32, and so on towards 1. Adagrad's would go
 # towards 0.
 #
-# ### Exercise 6: RMSprop (9 points)
+# ### Exercise: RMSprop
 #
 # Write two methods. Supplied code calls them in this order, and hands the direction to your
 # `descend`.
@@ -442,7 +442,7 @@ draw.paths(
 # $$\hat m = \frac{m}{1 - \beta_1^{\,t}}, \qquad \hat v = \frac{v}{1 - \beta_2^{\,t}}, \qquad
 # w \leftarrow w - \eta\,\frac{\hat m}{\sqrt{\hat v} + \varepsilon}$$
 #
-# ### Exercise 7: Adam (14 points)
+# ### Exercise: Adam
 #
 # Write two methods. Both return nothing, and `group["betas"]` is the pair $(\beta_1, \beta_2)$.
 #
@@ -509,7 +509,7 @@ draw.paths(
 #
 # In the library, `AdamW` is `Adam` with the option `decoupled_weight_decay` switched on.
 #
-# ### Exercise 8: AdamW (7 points)
+# ### Exercise: AdamW
 #
 # Write `Adam.decay(param, grad, group)`. It is called before `remember` whenever $\lambda$, which
 # is `group["weight_decay"]`, is not 0. It returns the gradient that `remember` will get.
@@ -574,7 +574,7 @@ draw.curves(
 # and $[0, -4]$ have the 2-norm 5. With $c = 1$, the gradients become $[0.6]$ and $[0, -0.8]$. With
 # $c = 10$, they stay as they are.
 #
-# ### Exercise 9: Clip the gradients (10 points)
+# ### Exercise: Clip the gradients
 #
 # The supplied `nn.utils.clip_grad_norm_` collects the gradients that are not `None` into a list,
 # `grads`, and calls your two functions. The list is never empty, and its tensors may differ in
@@ -648,7 +648,7 @@ draw.curves(
 # With $\eta_0 = 0.5$, $\eta_{\min} = 0.1$ and $T = 10$, the rate is 0.5 at epoch 0, 0.3 at epoch 5,
 # and 0.1 at epoch 10.
 #
-# ### Exercise 10: Cosine annealing (7 points)
+# ### Exercise: Cosine annealing
 #
 # Write `cosine_rate(epoch, T_max, base_lr, eta_min)`, whose arguments are $t$, $T$, $\eta_0$ and
 # $\eta_{\min}$. It returns $\eta_t$ as a Python float. The module `math` is available.

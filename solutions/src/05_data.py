@@ -94,7 +94,7 @@ print(len(squares), "samples; sample 12 is", squares[12])
 # in one tensor, labels in another. Sample $i$ is then row $i$ of *each* tensor. Because one index
 # picks both, an image can never be separated from its label, however we shuffle later.
 #
-# ### Exercise 1: a dataset of tensors (8 points)
+# ### Exercise: a dataset of tensors
 #
 # Write the three methods of `TensorDataset`.
 #
@@ -170,7 +170,7 @@ for path in (
     print("    with pathlib:      ", path.parent.name, path.name, path.suffix)
 
 # %% [markdown]
-# ### Exercise 2: a dataset of files (12 points)
+# ### Exercise: a dataset of files
 #
 # `FolderDataset(root)` lists the files once, and reads a file only when its sample is needed. Its
 # `__init__` is supplied: it calls your two functions, and keeps their results as
@@ -257,7 +257,7 @@ for attempt in (1, 2):
     print(f"private, attempt {attempt}:", torch.randperm(8, generator=generator))
 
 # %% [markdown]
-# ### Exercise 3: a random split (9 points)
+# ### Exercise: a random split
 #
 # Finish `random_split(dataset, lengths, generator)`. The supplied line turns `lengths`, which may
 # be fractions, into `sizes`: a list of counts that add up to `len(dataset)`. There can be any
@@ -323,7 +323,7 @@ print("standard deviations before:", deviation.numpy().round(2))
 # matters. Noise of size 0.3 is gentle *after* standardising. *Before* it, the same noise would
 # be larger than most of the standard deviations printed above, and would hide the signal.
 #
-# ### Exercise 4: one transform from many (6 points)
+# ### Exercise: one transform from many
 #
 # An object with a `__call__` method can be called like a function. Write that method for `Compose`,
 # so that `Compose([f, g, h])(x)` is $h(g(f(x)))$.
@@ -385,7 +385,7 @@ print(list(countdown))
 print(list(countdown))
 
 # %% [markdown]
-# ### Exercise 5: a random sampler (8 points)
+# ### Exercise: a random sampler
 #
 # Write `RandomSampler.__iter__`. It gives `self.num_samples` indices, as Python ints, into
 # `self.data_source`, a dataset of $n \ge 1$ samples. Usually `self.num_samples` is $n$.
@@ -427,7 +427,7 @@ for epoch in (1, 2, 3):
 # | 0 1 2 3 | 2 | `[0, 1] [2, 3]` | `[0, 1] [2, 3]` |
 # | 0 | 2 | `[0]` | no batches |
 #
-# ### Exercise 6: batches of indices (10 points)
+# ### Exercise: batches of indices
 #
 # Write two methods of `BatchSampler`. It has `self.sampler`, `self.batch_size` (at least 1) and
 # `self.drop_last`.
@@ -475,7 +475,7 @@ pictures.batches(
 # The library's `default_collate` checks that the samples match, turns NumPy arrays into tensors,
 # and then calls `join_samples`, which you write.
 #
-# ### Exercise 7: collate (12 points)
+# ### Exercise: collate
 #
 # Write `join_samples(batch)`. `batch` is a list or tuple of one or more samples of the same kind,
 # so the first sample tells you what to do.
@@ -520,7 +520,7 @@ default_collate(
 # The loop must be **lazy**: it reads a batch only when that batch is asked for. Then the memory
 # holds one batch at a time, however large the dataset is.
 #
-# ### Exercise 8: the loader's loop (9 points)
+# ### Exercise: the loader's loop
 #
 # Write `load_batches(dataset, batch_sampler, collate_fn)`. For each list of indices in
 # `batch_sampler`, it gives one batch: the result of `collate_fn` on the **list** of those samples.
@@ -587,7 +587,7 @@ except RuntimeError as error:
 # $$\begin{matrix} 1 & 2 & 3 \\ 4 \\ 5 & 6 \end{matrix} \quad\longrightarrow\quad
 # \begin{bmatrix} 1 & 2 & 3 \\ 4 & 0 & 0 \\ 5 & 6 & 0 \end{bmatrix}$$
 #
-# ### Exercise 9: padding (9 points)
+# ### Exercise: padding
 #
 # Finish `pad_sequence`. It gets $B \ge 1$ tensors of shape `(length, ...)`. Only their lengths
 # differ, and `...` stands for any number of further dimensions, or none. Let $T$ be the largest
@@ -615,7 +615,7 @@ print(pad_sequence(rows, batch_first=True, padding_value=-1, padding_side="left"
 # the true lengths. That needs a collate function of our own, which a loader accepts as
 # `collate_fn`.
 #
-# ### Exercise 10: a collate function that pads (7 points)
+# ### Exercise: a collate function that pads
 #
 # Write `pad_collate(batch)`. `batch` is a list of `(sequence, label)` pairs. Return three things,
 # all in the order of `batch`:

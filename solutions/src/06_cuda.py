@@ -181,7 +181,7 @@ except KernelError as error:
 # We chose "3 blocks of 4" by hand. The library needs a rule. A GPU runs threads in groups of 32,
 # called **warps**, so a block's size should be a multiple of 32. A block also has a largest size.
 #
-# ### Exercise 1: The size of a launch (10 points)
+# ### Exercise: The size of a launch
 #
 # This one is in Python. `launch_size(n, limit)` returns two ints, `(blocks, threads)`.
 #
@@ -217,7 +217,7 @@ for n in [10, 100, 1000, 1_000_000]:
 # faster than it moves numbers, so these trips are most of the time. One kernel can keep the value
 # in a variable. Joining operations in this way is called **fusing** them.
 #
-# ### Exercise 2: An elementwise kernel (18 points)
+# ### Exercise: An elementwise kernel
 #
 # The function in the next cell returns a kernel's source. Write the kernel's body, **in C**, in
 # place of the two lines of Python inside the string. Leave the kernel's name and parameters as they
@@ -249,7 +249,7 @@ pictures.curves(x, {"your SiLU": y, "ReLU": x.relu()})
 #
 # You will need the derivative of the sigmoid: $\sigma'(x) = \sigma(x)\,(1 - \sigma(x))$.
 #
-# ### Exercise 3: Its backward rule (18 points)
+# ### Exercise: Its backward rule
 #
 # `x` is SiLU's input, and `grad` is the gradient of its output. Set `grad_x[i]` to the gradient of
 # `x[i]`. Work out the derivative on paper first.
@@ -349,7 +349,7 @@ except KernelError as error:
 pictures.rounds([3, 1, 4, 1, 5, 9, 2, 6])
 
 # %% [markdown]
-# ### Exercise 4: A sum in shared memory (24 points)
+# ### Exercise: A sum in shared memory
 #
 # Add the `n` elements of `x` to `total[0]`, which is 0 at the launch. For this kernel the library
 # always uses blocks of exactly 256 threads, even if `n` is 5. So the last block can have many spare
@@ -397,7 +397,7 @@ for each in launches:
 # So one thread can do all of it. At step $t$ the bias corrections are $c_1 = 1 - \beta_1^t$ and
 # $c_2 = 1 - \beta_2^t$. They are the same for all threads, so Python computes them once.
 #
-# ### Exercise 5: Adam in one kernel (20 points)
+# ### Exercise: Adam in one kernel
 #
 # `param`, `grad`, `exp_avg` and `exp_avg_sq` hold $w$, $g$, $m$ and $v$, with `n` elements each.
 # `correction1` and `correction2` are $c_1$ and $c_2$.

@@ -102,7 +102,7 @@ pictures.stops_on_a_line(
 # are evenly spaced, so one slice takes them all: `line[1:6:2]`. Python can keep a slice in a
 # variable, too. `line[slice(1, 6, 2)]` means the same.
 #
-# ### Exercise 1: Where the window goes (15 points)
+# ### Exercise: Where the window goes
 #
 # All arguments are integers. Pixels and cells are numbered from 0.
 #
@@ -151,7 +151,7 @@ pictures.grids({"image": small, **visited})
 # only a length, and a video has three sizes. We write `(N, C, *sizes)` for all of these. The star
 # works in Python too: if `sizes` is `(3, 4)`, then `(2, 5, *sizes)` is `(2, 5, 3, 4)`.
 #
-# ### Exercise 2: Patches (15 points)
+# ### Exercise: Patches
 #
 # Finish `Patches.forward`. As for ReLU in lesson 3, it works on raw arrays. `image` is the raw
 # array of `x`, with the shape `(N, C, *sizes)`.
@@ -196,7 +196,7 @@ pictures.grids({"image": small, "one patch in each column": F.unfold(batch, kern
 # make a third op, and a fourth? Think about the 32 above. If the loss changes with it at some rate,
 # how does the loss change with the 2, and with the 30?
 #
-# ### Exercise 3: Patches, backward (20 points)
+# ### Exercise: Patches, backward
 #
 # - `AddPatches.forward(ctx, patches, window=..., sizes=...)` gets a tensor of shape
 #   `(N, C, cells, *stops)`. It returns a new *raw array* of shape `(N, C, *sizes)`, with the same
@@ -264,7 +264,7 @@ print("the same as our two loops:", torch.equal((row @ columns).view(6, 6), by_h
 # | 0 | 0, 1, 2 | 0, 1 | 0, 1, 2 |
 # | 1 | 3, 4, 5 | 2, 3 | 3, 4, 5 |
 #
-# ### Exercise 4: Convolution (20 points)
+# ### Exercise: Convolution
 #
 # Write `convolve(images, weight, window, groups)`. The library handles the padding and the bias.
 #
@@ -343,7 +343,7 @@ pictures.grids(moments)
 # everywhere. If both sevens grow by 0.1, the result grows by 0.1 and not by 0.2. So they cannot
 # both get the whole gradient. As in PyTorch, the first one wins.
 #
-# ### Exercise 5: Max pooling (20 points)
+# ### Exercise: Max pooling
 #
 # `cells` is a tensor with two or more dimensions. The cells of a window lie along dimension 0.
 #

@@ -76,7 +76,7 @@ for sequence in ([4, 0, 0], [0, 0, 4]):
 # A **state** is a tuple of tensors, and its first part is always `h`. For a plain RNN it is `(h,)`.
 # An LSTM will add a second part. The two linear maps and the step together are called a **cell**.
 #
-# ### Exercise 1: One step of an RNN (10 points)
+# ### Exercise: One step of an RNN
 #
 # - `cell_step` makes the two linear maps: `from_input` from `input`, `weight_ih` and `bias_ih`, and
 #   `from_hidden` from `h`, `weight_hh` and `bias_hh`. It calls the `step` that it is given, as
@@ -117,7 +117,7 @@ pictures.states("What is left of the first input", differences)
 # Recurrent layers put time first. A batch of $B$ sequences with $T$ steps has the shape
 # `(T, B, features)`, so a `for` loop over it gives one time step of the whole batch in each round.
 #
-# ### Exercise 2: The loop through time (12 points)
+# ### Exercise: The loop through time
 #
 # `from_input` has the shape `(T, B, ...)`, with $T \ge 1$. `state` is the state before the first
 # step, and each of its parts has $B$ rows. `weight` and `bias` are $W_{hh}$ and $b_{hh}$, and
@@ -182,7 +182,7 @@ pictures.unrolled(steps=4)
 #   $X^\top G$. Take care: here $M$ is $W^\top$. $W$ is square, so a wrong transpose raises no
 #   error.
 #
-# ### Exercise 3: Backpropagation through time (22 points)
+# ### Exercise: Backpropagation through time
 #
 # The op's `forward` is supplied. It runs your `unroll`, and records no graph.
 #
@@ -261,7 +261,7 @@ pictures.gradients(curves)
 # The sign $\odot$ is a product entry by entry. (These are the usual letters: this $g$ is not a
 # gradient.) With $f = 1$ and $i = 0$, the memory stays exactly as it is, for any number of steps.
 #
-# ### Exercise 4: One step of an LSTM (16 points)
+# ### Exercise: One step of an LSTM
 #
 # `state` is `(h, c)`, and both have the shape `(B, H)`. `from_input` and `from_hidden` have the
 # shape `(B, 4 * H)`. All four can also come without the batch dimension. Return the next state.
@@ -327,7 +327,7 @@ pictures.packing(lengths=[2, 4, 3])
 # line: `b0 c0 a0 b1 c1 a1 b2 c2 b3`. These are the packed **rows**. The **batch sizes**,
 # `[3, 3, 2, 1]`, say how many rows belong to each step.
 #
-# ### Exercise 5: Packing (12 points)
+# ### Exercise: Packing
 #
 # `padded` has the shape `(T, B, ...)`, where `...` is any number of further dimensions, or none.
 # `lengths[b]` is the length of the sequence in column `b`, and is at least 1. `order` lists the
@@ -359,7 +359,7 @@ print("padded again:", pad_packed_sequence(packed)[0].tolist())
 # the state take that step. The third row is finished. It is the final state of sequence a, and must
 # not be lost.
 #
-# ### Exercise 6: A loop whose batch shrinks (18 points)
+# ### Exercise: A loop whose batch shrinks
 #
 # This is `unroll` for packed rows. `from_input` has `sum(batch_sizes)` rows. The batch sizes never
 # rise, and can fall by more than one. Each part of `state` has `batch_sizes[0]` rows, the longest

@@ -139,7 +139,7 @@ print(f"loss of the bigram model: {bigram_loss:.2f}")
 # In lesson 5 you filled up short sequences with **padding**. In a text, one id can do that job. It
 # means "nothing here", so training should leave its row alone.
 #
-# ### Exercise 1: Embedding (12 points)
+# ### Exercise: Embedding
 #
 # Write `look_up(ids, table, padding_idx)`.
 #
@@ -218,7 +218,7 @@ for d in (4, 64, 1024):
 #
 # The numbers $m_{ij}$ are an optional **mask**. The next section shows what it is for.
 #
-# ### Exercise 2: Attention weights (18 points)
+# ### Exercise: Attention weights
 #
 # Write `attention_weights(query, key, mask, scale)`, which returns all the $w_{ij}$, with no loop.
 #
@@ -269,7 +269,7 @@ print("last key hidden:", (scores + torch.tensor([0, 0, -math.inf])).softmax(0))
 # %% [markdown]
 # The **causal mask** hides the future. Each position sees itself and all the positions before it.
 #
-# ### Exercise 3: Masks (12 points)
+# ### Exercise: Masks
 #
 # Both functions return a mask to add to the scores. It holds `-math.inf` in the hidden places, and
 # 0 in the others. It has the dtype and the device of the tensor `like`. The shape and the values of
@@ -320,7 +320,7 @@ pictures.heads(time=3, count=2, width=2)
 # Your `attention_weights` accepts any batch dimensions. So if the heads become one more batch
 # dimension, they all run at once, with no loop. Afterwards we put their results side by side again.
 #
-# ### Exercise 4: Splitting and joining heads (16 points)
+# ### Exercise: Splitting and joining heads
 #
 # | function | shape of `x` | shape of the result |
 # |---|---|---|
@@ -381,7 +381,7 @@ print("size of the gradient by position:", [round(g, 2) for g in x.grad[0].norm(
 # would be a node that keeps its own tensors until the backward pass. This time you write one
 # operation, `Standardize`, with a backward rule of its own.
 #
-# ### Exercise 5: Layer normalisation, forward (12 points)
+# ### Exercise: Layer normalisation, forward
 #
 # Finish `Standardize.forward`. The first lines are supplied: they save what `backward` needs.
 #
@@ -424,7 +424,7 @@ norm(torch.tensor(rows, device=device)).detach()
 #
 # Simplify this sum on paper first. You will not need an $n \times n$ table.
 #
-# ### Exercise 6: Layer normalisation, backward (20 points)
+# ### Exercise: Layer normalisation, backward
 #
 # Finish `Standardize.backward`. It returns the gradient of `x` as a *tensor*.
 #

@@ -9,9 +9,10 @@ from nbclient import NotebookClient
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
 
+from course import leaks
 from course.classroom.converters import convert
-from graders import catalog
-from graders.source import blank_library
+from graders import catalog, editions
+from graders.blanking import blank_pieces
 from tests.course.helpers import (
     ROOT,
     SOLUTION_REGION,
@@ -45,8 +46,10 @@ def new_gradebook(folder):
 def test_plain_nbgrader_scores_right_untouched_and_one_wrong_answer(lesson, tmp_path, shared):
     """The wrong answer is the one that most others need, and those are all right."""
     root, name = tmp_path / "class", f"{lesson}/{lesson}.ipynb"
-    pieces = catalog.lesson_pieces(lesson)
-    most_needed = max(pieces, key=lambda piece: sum(piece.id in other.needs for other in pieces))
+    pieces = editions.latest(lesson).graded
+    # No reference can stand in for a stage that others build on.
+    free = [p for p in pieces if not any(p.id in (other.builds_on or ()) for other in pieces)]
+    most_needed = max(free, key=lambda piece: sum(piece.id in other.needs for other in pieces))
     write(read("solutions", lesson), root / "source" / name)
     write(read("lessons", lesson), root / "submitted/untouched" / name)
     one_wrong = solved(lesson, **{most_needed.id: "pass"})
@@ -99,9 +102,7 @@ def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path,
     for package in ("autograd_lib", "graders"):
         shutil.copytree(ROOT / package, handout / package)
     shutil.rmtree(handout / "graders/hidden")
-    lessons = list(catalog.LESSONS)
-    to_come = [p for name in lessons[lessons.index(lesson) :] for p in catalog.lesson_pieces(name)]
-    blank_library(handout / "autograd_lib", to_come)
+    blank_pieces(handout, leaks.secret_pieces(lesson))
     notebook = solved(lesson)
     where = nbformat.v4.new_code_cell("import autograd_lib; print(autograd_lib.__file__)")
     notebook.cells.append(where)

@@ -8,7 +8,7 @@ import pytest
 
 from autograd_lib.kernels import compiling, inspector
 from course.running import jobs, sandbox
-from graders import catalog
+from graders import catalog, editions
 from graders import workspace as saved
 from graders.session import Session
 from graders.source import reference_answer
@@ -32,7 +32,7 @@ def test_a_student_is_told_how_to_get_one_and_keeps_saved_work(monkeypatch):
     monkeypatch.setattr(inspector, "problem", lambda: str(compiling.NoCompiler("None is here.")))
     path, session = saved.save(PIECE.id, reference_answer(PIECE)), Session()
     monkeypatch.setattr("graders.live.install", lambda answer: None)
-    assert "without a C++ compiler" in session.start("06_cuda")[0]
+    assert "without a C++ compiler" in session.start(editions.latest("06_cuda"))[0]
     assert path.is_file()
     assert session.check(PIECE).cause == "no-compiler"
 

@@ -4,7 +4,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from graders import live, workspace
+from graders import editions, live, workspace
 from graders.errors import Unanswered
 from graders.session import Session
 from tests.graders.samples import DOUBLED, MUL, RIGHT, slope_of_three_times
@@ -19,7 +19,7 @@ def attempt(source, session=None):
 def new_kernel(lesson):
     live.install_only([])
     session = Session()
-    return session, session.start(lesson)
+    return session, session.start(editions.latest(lesson))
 
 
 def test_a_passing_piece_runs_in_the_next_lesson_and_after_a_restart():
@@ -56,7 +56,7 @@ def test_grading_and_solution_notebooks_leave_the_workspace_alone(how, monkeypat
     if how == "grading":
         monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
     session = Session(workspace_ignored=how == "ignored")
-    assert session.start("03_nn") == []
+    assert session.start(editions.latest("03_nn")) == []
     assert live.installed(MUL.id) is None
     assert attempt(RIGHT, session).passed
     assert {path: path.read_bytes() for path in workspace.library().iterdir()} == before

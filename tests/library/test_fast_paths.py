@@ -258,7 +258,9 @@ def test_a_fast_path_skips_no_replaced_function(path, gpu):
     prefix = LAYERS.get(path.run.__name__, [""])[-1]
     skipped = []
     for piece in catalog.all_pieces():
-        for function in live.references(piece) if piece.id.startswith(prefix) else ():
+        for function in (
+            live.references(piece) if piece.id.startswith(prefix) and not piece.is_program else ()
+        ):
             if (code := dispatch.formula_of(function).__code__) in in_the_formula:
                 dispatch.set_replaced([function])
                 if code not in watched(path, gpu)[1]:
