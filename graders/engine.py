@@ -10,16 +10,18 @@ from graders import catalog, limits, live, packages, portability
 from graders.answer import Answer
 from graders.cases.base import Attempt, Case, Mismatch
 from graders.cases.snippet import Snippet
-from graders.diagnosis import KEEPS_STATE, devices, diagnose, errors, imitation
+from graders.diagnosis import KEEPS_STATE, devices, diagnose, errors, imitation, is_symptom, nearby
 from graders.editions import LATEST
-from graders.errors import Endless, Unanswered
+from graders.errors import Endless, Forbidden, Unanswered
 from graders.piece import Mistake, Piece
 from graders.pretend import machine
 from graders.results import Outcome, Result
+from graders.simulation import KernelPiece
 from graders.watch import Watch
 
 # After this many cases run out of time the rest are not tried, so a check ends within seconds.
 _ENDLESS_CASES = 2
+_GLANCE = 0.3  # Seconds for one case of a changed answer, which may well never end.
 
 
 def grade(
@@ -31,12 +33,14 @@ def grade(
     gpu: bool = True,
     strict: bool = False,
     edition: int = LATEST,
+    locate: bool = True,
 ) -> Result:
     """Run the piece's cases on this source, and leave the live library as it was.
 
     `stand_ins` fill in for pieces that this copy of the library has no reference for, and for
     earlier stages. With `gpu`, a right answer is also tried on a pretend GPU. With `strict`, an
-    answer may not import a package that only this machine may have.
+    answer may not import a package that only this machine may have. With `locate`, a cause that is
+    only a symptom is followed by a search for the line at fault, as an unknown one always is.
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
@@ -47,6 +51,9 @@ def grade(
             result = _on_cpu(piece, source, hidden, seed, edition)
             if not result.passed and result.outcomes and (stage := _failing_stage(piece, edition)):
                 return replace(result, diagnosis=errors.blocked_by(stage), seen_in=None)
+            is_open = is_symptom(result) if locate else not result.diagnosis
+            if result.outcomes and not result.passed and is_open:
+                return _with_place(result, source, seed)
         # Only a right answer goes on, so a wrong one keeps its score and its diagnosis.
         if gpu and result.passed:
             return _on_gpu(result, source, seed, bool(looked_for_gpu))
@@ -89,6 +96,34 @@ def _on_cpu(piece: Piece, source: str, hidden: bool, seed: int, edition: int) ->
         return replace(result, notes=answer.notes)
 
 
+def _with_place(result: Result, source: str, seed: int) -> Result:
+    """Look for the line that is at fault. In a repair, that is the student's own task."""
+    piece, known = result.piece, result.diagnosis
+    if piece.repair or isinstance(piece, KernelPiece):
+        return result
+    watch = Watch(piece)
+    outcomes = sorted(result.outcomes, key=lambda outcome: outcome.passed)
+
+    def passes(changed: str) -> bool:
+        try:
+            with limits.seeded(seed), limits.time_limit(_GLANCE):
+                live.install_source(piece, changed)
+        except (Exception, SystemExit, Endless, Forbidden):
+            return False
+        return all(
+            _try(each.case, each.hidden, watch, seed, seconds=_GLANCE).passed for each in outcomes
+        )
+
+    with watch.guarding(), limits.quiet():
+        found = nearby.find(source, passes)
+    Answer(piece, {}, source).show_in_tracebacks()
+    if found is None:
+        return result
+    return replace(
+        result, diagnosis=replace(known, text=f"{known.text} {found.text}") if known else found
+    )
+
+
 def _on_gpu(result: Result, source: str, seed: int, looks_for_gpu: bool) -> Result:
     """Add one more case: that the answer works on a GPU too."""
     watch = Watch(result.piece)
@@ -122,6 +157,7 @@ def _try(
     seed: int,
     earlier: Attempt | None = None,
     source: str | None = None,
+    seconds: float | None = None,
 ) -> Outcome:
     """Run a case, perhaps for a second time. With `source`, compile the answer first."""
     # Seeded by name, so that adding a case changes the inputs of no other.
@@ -133,7 +169,7 @@ def _try(
     watch.next_case()
     with limits.quiet() as printed, limits.seeded(case_seed):
         try:
-            with limits.time_limit():
+            with limits.time_limit(seconds):
                 if source is not None:
                     live.install(watch.observed(live.install_source(watch.piece, source)))
                 case.run(attempt)

@@ -24,12 +24,12 @@ PRINTED_CHARACTERS = 1500
 
 
 @contextmanager
-def time_limit() -> Iterator[None]:
+def time_limit(seconds: float | None = None) -> Iterator[None]:
     """Raise Endless in this thread when time is up. Unlike a signal, this works on Windows."""
     thread = ctypes.c_ulong(threading.get_ident())
     raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
     finished = threading.Event()
-    used = time.process_time()
+    used, busy = time.process_time(), seconds or BUSY_SECONDS
 
     def watch() -> None:
         # It counts its own waits, since the clock would also count a laptop's sleep.
@@ -37,7 +37,7 @@ def time_limit() -> Iterator[None]:
         # It keeps raising, because a bare `except:` can swallow one.
         while not finished.wait(_TICK):
             elapsed += _TICK
-            if min(elapsed, time.process_time() - used) > BUSY_SECONDS or elapsed > WAITING_SECONDS:
+            if min(elapsed, time.process_time() - used) > busy or elapsed > WAITING_SECONDS:
                 raise_in(thread, ctypes.py_object(Endless))
 
     watcher = threading.Thread(target=watch, daemon=True)

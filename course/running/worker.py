@@ -198,6 +198,7 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
         stand_ins=live.stand_ins(piece, passing, sources),
         strict=request["for_student"],
         edition=task["edition"],
+        locate=request["for_student"],
     )
     result = replace(result, points=task["points"])
     if os.getpid() == own_process:

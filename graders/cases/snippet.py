@@ -30,6 +30,15 @@ class Snippet:
         imports = sorted(self._imports, key=lambda line: (line.startswith("from"), line))
         return "\n".join([*imports, "", *self._lines]).strip()
 
+    def as_cell(self) -> str:
+        """The source inside a function, so that it leaves a notebook's own names alone."""
+        lines, last = str(self).split("\n"), ast.parse(str(self)).body[-1]
+        if isinstance(last, ast.Expr):
+            row, column = last.lineno - 1, last.col_offset
+            lines[row] = f"{lines[row][:column]}return {lines[row][column:]}"
+        body = textwrap.indent("\n".join(lines), "    ")
+        return f"def the_case():\n{body}\n\nthe_case()"
+
     def run(self, source: str) -> Any:
         """Run more lines. Returns the value of the last, if that is an expression."""
         source = textwrap.dedent(source).strip()

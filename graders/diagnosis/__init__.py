@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from graders.cases.base import when
 from graders.diagnosis import errors, numbers
 from graders.piece import Mistake, Piece
-from graders.results import Outcome
+from graders.results import Outcome, Result
 
 KEEPS_STATE = Mistake(
     "keeps-state",
@@ -32,6 +33,17 @@ _VAGUE = (
 )
 # A pattern in one result is often chance, so every wrong result must have it.
 _PATTERNS = ("factor", "offset", "reversed")
+# They say what went wrong, and not yet where.
+_SYMPTOMS = (
+    *_VAGUE,
+    *_PATTERNS,
+    "sign",
+    "transposed",
+    "dtype",
+    "no-error",
+    "zero-gradient",
+    "uses-none",
+)
 # These are mere side effects, unless the answer is right on all good input.
 _ABOUT_BAD_INPUT = ("no-error", "wrong-error")
 
@@ -52,17 +64,29 @@ def diagnose(piece: Piece, outcomes: Sequence[Outcome]) -> tuple[Mistake | None,
     predicted = _predicted_mistakes(outcomes)
     most = len(predicted[0][1]) if predicted else 0
     fitted = failed[0].hidden and len(failed) > max(1, sum(each.hidden for each in outcomes) / 2)
-    # The report is about the first failure, so a cause that explains that one comes first.
+    # The first failure is the smallest, so a cause that explains that one comes first.
     direct = [each for each in general if each[1][0] is failed[0]]
     ranked = [
         *(each for each in predicted if each[1][0] is failed[0]),
         *(each for each in direct if each[0].id not in _VAGUE and len(each[1]) > most),
         *predicted,
+        *_predicted_beside_another(outcomes),
         *([(_FITTED, failed)] if fitted else []),
         *direct,
         *(each for each in general if 2 * len(each[1]) >= len(failed)),
+        *(each for each in general if each[0].id not in _VAGUE),
     ]
+    # A report shows the case that it explains, and can show little of a hidden one.
+    ranked = [each for each in ranked if failed[0].hidden or not each[1][0].hidden]
     return (ranked[0][0], ranked[0][1][0]) if ranked else (None, None)
+
+
+def is_symptom(result: Result) -> bool:
+    """Whether the cause, if there is one, leaves open which line is wrong."""
+    if result.diagnosis is None or result.seen_in is None:
+        return result.diagnosis is None
+    is_a_guess = isinstance(result.seen_in.case.mistakes.get(result.diagnosis), when)
+    return is_a_guess or result.diagnosis.id in _SYMPTOMS
 
 
 def _predicted_mistakes(outcomes: Sequence[Outcome]) -> list[Finding]:
@@ -80,6 +104,19 @@ def _predicted_mistakes(outcomes: Sequence[Outcome]) -> list[Finding]:
                 explains[mistake].append(outcome)
     standing = [finding for finding in explains.items() if finding[0] not in refuted]
     return sorted(standing, key=lambda finding: -len(finding[1]))
+
+
+def _predicted_beside_another(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
+    """Mistakes that give one failure exactly. A second mistake may spoil their other cases."""
+    tried = [(each, each.attempt) for each in outcomes if each.attempt]
+    for outcome, attempt in tried:
+        for mistake in outcome.case.mistakes if _symptom(outcome) in ("value", "gradient") else ():
+            others = [(each, run) for each, run in tried if mistake in each.case.mistakes]
+            is_ruled_out = any(
+                each.passed and each.case.shows(mistake, run) is False for each, run in others
+            )
+            if outcome.case.shows(mistake, attempt) and not is_ruled_out:
+                yield mistake, [outcome]
 
 
 def _general_causes(piece: Piece, failed: list[Outcome]) -> Iterator[Finding]:

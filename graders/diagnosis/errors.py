@@ -1,5 +1,8 @@
 """Causes that an exception gives away."""
 
+import re
+import unicodedata
+
 import numpy as np
 
 from autograd_lib.autograd.errors import InvalidGradient
@@ -36,6 +39,26 @@ def blocked_by(piece_id: str) -> Mistake:
     return Mistake("blocked", text)
 
 
+def unreadable(error: SyntaxError) -> Mistake:
+    line = error.text or ""
+    if line.strip().startswith(("```", "~~~")):
+        text = "That line is Markdown, not Python. Delete the lines of backticks round your code."
+    elif line.strip().startswith(">>>"):
+        text = "`>>>` is Python's prompt, and not part of the code. Delete it."
+    elif odd := re.search(r"[^\x00-\x7f]", line[(error.offset or 1) - 1 :][:1]):
+        name = unicodedata.name(odd[0], "?").lower()
+        text = (
+            f"That line has a character that Python does not know ({name}). "
+            "Text pasted from a web page or a PDF often has spaces, quotes or dashes that only "
+            "look ordinary. Type the line again, with the spaces before it."
+        )
+    elif isinstance(error, IndentationError):
+        text = "The line's indent does not fit. Each level is four spaces, with no tabs."
+    else:
+        text = "Python cannot read the cell. Mend the line, and run it again."
+    return Mistake("syntax", text)
+
+
 def explain(error: BaseException, piece: Piece) -> Mistake | None:
     if isinstance(error, Unanswered) and error.piece_id == piece.id:
         return Mistake("unanswered", f"This exercise {error.reason}.")
@@ -46,7 +69,7 @@ def explain(error: BaseException, piece: Piece) -> Mistake | None:
     if isinstance(error, Endless):
         return ENDLESS
     if isinstance(error, SyntaxError):
-        return Mistake("syntax", "Python cannot read the cell. Mend the line, and run it again.")
+        return unreadable(error)
     if isinstance(error, ModuleNotFoundError) and (missing := packages.missing(error.name or "?")):
         return missing
     if isinstance(error, RecursionError):

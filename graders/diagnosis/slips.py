@@ -11,6 +11,24 @@ _BY_MESSAGE = {
         "This would work only with a GPU, and an answer must run on the CPU too. Follow your input "
         '`x`: write `device=x.device` in place of `"cuda"`, and `x.xp` in place of `cupy`.',
     ),
+    r"call numpy\(\) on Tensor that requires grad|can't convert cuda": Mistake(
+        "graph-cut",
+        "A tensor is handed to NumPy, as in `np.cos(x)`, where autograd cannot follow it. "
+        "Detaching it would only hide that. Use the tensor's own method: `x.cos()`.",
+    ),
+    r"only one element tensors can be converted|elements is not a single number": Mistake(
+        "tensor-as-number",
+        "A whole tensor is used as one number. `math.sqrt(x)`, `float(x)` and `x.item()` take just "
+        "one. To work on every entry, use the tensor's own method, such as `x.sqrt()`.",
+    ),
+    r"operand type\(s\) for \^|and \^ need bools": Mistake(
+        "caret", "`^` is not a power in Python: it works on the bits of integers. A power is `**`."
+    ),
+    r"'(tuple|list|Size)' object cannot be interpreted as an integer": Mistake(
+        "several-for-one",
+        "Several numbers are given where one is needed. `unsqueeze` and `range` take one at a "
+        "time: use a loop, or `len(...)` if you meant how many there are.",
+    ),
     r"truth value of an array|Boolean value of Tensor": Mistake(
         "tensor-as-condition",
         "A whole tensor is used as one condition, in `if`, `and`, `or`, `min` or `max`. To "

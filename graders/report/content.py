@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from autograd_lib.kernels.faults import KernelError
+from autograd_lib.unsupported import LeftOut
 from graders import simulation
 from graders.answer import filename, is_answer_file
 from graders.cases.base import NOTHING
@@ -71,14 +72,20 @@ def blocks(result: Result) -> Iterator[Block]:
         if result.diagnosis:
             yield Paragraph("", result.diagnosis.text)
         return
-    first, *others = [outcome for outcome in result.outcomes if not outcome.passed]
+    failed = [outcome for outcome in result.outcomes if not outcome.passed]
+    # The case that is shown is the one that the cause explains.
+    first = next((outcome for outcome in failed if outcome is result.seen_in), failed[0])
+    others = [outcome for outcome in failed if outcome is not first]
+    yield Paragraph("First failing case" if first is failed[0] else "A failing case", _title(first))
     yield from _failure(first)
     if first.rerun:
         yield from _rerun(result, first)
         return
     yield _cause(result, first)
     if first.attempt and not first.hidden:
-        yield Verbatim("To see it yourself, paste this into a new cell", str(first.attempt.snippet))
+        yield Verbatim(
+            "To see it yourself, paste this into a new cell", first.attempt.snippet.as_cell()
+        )
         if first.printed.strip():
             yield Verbatim("Your code printed", first.printed.rstrip())
     if others:
@@ -136,15 +143,11 @@ def _cause(result: Result, shown: Outcome) -> Paragraph:
         advice += "" if shown.hidden else " Run the lines below, and print your steps."
         hint = f' For a hint, run `graders.hint("{result.piece.id}")`.' * bool(result.piece.hints)
         return Paragraph("Cause", f"The check cannot tell from these results.{advice}{hint}")
-    text = result.diagnosis.text
-    if result.seen_in is not None and result.seen_in is not shown:
-        text += f" (Seen in the case: {_title(result.seen_in)}.)"
-    return Paragraph("Likely cause", text)
+    return Paragraph("Likely cause", result.diagnosis.text)
 
 
 def _failure(outcome: Outcome) -> Iterator[Block]:
     assert outcome.attempt is not None
-    yield Paragraph("First failing case", _title(outcome))
     mismatch = outcome.mismatch
     if mismatch and not outcome.hidden:
         if mismatch.summary:
@@ -185,7 +188,7 @@ def _where(wrong: np.ndarray | None) -> str:
 
 def _error(error: BaseException, hidden: bool) -> Iterator[Block]:
     """The error with the student's own lines only. Its message could give a hidden input away."""
-    if isinstance(error, Unanswered | Forbidden):
+    if isinstance(error, Unanswered | LeftOut | Forbidden):
         return
     if isinstance(error, KernelError):
         if not hidden:

@@ -9,6 +9,7 @@ import pytest
 
 import autograd_lib as torch
 from graders import catalog, limits, live
+from graders.diagnosis import nearby
 from graders.engine import grade
 from graders.report import as_html, as_text
 from graders.source import SOLUTION_REGION, reference_answer
@@ -166,7 +167,7 @@ def test_the_factor_is_named():
 
 
 def test_it_says_so_when_it_cannot_tell():
-    result = grade(MUL, RIGHT.replace("grad * b,", "(grad * b).sin(),"))
+    result = grade(MUL, RIGHT.replace("grad * b,", "(grad * b).sin().exp(),"))
     assert result.cause is None
     assert "cannot tell" in as_text(result)
 
@@ -229,3 +230,53 @@ def test_a_changed_upstream_gradient_is_not_blamed_on_the_formula():
         "        grad.zero_()\n        return shares"
     )
     assert grade(piece, source).cause == "input-changed"
+
+
+def changed(piece_id, *texts):
+    piece = catalog.piece(piece_id)
+    return grade(piece, bank.edit(*texts).applied_to(reference_answer(piece)))
+
+
+@pytest.mark.parametrize(
+    ("piece_id", "right", "wrong", "cause", "words"),
+    [
+        ("autograd-elementwise", "cos(x)", "np.cos(x)", "graph-cut", "x.cos()"),
+        ("optim-adam", "v_hat.sqrt()", "math.sqrt(v_hat)", "tensor-as-number", "x.sqrt()"),
+        ("autograd-pow", "x ** (n - 1)", "x ^ (n - 1)", "caret", "`**`"),
+        ("optim-adam", "beta1**step", "beta1 ^ step", "caret", "`**`"),
+        ("autograd-sum", "unsqueeze(dim)", "unsqueeze(dims)", "several-for-one", "one at a time"),
+        ("autograd-pow", "        if n", "\xa0       if n", "syntax", "no-break space"),
+        ("autograd-pow", "class Pow", "```python\nclass Pow", "syntax", "Markdown"),
+        (
+            "autograd-mul",
+            "grad_a = unbroadcast(grad /",
+            "raise NotImplementedError()#",
+            "unanswered",
+            "Div",
+        ),
+        (
+            "nn-batchnorm",
+            "mean - running_mean",
+            "mean - running_var",
+            "one-change",
+            "`running_var`",
+        ),
+    ],
+)
+def test_a_slip_that_no_piece_foresees_is_named(piece_id, right, wrong, cause, words, monkeypatch):
+    monkeypatch.setattr(nearby, "_SECONDS", 60)
+    result = changed(piece_id, right, wrong)
+    assert result.cause == cause and words in result.diagnosis.text
+
+
+def test_the_case_that_is_shown_is_the_one_that_is_explained():
+    result = changed("autograd-mul", "grad * b,", "grad * b.sin(),", "-grad * (a", "grad * (a")
+    assert f"failing case: {result.seen_in.case.kind}\n" in as_text(result)
+
+
+def test_a_reports_lines_leave_the_notebooks_names_alone():
+    attempt = changed("autograd-mul", "-grad * (a", "grad * (a").seen_in.attempt
+    names = {"a": "mine"}
+    exec(attempt.snippet.as_cell(), names)
+    assert names["a"] == "mine" and "result" not in names
+    assert [each.shape for each in names["the_case"]()] == [(3,), (3,)]

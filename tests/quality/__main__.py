@@ -25,7 +25,7 @@ def measure_bank(piece):
     for answer in bank.answers():
         if answer.piece_id != piece.id:
             continue
-        result = grade(piece, answer.source)
+        result = grade(piece, answer.source, locate=False)
         if answer.cause is None:
             verdicts = ["right answers", "with full marks" if result.passed else "GAP"]
         else:
@@ -41,7 +41,7 @@ def measure_mutants(piece):
     counts = Counter()
     for mutant in mutants(reference_answer(piece)):
         counts["mutants"] += 1
-        if not grade(piece, mutant.source).passed:
+        if not grade(piece, mutant.source, locate=False).passed:
             counts["losing points"] += 1
         elif mutant.change in equivalent.changes(piece.id):
             counts["equivalent"] += 1

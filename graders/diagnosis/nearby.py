@@ -1,0 +1,47 @@
+"""Finds a mistake that nobody foresaw, by trying small changes to the answer until one passes."""
+
+import ast
+import time
+from collections.abc import Callable, Iterator
+from functools import partial
+
+from graders.diagnosis import edits
+from graders.piece import Mistake
+
+_SECONDS = 1.5  # Of processor time. It limits the search, and never a score.
+
+
+def find(source: str, passes: Callable[[str], bool]) -> Mistake | None:
+    """Say where one small change makes the answer pass. What the change is stays the student's."""
+    tree, deadline = ast.parse(source), time.process_time() + _SECONDS
+    tried = {ast.unparse(tree)}
+    for kind, place, statement, (subject, replacement) in _candidates(tree):
+        if time.process_time() > deadline:
+            break
+        if (text := edits.text_with(tree, place, replacement)) in tried:
+            continue
+        tried.add(text)
+        if passes(text):
+            line = source.split("\n")[statement.lineno - 1].strip()
+            where = f" to line {statement.lineno} (`{line}`)" * (kind is not edits.moves)
+            ending = "" if subject.endswith("?") else "."
+            return Mistake(
+                "one-change",
+                f"One small change{where} would pass every case. Look at {subject}{ending}",
+            )
+    return None
+
+
+def _candidates(tree: ast.Module) -> Iterator[tuple[object, edits.Place, ast.stmt, edits.Edit]]:
+    """The likeliest kinds first, each over the whole answer."""
+    bound = (
+        node.arg if isinstance(node, ast.arg) else node.id
+        for node in ast.walk(tree)
+        if isinstance(node, ast.arg)
+        or (isinstance(node, ast.Name) and isinstance(node.ctx, ast.Store))
+    )
+    names = [name for name in dict.fromkeys(bound) if name not in ("self", "ctx", "_")]
+    found = list(edits.places(tree))
+    for kind in (edits.omissions, edits.slips, edits.moves, partial(edits.mix_ups, names=names)):
+        for place, statement, node in found:
+            yield from ((kind, place, statement, edit) for edit in kind(node))
