@@ -38,8 +38,9 @@ def definition(tree: ast.Module, target: str) -> ast.FunctionDef | ast.ClassDef:
 def span(node: ast.FunctionDef | ast.ClassDef, lines: list[str]) -> slice:
     """The lines of a definition, with its decorators and a closing solution marker."""
     end = node.end_lineno or node.lineno
-    if end < len(lines) and lines[end].strip() == "### END SOLUTION":
-        end += 1
+    following = next((at for at in range(end, len(lines)) if lines[at].strip()), None)
+    if following is not None and lines[following].strip() == "### END SOLUTION":
+        end = following + 1
     return slice(min([node.lineno, *(each.lineno for each in node.decorator_list)]) - 1, end)
 
 
