@@ -66,16 +66,18 @@ class Registry:
         self.add_module(name, module)
 
     def _register(self, registry: str, name: str, value: object) -> None:
+        self._check_name(registry, name)
+        vars(self)[registry][name] = vars(self)[name] = value
+
+    def _check_name(self, registry: str, name: str) -> None:
         if registry not in vars(self):
             raise AttributeError(f"cannot assign {registry[1:]} before Module.__init__() call")
         if not isinstance(name, str):
             raise TypeError(f"a name should be a string. Got {type(name).__name__}")
         if not name or "." in name:
             raise KeyError(f'a name can\'t be empty or contain ".", got: {name!r}')
-        entries = vars(self)[registry]
-        if name not in entries and hasattr(self, name):
+        if name not in vars(self)[registry] and hasattr(self, name):
             raise KeyError(f"attribute '{name}' already exists")
-        entries[name] = vars(self)[name] = value
 
     def _forget(self, name: str) -> None:
         vars(self).pop(name, None)
@@ -85,21 +87,46 @@ class Registry:
 
     def __setattr__(self, name: str, value: Any) -> None:
         attributes = vars(self)
-        if name in attributes.get("_parameters", ()):
-            self.register_parameter(name, value)
-        elif isinstance(value, Parameter):
-            self._forget(name)
-            self.register_parameter(name, value)
-        elif name in attributes.get("_modules", ()):
-            self.add_module(name, value)
-        elif isinstance(value, Registry):
-            self._forget(name)
-            self._register("_modules", name, value)
-        elif name in attributes.get("_buffers", ()):
+        is_taken = any(name in attributes.get(each, ()) for each in ("_parameters", "_modules"))
+        if isinstance(value, Parameter | Registry) and not is_taken:
+            self._forget(name)  # A buffer or an ordinary attribute gives way.
+            self._check_name("_parameters" if isinstance(value, Parameter) else "_modules", name)
+        if name in attributes.get("_buffers", ()):
             self.register_buffer(name, value, name not in self._non_persistent_buffers_set)
-        else:
+        elif "_parameters" in attributes:
+            assign(self, name, value)
+        else:  # `__init__` has not run yet.
             super().__setattr__(name, value)
 
     def __delattr__(self, name: str) -> None:
         super().__delattr__(name)
         self._forget(name)
+
+
+def assign(module: Registry, name: str, value: Any) -> None:
+    """Carry out `module.name = value`, and keep `_parameters` and `_modules` up to date."""
+    ### BEGIN SOLUTION
+    parameters = module._parameters
+    children: dict[str, Any] = module._modules
+    kind = type(value).__name__
+    if isinstance(value, Parameter):
+        children.pop(name, None)
+        parameters[name] = value
+    elif name in parameters:
+        if value is not None:
+            raise TypeError(
+                f"cannot assign '{kind}' as parameter '{name}' "
+                "(torch.nn.Parameter or None expected)"
+            )
+        parameters[name] = None
+    elif isinstance(value, Registry):
+        children[name] = value
+    elif name in children:
+        if value is not None:
+            raise TypeError(
+                f"cannot assign '{kind}' as child module '{name}' "
+                "(torch.nn.Module or None expected)"
+            )
+        children[name] = None
+    object.__setattr__(module, name, value)
+    ### END SOLUTION

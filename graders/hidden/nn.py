@@ -6,7 +6,15 @@ import numpy as np
 
 from graders import cases
 from graders.cases import Case
-from graders.exercises.nn import batchnorm, cross_entropy, dropout, softmax
+from graders.exercises.nn import (
+    batchnorm,
+    cross_entropy,
+    dropout,
+    mlp,
+    registering,
+    repair,
+    softmax,
+)
 from graders.exercises.nn.containers import LAYERS
 from graders.exercises.nn.initialisation import fans_case, fill_case
 from graders.exercises.nn.layers import linear, linear_gradient, relu_gradient
@@ -20,6 +28,24 @@ from graders.exercises.nn.parameters import (
 )
 
 CASES: dict[str, Sequence[Case]] = {
+    "nn-register": (
+        registering.state_case(
+            "a child that is emptied and filled again",
+            "net.a, net.z = nn.Module(), nn.Module()\nnet.a = None",
+            "nn.Tanh()",
+            children=["a", "z"],
+        ),
+        registering.state_case(
+            "a parameter in the place of a missing child",
+            'net.add_module("a", None)\nnet.k = nn.Parameter(torch.ones(1))',
+            registering.PARAMETER,
+            parameters=["k", "a"],
+        ),
+        registering.state_case("a dictionary of modules", "", '{"k": nn.Tanh()}'),
+        registering.refusal_case(
+            "a number in the place of a parameter", registering.PARAMETER, "0"
+        ),
+    ),
     "nn-parameters": (
         names_case(
             "a deep tree with empty branches",
@@ -174,5 +200,17 @@ CASES: dict[str, Sequence[Case]] = {
         batchnorm.running_case("several updates at another momentum", (5, 3), True, 0.3, calls=3),
         batchnorm.gradient_case("the gradient in evaluation", (2, 3), False),
         batchnorm.gradient_case("second derivative", (3, 2), True, order=2),
+    ),
+    "nn-repair": (
+        repair.alive_case("a gradient for every layer, from fainter images", ink=0.5),
+        repair.logits_case("logits for another batch", 7),
+        repair.predict_case("predictions for another batch", 90, [False, True]),
+    ),
+    "nn-mlp": (
+        mlp.count_case("the parameters of a deep, narrow model", [2, 2, 2, 2, 2, 3], True),
+        mlp.output_case("four hidden layers", [2, 9, 7, 8, 6, 3]),
+        mlp.output_case("batch normalisation on images", [6, 7, 5, 4, 3], True, sample=(1, 2, 3)),
+        mlp.dropout_case("dropout in three hidden layers", 3, 0.5),
+        mlp.gradient_case("the gradients of a deep model", [2, 6, 6, 6, 1], True),
     ),
 }

@@ -1,17 +1,121 @@
-"""The figures of the lesson on layers and losses."""
+"""The figures of the lesson on layers and losses, and the short runs that they show."""
 
 from collections.abc import Mapping, Sequence
+from itertools import product
+from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.ticker import MaxNLocator, PercentFormatter
 
-from autograd_lib import Tensor
+import autograd_lib as torch
+from autograd_lib import Tensor, viz
 from autograd_lib.nn import Module
+from autograd_lib.nn import functional as F
+from graders import datasets
+
+# Images as rows of 64 pixels from 0 to 1, and their labels.
+Digits = tuple[Tensor, Tensor]
+_HELD_OUT, _BATCH = 450, 64
 
 
 def _values(tensor: Tensor) -> np.ndarray:
     return tensor.detach().cpu().numpy()
+
+
+def split_digits(device: torch.device) -> tuple[Digits, Digits]:
+    """The digits to train on, and those that are held out."""
+    pixels, digits = datasets.digits()
+    order = np.random.default_rng(0).permutation(len(digits))
+    images = torch.from_numpy(pixels[order].reshape(-1, 64) / 16).to(device)
+    labels = torch.from_numpy(digits[order]).to(device)
+    return (images[_HELD_OUT:], labels[_HELD_OUT:]), (images[:_HELD_OUT], labels[:_HELD_OUT])
+
+
+def step(model: Module, loss: Tensor, lr: float) -> None:
+    """Move every parameter a little way against its gradient."""
+    model.zero_grad()
+    loss.backward()
+    with torch.no_grad():
+        for parameter in model.parameters():
+            parameter -= lr * parameter.grad
+
+
+def _epoch(model: Module, digits: Digits, lr: float) -> list[float]:
+    """Take one step for each full batch, and return the losses."""
+    (images, labels), losses = digits, []
+    order = torch.randperm(len(labels), device=labels.device)
+    for chosen in order[: len(order) // _BATCH * _BATCH].view(-1, _BATCH):
+        loss = F.cross_entropy(model(images[chosen]), labels[chosen])
+        step(model, loss, lr)
+        losses.append(loss.item())
+    return losses
+
+
+def accuracy(model: Module, digits: Digits) -> float:
+    """The fraction that the model reads correctly. It is left in evaluation mode."""
+    images, labels = digits
+    with torch.no_grad():
+        return float((model.eval()(images).argmax(1) == labels).float().mean())
+
+
+def train_and_draw(model: Module, train: Digits, held_out: Digits, epochs: int, lr: float) -> None:
+    """Train a classifier, and draw its accuracy after each epoch."""
+    scores: dict[str, list[float]] = {"training images": [], "held-out images": []}
+    training = viz.Training(epochs, "epochs")
+    for _ in training:
+        for loss in _epoch(model.train(), train, lr):
+            training.record(loss)
+        for history, digits in zip(scores.values(), (train, held_out), strict=True):
+            history.append(accuracy(model, digits))
+    accuracies(scores)
+
+
+def examine(reader: Any, train: Digits, held_out: Digits) -> None:
+    """Train a new digit reader, and show the three signs of its health."""
+    F.cross_entropy(reader(train[0]), train[1]).backward()
+    weights = {name: each for name, each in reader.named_parameters() if each.dim() == 2}
+    alive = [_values(each.grad).any(1).mean() for each in weights.values()]
+    losses = [loss for _ in range(10) for loss in _epoch(reader, train, lr=0.2)]
+
+    _, (left, right) = plt.subplots(1, 2, figsize=(9, 3), width_ratios=(2, 3), layout="constrained")
+    bars = left.bar([name.removesuffix(".weight") for name in weights], alive)
+    left.bar_label(bars, fmt="{:.0%}")
+    left.set(title="Neurons that get a gradient at the start", xlabel="layer", ylim=(0, 1.12))
+    left.yaxis.set_major_formatter(PercentFormatter(1))
+    right.plot(losses)
+    right.axhline(np.log(10), color="0.5", linestyle="--", label="guessing: 2.30")
+    right.set(title=f"Loss: {np.mean(losses[-20:]):.2f} at the end", xlabel="step", ylim=(0, 3))
+    right.legend()
+    plt.show()
+
+    images, labels = held_out
+    first, second = _values(reader.predict(images)), _values(reader.predict(images))
+    print(f"held-out digits read correctly: {np.mean(first == _values(labels)):.1%}")
+    print(f"answers that change when we ask again: {np.sum(first != second)} of {len(first)}")
+
+
+def network(digits: Digits) -> None:
+    """Draw the lesson's goal: the first image on its way through an MLP to its label."""
+    image, label = _values(digits[0])[0], _values(digits[1])[0]
+    _, (left, right) = plt.subplots(
+        1, 2, figsize=(9, 3.2), width_ratios=(1, 4), layout="constrained"
+    )
+    left.imshow(image.reshape(8, 8), cmap="gray_r")
+    left.set(title="an image", xticks=[], yticks=[])
+    drawn = {"64 pixels": 8, "128 neurons": 13, "64 neurons": 8, "10 scores": 10}
+    heights = [np.arange(count) - (count - 1) / 2 for count in drawn.values()]
+    for column, (name, ys) in enumerate(zip(drawn, heights, strict=True)):
+        for y, next_y in product(ys, heights[column + 1] if heights[column + 1 :] else []):
+            right.plot([column, column + 1], [y, next_y], color="0.8", linewidth=0.5)
+        right.plot(np.full(len(ys), column), ys, "C0o", markersize=9)
+        right.text(column, -7.2, name, ha="center")
+    right.plot(3, heights[-1][label], "C1o", markersize=11)
+    for digit, y in enumerate(heights[-1]):
+        right.text(3.1, y, f"{digit}" + ": the largest score" * int(digit == label), va="center")
+    right.set(xlim=(-0.3, 4), ylim=(6.8, -8.2))
+    right.axis("off")
+    plt.show()
 
 
 def module_tree(root: Module) -> None:
@@ -46,11 +150,11 @@ def module_tree(root: Module) -> None:
 
 
 def hidden_units(runs: Mapping[str, tuple[Sequence[Sequence[float]], float]]) -> None:
-    """Draw each unit's weight over time, for runs given as (history, final loss)."""
+    """Draw each neuron's weight over time, for runs given as (history, final loss)."""
     _, panels = plt.subplots(1, len(runs), figsize=(9, 3.2), sharey=True, layout="constrained")
     for axes, (name, (history, loss)) in zip(panels, runs.items(), strict=True):
         for unit, path in enumerate(np.transpose(history)):
-            axes.plot(path, linewidth=7 - 1.9 * unit, label=f"unit {unit}")
+            axes.plot(path, linewidth=7 - 1.9 * unit, label=f"neuron {unit}")
         axes.set(title=f"{name}: final loss {loss:.3f}", xlabel="step")
     panels[0].set_ylabel("input weight")
     panels[0].legend(ncols=2)

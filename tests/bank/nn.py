@@ -1,6 +1,6 @@
 """Wrong and right answers to the lesson on layers, losses and models."""
 
-from tests.bank import UNDIAGNOSED, edit, right, wrong
+from tests.bank import UNDIAGNOSED, edit, nn_whole, right, wrong
 
 RECURSION = "for name, parameter in find_parameters(child):"
 OWN = "[(name, own) for name, own in module._parameters.items() if own is not None]"
@@ -76,7 +76,17 @@ PARAMETERS = [
             .replace("todo = [(path", "more = [(path"),
             "the queue never shrinks",
         ),
-        (UNDIAGNOSED, edit("return firsts", "return pairs[:2]"), "fitted to the visible cases"),
+        (UNDIAGNOSED, edit("return firsts", "return pairs[:2]"), "always the first two"),
+        (
+            "frozen-skipped",
+            edit("own is not None", "own is not None and own.requires_grad"),
+            "only what needs a gradient",
+        ),
+        (
+            "shared-child-skipped",
+            edit("module._modules.items()", "module.named_children()"),
+            "named_children()",
+        ),
         ("repeats-kept", edit("id(item)", "name"), "repeats by name"),
     ]
 ] + [
@@ -417,6 +427,22 @@ SEQUENTIAL = [
         ("first-only", edit("input = module(input)", "return module(input)"), "returns early"),
         ("backwards", edit("in self:", "in list(self)[::-1]:"), "reversed"),
         ("repeat-skipped", edit("in self:", "in self.children():"), "children()"),
+        ("hooks-skipped", edit("module(input)", "module.forward(input)"), "calls forward"),
+        (
+            "repeat-not-counted",
+            edit("= len(self)", "= len([*self.children()])"),
+            "counts children()",
+        ),
+        (
+            "ordered-by-name",
+            edit("in self:", "in map(self._modules.get, sorted(self._modules)):"),
+            "sorts the names",
+        ),
+        (
+            "ordered-by-name",
+            edit("in self:", "in [self._modules[str(i)] for i in range(len(self))]:"),
+            "looks each position up as a name",
+        ),
     ]
 ] + [
     right(
@@ -565,6 +591,7 @@ DROPOUT = [
     for cause, change, note in [
         ("drops-in-eval", edit("if not training", "if False"), "drops in eval"),
         ("drops-in-eval", edit("return input\n", "return input * (1 - p)\n"), "scales in eval"),
+        ("drops-in-eval", edit("if not training", "if not training and p < 1"), "p = 1 first"),
         ("keeps-with-p", edit(">= p", "< p"), "keeps with p"),
         ("wrong-share", edit(">= p", ">= 0.5"), "always a half"),
         (
@@ -731,4 +758,5 @@ ANSWERS = [
     *CROSS_ENTROPY,
     *DROPOUT,
     *BATCHNORM,
+    *nn_whole.ANSWERS,
 ]

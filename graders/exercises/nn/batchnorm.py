@@ -40,7 +40,7 @@ BY_ROW = Mistake(
 )
 MOMENTUM_SWAPPED = Mistake(
     "momentum-swapped",
-    "`momentum` is the share of the new batch. You gave that share to the old value.",
+    "`momentum` is the weight of the new batch. You gave that weight to the old value.",
 )
 NO_DECAY = Mistake(
     "old-value-kept", "The old running value must shrink by 1 - momentum as the new one is added."
@@ -204,7 +204,7 @@ def gradient_case(kind: str, shape: tuple[int, int], training: bool, order: int 
 BATCHNORM = Piece(
     id="nn-batchnorm",
     title="Batch normalisation",
-    points=13,
+    points=9,
     module="autograd_lib.nn.functional.normalization",
     targets=("normalize_batch",),
     forbids=("autograd_lib.nn.functional.normalization:batch_norm",),
@@ -220,7 +220,9 @@ BATCHNORM = Piece(
         output_case("a square batch in training", (3, 3), True, 0.5),
         output_case("a float32 batch in training", (4, 2), True, 0.01, np.float32),
         output_case("evaluation", (3, 2), False, 0.5),
+        cases.since(2, output_case("one sample in evaluation", (1, 2), False, 0.1)),
         running_case("the running statistics move", (4, 2), True, 0.1),
+        cases.since(2, running_case("two updates with momentum 0.4", (3, 4), True, 0.4, calls=2)),
         running_case("the running statistics rest in evaluation", (3, 2), False, 0.1),
         cases.value(
             "the running statistics stay outside the graph",
@@ -234,5 +236,6 @@ BATCHNORM = Piece(
             mistakes={IN_GRAPH: (True, True)},
         ),
         gradient_case("the gradient in training", (4, 2), True),
+        cases.since(2, gradient_case("evaluation has a gradient too", (3, 2), False)),
     ),
 )

@@ -23,6 +23,21 @@ RUNS_ONCE = Mistake(
     "repeat-skipped",
     "A module that is there twice runs only once. `children()` leaves out repeats.",
 )
+SKIPS_HOOKS = Mistake(
+    "hooks-skipped",
+    "A child's hooks do not run. They run when the module itself is called: write `layer(x)`, and "
+    "never `layer.forward(x)`.",
+)
+BY_NAME = Mistake(
+    "ordered-by-name",
+    'The children are found or sorted by their names. A name can be any string, and "10" sorts '
+    'before "2". Take them in the order in which they were registered.',
+)
+COUNTS_DISTINCT = Mistake(
+    "repeat-not-counted",
+    "A module that is there twice is counted once, so the next child takes a name that is in use. "
+    "`children()` leaves out repeats, and `len(self)` does not.",
+)
 
 LAYERS = """
 class Add(nn.Module):
@@ -38,10 +53,10 @@ class Times(nn.Module):
 SEQUENTIAL = Piece(
     id="nn-sequential",
     title="Sequential",
-    points=6,
+    points=4,
     module="autograd_lib.nn.containers",
     targets=("ModuleRow.append", "Sequential.forward"),
-    needs=("nn-parameters", "nn-linear", "nn-init", "nn-relu"),
+    needs=("nn-register", "nn-parameters", "nn-linear", "nn-init", "nn-relu"),
     hints=(
         "Before you add a child, the number of children is also the new child's position.",
         "In `forward`, keep one variable for the current value, and replace it once for "
@@ -84,6 +99,50 @@ SEQUENTIAL = Piece(
             LAYERS + "add = Add()\nnn.Sequential(add, Times(), add)(2)",
             31,
             mistakes={RUNS_ONCE: 30},
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a child's hook runs",
+                LAYERS + "add, seen = Add(), []\n"
+                "add.register_forward_hook(lambda module, inputs, output: seen.append(output))\n"
+                "nn.Sequential(add, Times())(2), seen",
+                (30, [3]),
+                mistakes={SKIPS_HOOKS: (30, [])},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a child after a repeated one",
+                LAYERS + "add = Add()\nlist(nn.Sequential(add, add, Times())._modules)",
+                ["0", "1", "2"],
+                mistakes={COUNTS_DISTINCT: ["0", "1"]},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "eleven layers",
+                LAYERS + "nn.Sequential(*[Add() for _ in range(10)], Times())(0)",
+                100,
+                mistakes={BY_NAME: cases.when(lambda got: got == 28)},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "children with other names",
+                LAYERS + "net = nn.Sequential()\nnet.start, net.end = Add(), Times()\nnet(2)",
+                30,
+                mistakes={
+                    BY_NAME: cases.when(
+                        lambda got: (
+                            got == 21 or isinstance(got, KeyError | AttributeError | ValueError)
+                        )
+                    )
+                },
+            ),
         ),
     ),
 )

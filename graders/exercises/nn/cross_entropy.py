@@ -107,7 +107,7 @@ def gradient_case(kind: str, labels: list[int], classes: int, order: int = 1) ->
 CROSS_ENTROPY = Piece(
     id="nn-cross-entropy",
     title="Cross-entropy",
-    points=9,
+    points=6,
     module="autograd_lib.nn.functional.losses",
     targets=("nll_per_sample", "cross_entropy_per_sample"),
     needs=("nn-log-softmax",),
@@ -130,6 +130,9 @@ CROSS_ENTROPY = Piece(
         nll_case("an impossible class", np.array([[-np.inf, -1, -2], [-3, -np.inf, -0.5]]), [2, 0]),
         logits_case("from logits", np.array([[1, 2, 4], [0.5, 0, -1]], np.float32), [2, 1]),
         logits_case("huge logits", np.array([[1000, 0]], np.float32), [1]),
+        cases.since(
+            2, logits_case("one row far above another", np.array([[0, 1], [2e3, 1999]]), [0, 1])
+        ),
         gradient_case("the gradient", [2, 0, 2, 1], 3),
     ),
 )

@@ -18,12 +18,12 @@ NOT_SCALED = Mistake(
 )
 WRONG_SCALE = Mistake(
     "wrong-scale",
-    "The right share is dropped, but the survivors have the wrong size. The mean must stay "
+    "The right fraction is dropped, but the survivors have the wrong size. The mean must stay "
     "the same.",
 )
 WRONG_SHARE = Mistake(
     "wrong-share",
-    "The share of zeros is not p. Look at your comparison: it needs uniform random numbers, and p.",
+    "The fraction of zeros is not p. Your comparison needs uniform random numbers, and p.",
 )
 NOT_A_MASK = Mistake(
     "not-a-mask",
@@ -134,7 +134,7 @@ def evaluation_case(kind: str, p: float, x: Any) -> Case:
 DROPOUT = Piece(
     id="nn-dropout",
     title="Dropout",
-    points=9,
+    points=6,
     module="autograd_lib.nn.functional.dropouts",
     targets=("drop_entries",),
     forbids=("autograd_lib.nn.functional.dropouts:dropout",),
@@ -149,6 +149,7 @@ DROPOUT = Piece(
             "p = 0 drops nothing", "drop_entries(x, 0.0, True)", lambda x: x, x=cases.normal(4)
         ),
         share_case("a quarter is dropped", 0.25, 3.0),
+        cases.since(2, share_case("negative float64 entries", 0.8, -1.0, "float64")),
         cases.holds(
             "a new mask on each call",
             "x = torch.ones(100)\ndrop_entries(x, 0.5, True), drop_entries(x, 0.5, True)",
@@ -185,6 +186,16 @@ DROPOUT = Piece(
                 )
             },
             x=cases.normal(2, 2, dtype=np.float32),
+        ),
+        cases.since(2, evaluation_case("evaluation drops nothing at p = 1", 1.0, cases.normal(4))),
+        cases.since(
+            2,
+            cases.gradient(
+                "evaluation lets the gradient through",
+                "drop_entries(x, 0.5, False)",
+                lambda x: x,
+                x=cases.normal(4),
+            ),
         ),
     ),
 )

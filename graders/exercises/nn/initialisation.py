@@ -125,11 +125,11 @@ def fill_case(kind: str, shape: tuple[int, ...], with_bias: bool) -> Case:
 INIT = Piece(
     id="nn-init",
     title="Initialisation",
-    points=9,
+    points=4,
     module="autograd_lib.nn.init",
     targets=("fans", "reset_layer_"),
     hints=(
-        "`shape[2:]` is the kernel. `math.prod` multiplies its sizes, and gives 1 if it is empty.",
+        "`shape[2:]` has the extra sizes. `math.prod` multiplies them, and gives 1 for none.",
         "`reset_layer_` can ask `fans` about `weight.shape`. One bound serves both tensors.",
     ),
     cases=(
@@ -141,6 +141,8 @@ INIT = Piece(
             "fans((4,))",
             ValueError,
         ),
+        cases.since(2, fans_case("a kernel with three different sizes", 3, 2, 2, 5, 3)),
+        cases.since(2, cases.raises("an empty shape", "fans(())", ValueError)),
         fill_case("a weight and a bias", (1000, 4), with_bias=True),
         fill_case("no bias", (40, 100), with_bias=False),
         fill_case("a weight with a kernel", (600, 2, 2, 4), with_bias=True),

@@ -10,7 +10,7 @@ from graders.exercises.nn.models import TENSOR_RETURNED, error_says, returned_a_
 
 NOT_TRANSPOSED = Mistake(
     "weight-not-transposed",
-    "You use the columns of `weight`, but a unit's weights are a row: its shape is (out, in).",
+    "You use the columns of `weight`, but a neuron's weights are a row: its shape is (out, in).",
 )
 RESHAPED = Mistake(
     "weight-reshaped",
@@ -57,7 +57,7 @@ def linear_gradient(kind: str, batch: tuple[int, ...], ins: int, outs: int, **op
 LINEAR = Piece(
     id="nn-linear",
     title="The linear layer",
-    points=7,
+    points=5,
     module="autograd_lib.nn.functional.dense",
     targets=("linear",),
     hints=(
@@ -108,6 +108,7 @@ LINEAR = Piece(
             w=cases.normal(4, 3),
             b=cases.normal(4),
         ),
+        cases.since(2, linear_gradient("dimensions of size 1 are kept", (1, 2), 3, 1)),
     ),
 )
 
@@ -173,7 +174,7 @@ def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
 RELU = Piece(
     id="nn-relu",
     title="ReLU, forward and backward",
-    points=8,
+    points=6,
     module="autograd_lib.ops.activations",
     targets=("Relu.forward", "Relu.backward"),
     hints=(
@@ -216,6 +217,8 @@ RELU = Piece(
             y=np.array([-1.0, 3.0, 2.0, -0.5]),
         ),
         relu_gradient("a float32 matrix", cases.normal(2, 3, dtype=np.float32)),
+        cases.since(2, relu_gradient("inputs near 0 and far from it", np.array([0.003, 500.0]))),
+        cases.since(2, relu_gradient("a single number", np.array(1.5))),
         relu_gradient("second derivative", np.array([-1.5, 2.0, 0.5]), order=2),
     ),
 )

@@ -84,7 +84,7 @@ def warning_case(kind: str, x: Any, y: Any) -> Case:
 MSE = Piece(
     id="nn-mse",
     title="Mean squared error",
-    points=8,
+    points=4,
     module="autograd_lib.nn.functional.losses",
     targets=("squared_errors", "reduce_loss"),
     forbids=("autograd_lib.nn.functional.losses:reduce_weighted",),
@@ -111,6 +111,8 @@ MSE = Piece(
             "no warning for equal shapes", np.array([[1.0], [2.0]]), np.array([[3.0], [2.0]])
         ),
         warning_case("a column against a vector", np.array([[1.0], [2.0]]), np.array([1.0, 2.0])),
+        cases.since(2, warning_case("a column against a matrix", np.ones((2, 1)), np.eye(2))),
+        cases.since(2, warning_case("a vector against a row", np.ones(2), np.zeros((1, 2)))),
         reduction_case("the mean", "mean", cases.normal(2, 3, dtype=np.float32)),
         reduction_case("the sum", "sum", cases.normal(2, 3)),
         reduction_case("no reduction", "none", cases.normal(2, 3)),
@@ -123,6 +125,15 @@ MSE = Piece(
             lambda x, y: squares(x, y).mean(),
             x=cases.normal(2, 3),
             y=cases.normal(2, 3),
+        ),
+        cases.since(
+            2,
+            cases.gradient(
+                "gradients of a sum over three dimensions",
+                'reduce_loss(x, "sum") + reduce_loss(reduce_loss(x, "none"), "mean")',
+                lambda x: x.sum() + x.mean(),
+                x=cases.normal(2, 3, 2),
+            ),
         ),
     ),
 )

@@ -61,6 +61,13 @@ EMPTY_SKIPPED = Mistake(
     "A container with no children counts as false in an `if`, but it is not None, and it can have "
     "parameters of its own.",
 )
+FROZEN_SKIPPED = Mistake(
+    "frozen-skipped", "A parameter belongs in the list even if its `requires_grad` is False."
+)
+CHILD_ONCE = Mistake(
+    "shared-child-skipped",
+    "A child that has two names is searched only once. List its parameters for each path.",
+)
 LAST_KEPT = Mistake("last-kept", "You keep the last name of a repeated item. Keep the first.")
 
 # A tree is a dictionary: its values are subtrees, PARAMETER, NO_PARAMETER or NO_CHILD.
@@ -126,9 +133,10 @@ def names_case(kind: str, tree: Tree) -> Case:
 PARAMETERS = Piece(
     id="nn-parameters",
     title="Find the parameters",
-    points=9,
+    points=6,
     module="autograd_lib.nn.tree",
     targets=("find_parameters", "drop_repeats"),
+    needs=("nn-register",),
     forbids=(
         "autograd_lib.nn.module:Module.named_parameters",
         "autograd_lib.nn.module:Module.parameters",
@@ -150,6 +158,43 @@ PARAMETERS = Piece(
         ),
         names_case(
             "entries that are None", {"bias": NO_PARAMETER, "w": PARAMETER, "head": NO_CHILD}
+        ),
+        cases.since(
+            2,
+            names_case(
+                "four levels, with None on the way",
+                {"a": {"x": NO_CHILD, "b": {"y": NO_PARAMETER, "c": {"d": {"w": PARAMETER}}}}},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a parameter that needs no gradient",
+                """
+                net = nn.Module()
+                net.w = nn.Parameter(torch.ones(2), requires_grad=False)
+                [name for name, _ in find_parameters(net)]
+                """,
+                ["w"],
+                mistakes={FROZEN_SKIPPED: []},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a shared child, searched twice",
+                """
+                net, child = nn.Module(), nn.Module()
+                child.w = nn.Parameter(torch.ones(2))
+                net.a = net.b = child
+                [[name for name, _ in find_parameters(net)] for _ in range(2)]
+                """,
+                [["a.w", "b.w"]] * 2,
+                mistakes={
+                    CHILD_ONCE: cases.when(lambda got: got == [["a.w"]] * 2),
+                    REMEMBERS: cases.when(lambda got: got[0] != got[1]),
+                },
+            ),
         ),
         cases.value(
             "an empty container with a parameter of its own",
@@ -198,6 +243,18 @@ PARAMETERS = Piece(
             'pairs = [("a", torch.zeros(1))]\n',
             "drop_repeats(pairs)",
             ["a"],
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "repeats among items of any type",
+                """
+                u, v, w = torch.ones(3), [1], [1]
+                [name for name, _ in drop_repeats(list(zip("edcba", [u, u, v, u, w])))]
+                """,
+                ["e", "c", "a"],
+                mistakes={SORTED: cases.when(lambda got: got == ["a", "c", "e"])},
+            ),
         ),
     ),
 )

@@ -122,7 +122,7 @@ def gradient_case(kind: str, x: Any, dim: int, order: int = 1) -> Case:
 LOG_SOFTMAX = Piece(
     id="nn-log-softmax",
     title="A stable log-softmax",
-    points=12,
+    points=9,
     module="autograd_lib.ops.activations",
     targets=("LogSoftmax.forward", "LogSoftmax.backward"),
     forbids=("autograd_lib.ops.special:logsumexp",),
@@ -138,9 +138,23 @@ LOG_SOFTMAX = Piece(
         forward_case("along dim 0", np.array([[1.0, 2], [4, 0.5], [0, 1]]), 0),
         forward_case("one row far above another", np.array([[0, 0, 1], [1000, 1000, 999.0]]), -1),
         forward_case("a tiny probability", np.array([[0, -1000]], np.float32), 1),
+        cases.since(2, forward_case("a row far below 0", np.array([[-1000.0, -1002]]), 1)),
+        cases.since(2, forward_case("a logit of -inf", np.array([[1, -np.inf, 0]]), 1)),
         gradient_case("the gradient of one row", cases.normal(3), 0),
         gradient_case("the gradient of a square batch", cases.normal(3, 3), 1),
         gradient_case("the gradient along dim 0", cases.normal(2, 3, dtype=np.float32), 0),
+        cases.since(2, gradient_case("three dimensions", cases.normal(2, 3, 2), -2)),
+        cases.since(2, gradient_case("huge logits have a gradient", np.array([[900.0, 899]]), 1)),
+        cases.since(
+            2,
+            cases.gradient(
+                "two calls, each with its own dim",
+                "x.log_softmax(1) - y.log_softmax(0)",
+                lambda x, y: log_softmax(x, 1) - log_softmax(y, 0),
+                x=cases.normal(2, 2),
+                y=cases.normal(2, 2),
+            ),
+        ),
         gradient_case("second derivative", cases.normal(2, 3), 1, order=2),
     ),
 )
