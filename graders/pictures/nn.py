@@ -38,7 +38,8 @@ def step(model: Module, loss: Tensor, lr: float) -> None:
     loss.backward()
     with torch.no_grad():
         for parameter in model.parameters():
-            parameter -= lr * parameter.grad
+            if parameter.grad is not None:
+                parameter.sub_(lr * parameter.grad)
 
 
 def _epoch(model: Module, digits: Digits, lr: float) -> list[float]:
@@ -76,7 +77,7 @@ def examine(reader: Any, train: Digits, held_out: Digits) -> None:
     F.cross_entropy(reader(train[0]), train[1]).backward()
     weights = {name: each for name, each in reader.named_parameters() if each.dim() == 2}
     alive = [_values(each.grad).any(1).mean() for each in weights.values()]
-    losses = [loss for _ in range(10) for loss in _epoch(reader, train, lr=0.2)]
+    losses = [loss for _ in range(30) for loss in _epoch(reader, train, lr=0.2)]
 
     _, (left, right) = plt.subplots(1, 2, figsize=(9, 3), width_ratios=(2, 3), layout="constrained")
     bars = left.bar([name.removesuffix(".weight") for name in weights], alive)
@@ -96,8 +97,9 @@ def examine(reader: Any, train: Digits, held_out: Digits) -> None:
 
 
 def network(digits: Digits) -> None:
-    """Draw the lesson's goal: the first image on its way through an MLP to its label."""
-    image, label = _values(digits[0])[0], _values(digits[1])[0]
+    """Draw the lesson's goal: a 3 on its way through an MLP to its label."""
+    images, labels, label = _values(digits[0]), _values(digits[1]), 3
+    image = images[labels == label][0]
     _, (left, right) = plt.subplots(
         1, 2, figsize=(9, 3.2), width_ratios=(1, 4), layout="constrained"
     )
@@ -112,7 +114,7 @@ def network(digits: Digits) -> None:
         right.text(column, -7.2, name, ha="center")
     right.plot(3, heights[-1][label], "C1o", markersize=11)
     for digit, y in enumerate(heights[-1]):
-        right.text(3.1, y, f"{digit}" + ": the largest score" * int(digit == label), va="center")
+        right.text(3.1, y, f"{digit}" + ": the largest score" * (digit == label), va="center")
     right.set(xlim=(-0.3, 4), ylim=(6.8, -8.2))
     right.axis("off")
     plt.show()

@@ -346,8 +346,8 @@ pictures.signal_sizes(sizes)
 # `fans(shape)` returns the two integers `(fan_in, fan_out)` for a weight of shape `(out, in)`. The
 # **fan-out** is the number of outputs that one input reaches. So `fans((3, 5))` is `(5, 3)`.
 #
-# - Some layers have more sizes after these two, which the cell calls a *kernel*. Multiply both
-#   counts by all of them: `fans((3, 5, 2, 4))` is `(40, 24)`. The project on convolution shows why.
+# - Layers for images have more sizes after these two, which the cell calls a *kernel*. Multiply
+#   both counts by all of them: `fans((3, 5, 2, 4))` is `(40, 24)`.
 # - Raise `ValueError` if `shape` has fewer than two dimensions.
 #
 # `reset_layer_(weight, bias)` fills both parameters *in place* by the rule above. It returns
@@ -525,9 +525,10 @@ output = model(torch.zeros(5, 1))
 #
 # *How wrong is the model?*
 #
-# A **loss** answers with one number, and training makes that number smaller. When the model
-# predicts a quantity, the usual loss is the **mean squared error** (MSE) between the predictions
-# $\hat y$ and the right answers $y$, the **targets**:
+# A **loss** answers with one number, and training makes that number smaller. Say that a model
+# predicts $(2, 5)$, and the right answers, the **targets**, are $(3, 2)$. The errors are $-1$ and
+# 3, their squares are 1 and 9, and the mean of those is 5. This is the **mean squared error**
+# (MSE), the usual loss when predictions $\hat y$ and targets $y$ are quantities:
 #
 # $$\text{MSE} = \frac{1}{n} \sum_{k=1}^{n} (\hat y_k - y_k)^2$$
 #
@@ -566,8 +567,8 @@ predictions - targets
 # %% piece="nn-mse"
 
 # %% [markdown]
-# `F.mse_loss` calls your two functions, and `nn.MSELoss` is the same thing as a module. First the
-# trap, then some real training.
+# `F.mse_loss` calls your two functions, and `nn.MSELoss` is the same thing as a module. First,
+# the trap.
 
 # %%
 predictions, targets = torch.tensor([[1.0], [2.0], [3.0]]), torch.tensor([1.0, 2.0, 3.0])
@@ -577,6 +578,23 @@ with warnings.catch_warnings(record=True) as caught:
 for warning in caught:
     print("  warning:", warning.message)
 print("shapes (3,) and (3,):  ", F.mse_loss(predictions.squeeze(1), targets).item())
+
+# %% [markdown]
+# Now some real training. The smallest model there is has one weight and one bias. It sees eleven
+# points of $y = 2x + 1$.
+
+# %%
+torch.manual_seed(0)
+points = torch.arange(11, device=device).float().view(-1, 1)
+line = nn.Linear(1, 1).to(device)
+for _ in range(1000):
+    step(line, F.mse_loss(line(points), 2 * points + 1), lr=0.02)
+
+print(f"y = {line.weight.item():.3f} x + {line.bias.item():.3f}")
+
+# %% [markdown]
+# A wave needs more than a line. Here are two models with 32 hidden neurons, one of them with no
+# nonlinearity.
 
 # %%
 torch.manual_seed(0)
@@ -634,6 +652,7 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 
 # %% [markdown]
 # On paper they are equal, but not in a computer.
+#
 # The largest `float32` is about $e^{88}$. So $e^{1001}$ **overflows** to infinity, and infinity
 # divided by infinity is `nan`, "not a number". Small values fail too: $e^{-1000}$ becomes exactly
 # 0, and its logarithm is minus infinity.
@@ -658,6 +677,7 @@ logits.exp() / logits.exp().sum(1, keepdim=True)
 # \begin{cases} 1 - p_k & \text{if } i = k \\ -p_k & \text{otherwise} \end{cases}$$
 #
 # This table of slopes is the operation's **Jacobian**.
+#
 # Let $L$ be the loss, and $g_i$ the upstream gradient of $y_i$. The chain rule adds up the paths
 # through all outputs:
 #
@@ -856,8 +876,9 @@ print("eval: ", dropout(ones).tolist())
 # *Good initialisation gives the signal a good size at the start. What keeps it there?*
 #
 # **Batch normalisation** resets the size at every step. In a batch of shape `(N, C)`, each column
-# is one feature. For each column, it computes the mean $\mu$ and the **variance** $\sigma^2$, which
-# is the mean squared distance from $\mu$:
+# is one feature. Take the column $(1, 5)$. Subtract its mean, $\mu = 3$, to get $(-2, 2)$. The mean
+# of their squares is the **variance**, $\sigma^2 = 4$. Divide by its square root, and the column
+# becomes $(-1, 1)$. For any column:
 #
 # $$\mu = \frac{1}{N}\sum_n x_n \qquad\quad \sigma^2 = \frac{1}{N}\sum_n (x_n - \mu)^2
 # \qquad\quad \hat x_n = \frac{x_n - \mu}{\sqrt{\sigma^2 + \varepsilon}}$$
@@ -878,9 +899,8 @@ print("eval: ", dropout(ones).tolist())
 # A small batch underestimates the variance of the whole data set. The factor $N/(N-1)$ corrects
 # this, and gives the **unbiased** variance. It is used only here.
 #
-# For example, the column $(1, 5)$ has $\mu = 3$ and $\sigma^2 = 4$, so it becomes about $(-1, 1)$.
-# With $m = 0.1$, a running mean of 0 becomes 0.3, and a running variance of 1 becomes
-# $0.9 + 0.1 \cdot 2 \cdot 4 = 1.7$.
+# With our column $(1, 5)$ and $m = 0.1$, a running mean of 0 becomes 0.3, and a running variance of
+# 1 becomes $0.9 + 0.1 \cdot 2 \cdot 4 = 1.7$.
 #
 # ### Exercise: Batch normalisation
 #
@@ -952,7 +972,7 @@ pictures.gradient_flow(flow)
 # 3. In inference, the same image always gets the same answer.
 #
 # A friend wrote the model below. They chose a start that suits ReLU, **He initialisation**, whose
-# bound is a little larger than ours. `pictures.examine` trains the model with `F.cross_entropy`,
+# bound is about 2.4 times ours. `pictures.examine` trains the model with `F.cross_entropy`,
 # and shows the three signs.
 
 
@@ -1001,7 +1021,7 @@ pictures.examine(DigitReader().to(device), train_set, held_out_set)
 # %% piece="nn-repair"
 
 # %% [markdown]
-# When all three are mended, the loss falls below 0.2, more than 90% of the held-out digits are read
+# When all three are mended, the loss falls below 0.3, more than 90% of the held-out digits are read
 # correctly, and no answer changes.
 
 # %%
