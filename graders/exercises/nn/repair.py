@@ -182,8 +182,8 @@ REPAIR = Piece(
     hints=(
         "Take one symptom at a time, and begin with the neurons that get no gradient. Print "
         "`DigitReader().first.weight.min()` and `.max()`. What does a ReLU do with such a sum?",
-        "Once the neurons are alive, the loss still stays above 1.4. What does `F.cross_entropy` expect, "
-        "and what does it get?",
+        "Once the neurons are alive, the loss still stays above 1.4. What does `F.cross_entropy` "
+        "expect, and what does it get?",
         "`rand_like` gives numbers from 0 to 1, and the weights need -1 to 1. `forward` should end "
         "with the last linear layer. `predict` needs `self.eval()`, and `self.train(mode)` after.",
     ),
