@@ -97,9 +97,10 @@ def examine(reader: Any, train: Digits, held_out: Digits) -> None:
 
 
 def network(digits: Digits) -> None:
-    """Draw the lesson's goal: a 3 on its way through an MLP to its label."""
+    """Draw the lesson's goal: a typical 3 on its way through an MLP to its label."""
     images, labels, label = _values(digits[0]), _values(digits[1]), 3
-    image = images[labels == label][0]
+    threes = images[labels == label]
+    image = threes[np.square(threes - threes.mean(0)).sum(1).argmin()]
     _, (left, right) = plt.subplots(
         1, 2, figsize=(9, 3.2), width_ratios=(1, 4), layout="constrained"
     )
