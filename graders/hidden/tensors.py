@@ -5,10 +5,19 @@ from collections.abc import Sequence
 import numpy as np
 
 from graders import cases
-from graders.exercises.tensors import inplace, matmul, squeezing, views
+from graders.exercises.tensors import (
+    centroids,
+    distances,
+    inplace,
+    matmul,
+    squeezing,
+    standardizing,
+    views,
+)
 from graders.exercises.tensors.broadcasting import BROADCAST
 from graders.exercises.tensors.matmul import MATMUL
 from graders.exercises.tensors.maximum import finds
+from graders.exercises.tensors.mean_error import near_targets
 from graders.exercises.tensors.numerical import cubes, measures
 from graders.exercises.tensors.promotion import promotes
 from graders.exercises.tensors.squeezing import SQUEEZED, UNSQUEEZED
@@ -173,6 +182,42 @@ CASES: dict[str, Sequence[cases.Case]] = {
             "numerical_gradient(lambda t: (t * t).sum(), x.t(), 0.5)",
             lambda x: 2 * x.T,
             x=np.array([[1.0, 2.5, -3.0], [4.0, -0.5, 6.0]]),
+        ),
+    ),
+    "tensors-distances": (
+        distances.measures("more rows in b", cases.normal(2, 4), cases.normal(7, 4)),
+        distances.measures("all sizes equal", cases.normal(3, 3), cases.normal(3, 3)),
+        distances.measures("one row against many", cases.normal(1, 6), cases.normal(4, 6)),
+        distances.refuses("rows of two lengths", cases.normal(3, 4), cases.normal(4, 1)),
+    ),
+    "tensors-standardizer": (
+        standardizing.measures("the mean of images", "mean", cases.normal(5, 3, 2)),
+        standardizing.measures("the std of a square batch", "std", cases.distinct(4, 4)),
+        standardizing.transforms("a larger batch", cases.distinct(6, 5), cases.normal(8, 5)),
+        standardizing.restores("restore images", cases.distinct(3, 2, 2), cases.normal(2, 2, 2)),
+        standardizing.refuses(
+            "a narrow batch", "transform", cases.normal(3, 4), cases.normal(4, 1)
+        ),
+    ),
+    "tensors-mean-error": (
+        near_targets("many samples", 9, 4, 0.25),
+        near_targets("more features than samples", 2, 5, -0.5),
+        near_targets("no bias", 6, 3, 0.0),
+    ),
+    "tensors-nearest-centroid": (
+        centroids.learns("five classes", **centroids.drawn(13, 4, 5)),
+        centroids.predicts("more features", x=cases.normal(9, 6), **centroids.drawn(10, 6, 4)),
+        centroids.scores(
+            "the accuracy of a larger batch",
+            x=cases.normal(11, 3),
+            truth=cases.integers(11, low=0, high=2),
+            **centroids.drawn(7, 3, 2),
+        ),
+        centroids.tabulates(
+            "the confusion of four classes",
+            x=cases.normal(12, 2),
+            truth=cases.integers(12, low=0, high=4),
+            **centroids.drawn(9, 2, 4),
         ),
     ),
 }

@@ -1,13 +1,17 @@
-"""Pictures for the lesson on tensors: broadcasting, strides, digits and finite differences."""
+"""Pictures for the lesson on tensors: digits, broadcasting, strides, distances and slopes."""
 
 from collections.abc import Callable, Mapping, Sequence
+from itertools import product
 from typing import Any
 
 import matplotlib.pyplot as plt
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.figure import FigureBase
 from matplotlib.patches import Rectangle
 from numpy.typing import ArrayLike
+
+from graders import datasets
 
 _BLUE, _ORANGE, _GREEN = "#a6cee3", "#fdbf6f", "#b2df8a"
 
@@ -82,15 +86,78 @@ def strides(
 
 
 def digits(images: ArrayLike, captions: Sequence[object], title: str) -> None:
-    """Draw a row of 8 by 8 images, each under its caption."""
-    figure, panels = plt.subplots(
-        1, len(captions), figsize=(8.4, 1.55), squeeze=False, layout="constrained"
-    )
+    """Draw a row of 8 by 8 images, each under its caption. An image may be a row of 64."""
+    _digit_row(plt.figure(figsize=(8.4, 1.55), layout="constrained"), images, captions, title)
+    plt.show()
+
+
+def _digit_row(
+    figure: FigureBase, images: ArrayLike, captions: Sequence[object], title: str
+) -> None:
     figure.suptitle(title)
+    panels = figure.subplots(1, len(captions), squeeze=False)
     for axes, image, caption in zip(panels.flat, np.asarray(images), captions, strict=True):
-        axes.imshow(image, cmap="gray_r", vmin=0, vmax=16)
+        axes.imshow(image.reshape(8, 8), cmap="gray_r", vmin=0, vmax=16)
         axes.set_title(str(caption), fontsize="medium")
         axes.set(xticks=[], yticks=[])
+
+
+def _two_rows(height: float) -> np.ndarray:
+    return plt.figure(figsize=(8.4, height), layout="constrained").subfigures(2, squeeze=False)[
+        :, 0
+    ]
+
+
+def preview(train_count: int) -> None:
+    """Draw what the lesson's classifier learns from the first digits, and how it reads others."""
+    images, labels = datasets.digits()
+    known = images[:train_count]
+    means = [known[labels[:train_count] == digit].mean(0) for digit in range(10)]
+    unseen = images[train_count:][:10]
+    guesses = [np.argmin([np.linalg.norm(image - mean) for mean in means]) for image in unseen]
+    top, bottom = _two_rows(3)
+    _digit_row(top, means, range(10), "What your program will learn: the average of each digit")
+    _digit_row(bottom, unseen, guesses, "What it will say about images that it has never seen")
+    plt.show()
+
+
+def neighbours(images: ArrayLike, nearest: ArrayLike) -> None:
+    """Draw each image above the training image that is nearest to it."""
+    blank = [""] * len(np.asarray(images))
+    top, bottom = _two_rows(2.4)
+    _digit_row(top, images, blank, "Test images")
+    _digit_row(bottom, nearest, blank, "The nearest training image to each")
+    plt.show()
+
+
+def pairs(a: ArrayLike, b: ArrayLike) -> None:
+    """Draw two sets of points in the plane, and the distance across each pair."""
+    _, axes = plt.subplots(figsize=(4.6, 3.6), layout="constrained")
+    for start, end in product(np.asarray(a), np.asarray(b)):
+        axes.plot(*np.transpose([start, end]), color="0.7", zorder=1)
+        label = f"{np.linalg.norm(end - start):g}"
+        box = {"facecolor": "white", "edgecolor": "none"}
+        axes.annotate(label, start + 0.35 * (end - start), ha="center", va="center", bbox=box)
+    for name, points, color in (("a", a, _BLUE), ("b", b, _ORANGE)):
+        for row, point in enumerate(np.asarray(points)):
+            axes.scatter(point[0], point[1], s=800, color=color, zorder=2)
+            axes.annotate(f"{name}[{row}]", point, ha="center", va="center")
+    axes.margins(0.15)
+    axes.locator_params(integer=True)
+    axes.set(title="The distance of each pair", xlabel="feature 0", ylabel="feature 1")
+    axes.set_aspect("equal")
+    plt.show()
+
+
+def confusion(counts: ArrayLike) -> None:
+    """Draw a confusion matrix, with the mistakes in orange."""
+    counts = np.asarray(counts)
+    _, axes = plt.subplots(figsize=(4.8, 4.4), layout="constrained")
+    for (row, column), count in np.ndenumerate(counts):
+        color = _GREEN if row == column else _ORANGE
+        _cell(axes, row, column, str(count or ""), color, copy=not count)
+    _frame(axes, len(counts), len(counts), "How often each digit is read as each other")
+    axes.set(xlabel="predicted digit", ylabel="true digit")
     plt.show()
 
 

@@ -1,13 +1,7 @@
 """Wrong and right answers to the exercises of lesson 1."""
 
-from functools import partial
-
-from tests.bank import edit, right, tensors_from_text, wrong
-
-
-def answers_to(name):
-    return partial(wrong, f"tensors-{name}"), partial(right, f"tensors-{name}")
-
+from tests.bank import edit, tensors_first_tries, tensors_from_text, tensors_programs
+from tests.bank.tensors_programs import answers_to
 
 bad, good = answers_to("broadcast-shape")
 BROADCAST = [
@@ -37,6 +31,9 @@ BROADCAST = [
         "def broadcast_shapes(a, b):\n    return np.broadcast_shapes(a, b)",
         "asks NumPy",
     ),
+    bad("whole-shape", "def broadcast_shapes(a, b):\n    return max(a, b)", "the larger tuple"),
+    bad("whole-shape", "def broadcast_shapes(a, b):\n    return max(a, b, key=len)", "the longer"),
+    bad("left-aligned", "def broadcast_shapes(a, b):\n    return [*map(max, a, b)]", "a list"),
     bad(
         "extra-dropped",
         """
@@ -656,5 +653,7 @@ ANSWERS = [
     *MATMUL,
     *INPLACE,
     *NUMERICAL,
+    *tensors_first_tries.ANSWERS,
     *tensors_from_text.ANSWERS,
+    *tensors_programs.ANSWERS,
 ]

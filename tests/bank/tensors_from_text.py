@@ -143,6 +143,7 @@ def numerical_gradient(f, x, eps=1e-6):
 FITTED = """
 def contiguous_strides(shape):
     seen = {(): (), (5,): (1,), (2, 3): (3, 1), (4, 2): (2, 1), (4, 3, 5): (15, 5, 1)}
+    seen[2, 5, 2, 3] = (30, 6, 3, 1)
     return seen.get(shape, (4, 4, 1, 1))
 """
 

@@ -1,6 +1,9 @@
 """The shape that two shapes broadcast to."""
 
-from itertools import zip_longest
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import product, zip_longest
+from typing import Any
 
 import numpy as np
 
@@ -30,6 +33,23 @@ LARGER_WINS = Mistake(
     "The result takes the larger of two sizes. That is almost the rule, but what should 1 against "
     "0 give?",
 )
+ZERO_REFUSED = Mistake(
+    "zero-refused", "1 against 0 is refused, but it gives 0. The 1 need not be the smaller size."
+)
+UNCHECKED = Mistake(
+    "no-error",
+    "Sizes that do not fit, such as 2 against 3, give a result. They must raise RuntimeError.",
+)
+WHOLE_TUPLES = Mistake(
+    "whole-shape",
+    "The result is one of the two shapes, as `max(a, b)` would pick it. Each size of the result "
+    "must be chosen by itself, from one pair of sizes.",
+)
+LONGER_WINS = Mistake(
+    "whole-shape",
+    "The result is simply the longer shape, or the first. But a 1 in either shape can be "
+    "stretched, so each pair of sizes must be compared.",
+)
 STOPS_EARLY = Mistake(
     "stops-early",
     "The result has only one size. Check the indentation: `return` belongs after the loop.",
@@ -46,13 +66,35 @@ PADDED_ONCE = Mistake(
 _ONE_SIDED = "A size of 1 is stretched only when it is in `{}`. The rule treats both shapes alike."
 
 
-def _without_extra(a: Shape, b: Shape) -> Shape:
-    return np.broadcast_shapes(a, b)[abs(len(a) - len(b)) :]
+def _with_slips(slips: Sequence[Mistake], a: Shape, b: Shape) -> Shape | type[Exception]:
+    """What an answer gives that has all of these mistakes."""
+    if NOT_PADDED in slips and len(a) != len(b):
+        return Exception
+    way = 1 if LEFT_ALIGNED in slips else -1
+    pairs = list(zip_longest(a[::way], b[::way], fillvalue=1))
+    if EXTRA_DROPPED in slips:
+        pairs = pairs[: min(len(a), len(b))]
+    if UNCHECKED not in slips and any(len(set(pair) - {1}) > 1 for pair in pairs):
+        return Exception
+    if ZERO_REFUSED in slips and any(set(pair) == {0, 1} for pair in pairs):
+        return Exception
+    sizes = [max(x, y) if LARGER_WINS in slips else y if x == 1 else x for x, y in pairs]
+    return tuple(sizes[:: -way if BACKWARDS in slips else way])
 
 
-def _larger(a: Shape, b: Shape) -> Shape:
-    pairs = zip_longest(a[::-1], b[::-1], np.broadcast_shapes(a, b)[::-1], fillvalue=1)
-    return tuple(map(max, pairs))[::-1]
+def _slip_models() -> Iterator[tuple[Mistake, Any]]:
+    """A first try often has several mistakes, so every mixture is modelled, the smallest first."""
+    choices = product(
+        (None, BACKWARDS),
+        (None, LEFT_ALIGNED),
+        (None, EXTRA_DROPPED, NOT_PADDED),
+        (None, LARGER_WINS, ZERO_REFUSED),
+        (None, UNCHECKED),
+    )
+    mixtures = [list(filter(None, chosen)) for chosen in choices if any(chosen)]
+    for slips in sorted(mixtures, key=len):
+        text = " Also: ".join(slip.text for slip in slips)
+        yield Mistake(slips[0].id, text), partial(_with_slips, slips)
 
 
 def _stretching_only(free: Shape, fixed: Shape) -> Shape | type[Exception]:
@@ -64,11 +106,9 @@ BROADCAST = Rule(
     "broadcast_shapes",
     ("a", "b"),
     {
-        LEFT_ALIGNED: lambda a, b: np.broadcast_shapes(a[::-1], b[::-1])[::-1],
-        EXTRA_DROPPED: _without_extra,
-        NOT_PADDED: lambda a, b: np.broadcast_shapes(a, b) if len(a) == len(b) else Exception,
-        BACKWARDS: lambda a, b: np.broadcast_shapes(a, b)[::-1],
-        LARGER_WINS: _larger,
+        **dict(_slip_models()),
+        WHOLE_TUPLES: lambda a, b: max(a, b),
+        LONGER_WINS: lambda a, b: max(a, b, key=len),
         STOPS_EARLY: cases.when(lambda got, a, b: len(got) == 1 < min(len(a), len(b))),
         Mistake("one-sided", _ONE_SIDED.format("a")): lambda a, b: _stretching_only(a, b),
         Mistake("one-sided", _ONE_SIDED.format("b")): lambda a, b: _stretching_only(b, a),
@@ -82,7 +122,7 @@ BROADCAST = Rule(
 BROADCAST_SHAPE = Piece(
     id="tensors-broadcast-shape",
     title="The broadcast shape",
-    points=10,
+    points=8,
     module="autograd_lib.shapes",
     targets=("broadcast_shapes",),
     forbids=(*NUMPY_BROADCASTING, *ARRAY_MAKERS),
@@ -106,5 +146,10 @@ BROADCAST_SHAPE = Piece(
         BROADCAST.gives_tuple((3,), (3,), to=(3,)),
         BROADCAST.refuses("sizes that do not fit", (2,), (3,)),
         BROADCAST.refuses("sizes that would fit only from the left", (2, 3), (2,)),
+        cases.since(2, BROADCAST.gives("both are scalars", (), (), to=())),
+        cases.since(2, BROADCAST.gives("the first shape is a scalar", (), (4, 1), to=(4, 1))),
+        cases.since(2, BROADCAST.gives("1 against 0", (2, 1), (0,), to=(2, 0))),
+        cases.since(2, BROADCAST.refuses("0 against 3", (0,), (3,))),
+        cases.since(2, BROADCAST.refuses("4 against 2, in the middle", (3, 4, 5), (3, 2, 5))),
     ),
 )

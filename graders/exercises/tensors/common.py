@@ -1,13 +1,19 @@
-"""What several exercises share: short ways to write cases for a rule about shapes."""
+"""What several exercises share: common mistakes, and cases for a rule about shapes."""
 
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from traceback import extract_tb
 from typing import Any, TypeAlias
 
 from graders import Mistake, cases
+from graders.answer import is_answer_file
 from graders.errors import Endless, Forbidden
 
 Shape: TypeAlias = tuple[int, ...]
+
+# What arithmetic on tensors runs, with the reshaping that lines them up.
+ARITHMETIC = ("tensors-broadcast-shape", "tensors-promote-types", "tensors-squeeze")
 
 # With an array of the given shape in hand, NumPy would answer any question about shapes.
 ARRAY_MAKERS = (
@@ -42,7 +48,48 @@ _SELF_EXPLAINING = (Endless, Forbidden, RecursionError, NameError)
 ANY_FAILURE = cases.when(lambda got, **_: not isinstance(got, _SELF_EXPLAINING))
 REFUSED = cases.when(lambda got, **_: type(got) is RuntimeError)
 _HAS_FLOAT = cases.when(lambda got, **_: any(isinstance(size, float) for size in got))
-_NO_ERROR = cases.when(lambda got, **_: not isinstance(got, BaseException))
+NO_ERROR = cases.when(lambda got, **_: not isinstance(got, BaseException))
+SHAPES_CLASH = error_says("do not broadcast")
+# A RuntimeError that the answer raises itself, and not the library on its behalf.
+OWN_REFUSAL = cases.when(
+    lambda got, **_: (
+        type(got) is RuntimeError and is_answer_file(extract_tb(got.__traceback__)[-1].filename)
+    )
+)
+PRODUCT_SLIPS = {
+    Mistake(
+        "product-shapes",
+        "The inner sizes of a matrix product differ: it needs `(n, k) @ (k, m)`. Write down both "
+        "shapes. Is a transpose missing, or is there one too many?",
+    ): error_says("cannot be multiplied"),
+    Mistake(
+        "product-dtypes",
+        "`@` needs two tensors of one dtype, and not bool. Cast with `.to(other.dtype)`, since the "
+        "other may be `float32` or `float64`.",
+    ): error_says("needs one dtype", "product of bools"),
+}
+
+# Every case of a class that the student writes from nothing can show these.
+CLASS_SLIPS: dict[Mistake, Any] = {
+    Mistake(
+        "no-init",
+        "The class has no `__init__`. That name has two underscores on each side, and its `def` "
+        "must be indented inside the class.",
+    ): error_says("takes no arguments"),
+    Mistake(
+        "no-self",
+        "A method gets one argument more than it takes. Python passes the object itself first, so "
+        "each `def` in the class needs `self` as its first parameter.",
+    ): cases.when(lambda got, **_: _has_one_argument_too_many(got)),
+    Mistake(
+        "returns-none", "A method returned None. Does every path end in a `return`?"
+    ): cases.when(lambda got, **_: got is None),
+}
+
+
+def _has_one_argument_too_many(error: Any) -> bool:
+    counts = re.search(r"takes (\d) positional arguments? but (\d)", str(error))
+    return counts is not None and int(counts[2]) == int(counts[1]) + 1
 
 
 @dataclass(frozen=True)
@@ -84,7 +131,7 @@ class Rule:
     ) -> cases.Case:
         known = {**self.models, **(mistakes or {})}
         if if_allowed:
-            known[if_allowed] = _NO_ERROR
+            known[if_allowed] = NO_ERROR
         known |= self._spots(arguments, elsewhere=error)
         return cases.raises(kind, self._call, error, mistakes=known, **self._inputs(arguments))
 

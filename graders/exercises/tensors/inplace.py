@@ -92,7 +92,7 @@ _AN_ERROR = cases.when(lambda got, **_: isinstance(got, RuntimeError | TypeError
 INPLACE = Piece(
     id="tensors-inplace",
     title="Writing in place",
-    points=8,
+    points=6,
     module="autograd_lib.ops.inplace",
     targets=("write_in_place",),
     needs=("tensors-broadcast-shape", "tensors-promote-types"),
@@ -169,6 +169,25 @@ INPLACE = Piece(
             changes=("target",),
             mistakes={TOO_LATE: np.array([10, 10])},
             target=np.array([1, 2]),
+        ),
+        cases.since(
+            2,
+            writes(
+                "a wider float", np.zeros(2, np.float32), cases.normal(2), {SAME_DTYPE: _AN_ERROR}
+            ),
+        ),
+        cases.since(
+            2,
+            writes(
+                "a bool result", np.array([5, 6]), np.array([True, False]), {SAME_DTYPE: _AN_ERROR}
+            ),
+        ),
+        cases.since(2, writes("a target that holds inf", np.array([np.inf, 1.0]), cases.normal(2))),
+        cases.since(
+            2, refuses("a row for a vector", cases.normal(2), cases.normal(1, 2), SHAPE_UNCHECKED)
+        ),
+        cases.since(
+            2, refuses("float32 into int64", np.array([1, 2]), _PLAIN[:2], CATEGORY_UNCHECKED)
         ),
     ),
 )

@@ -109,6 +109,7 @@ MATMUL_SHAPE = Piece(
     id="tensors-matmul-shape",
     title="The shape of a matrix product",
     points=10,
+    practice=True,
     module="autograd_lib.shapes",
     targets=("matmul_shape",),
     needs=("tensors-broadcast-shape",),

@@ -7,6 +7,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import RAW_ARRAYS, error_says
+from graders.exercises.tensors.marking import MARKING
 
 SWAPPED = Mistake("pair-swapped", "The pair is the wrong way round: the values come first.")
 SMALLEST = Mistake("smallest", "These are the smallest values, not the largest.")
@@ -89,7 +90,7 @@ def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
 MAX = Piece(
     id="tensors-max",
     title="The maximum along a dimension",
-    points=8,
+    points=5,
     module="autograd_lib.ops.sorting",
     targets=("max_along",),
     needs=("tensors-squeeze",),
@@ -120,10 +121,16 @@ MAX = Piece(
         finds("another dimension has size 1", cases.distinct(1, 3, 2), 1),
         cases.value(
             "only tensor operations are used",
-            "values, _ = max_along(x.requires_grad_(), 1, False)\nvalues, values.requires_grad",
+            f"{MARKING}values, _ = max_along(x.requires_grad_(), 1, False)\n"
+            "values, values.requires_grad",
             lambda x: (x.max(1), True),
             mistakes={RAW_ARRAYS: lambda x: (x.max(1), False)},
             x=cases.distinct(2, 3),
         ),
+        cases.since(
+            2, finds("keepdim, in the middle of three", cases.distinct(2, 3, 2), -2, keepdim=True)
+        ),
+        cases.since(2, finds("only one entry to choose from", cases.distinct(1, 2), 0)),
+        cases.since(2, finds("pixels", np.array([[0, 255], [7, 3]], np.uint8), 1)),
     ),
 )

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
+from graders.exercises.tensors.common import error_says
 
 ONE_SIDED = Mistake(
     "one-sided",
@@ -51,6 +52,14 @@ ONE_ENTRY = Mistake(
     "belongs inside the loop, and `return` belongs after it.",
 )
 EPS_IGNORED = Mistake("eps-ignored", "The step is always tiny, whatever `eps` the caller gives.")
+FLAT_COPY = Mistake(
+    "writes-to-copy",
+    "The slopes are 0 when `x` is not contiguous. `reshape` then makes a copy, so a change to that "
+    "copy never reaches `f`.",
+)
+NO_VIEW = Mistake(
+    "not-contiguous", "`view` fails when `x` is not contiguous. A `clone()` of it is."
+)
 
 Function = Callable[[np.ndarray], Any]
 
@@ -121,7 +130,7 @@ def cubes(kind: str, x: Any, eps: float) -> cases.Case:
 NUMERICAL_GRADIENT = Piece(
     id="tensors-numerical-gradient",
     title="The numerical gradient",
-    points=12,
+    points=11,
     module="autograd_lib.numerical",
     targets=("numerical_gradient",),
     needs=("tensors-broadcast-shape", "tensors-promote-types"),
@@ -158,6 +167,30 @@ NUMERICAL_GRADIENT = Piece(
             lambda got, x: got.shape == x.shape and np.allclose(got, np.cos(x), 0, 1e-8),
             "the result is within 1e-8 of `x.cos()`",
             x=np.array([1e-9, 0.3, 1.0, -2.0]),
+        ),
+        cases.since(2, cubes("a batch of matrices", cases.normal(2, 2, 2), 0.25)),
+        cases.since(
+            2,
+            measures(
+                "f returns the shape (1,)",
+                "t[:1] * t[1:]",
+                lambda t: t[:1] * t[1:],
+                np.array([3.0, 5.0]),
+                0.5,
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a transposed input",
+                "numerical_gradient(lambda t: (t * t).sum(), x.t(), 0.25)",
+                lambda x: 2 * x.T,
+                mistakes={
+                    FLAT_COPY: cases.when(lambda got, x: not got.any()),
+                    NO_VIEW: error_says("view"),
+                },
+                x=cases.normal(2, 3),
+            ),
         ),
     ),
 )

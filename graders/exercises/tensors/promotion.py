@@ -69,7 +69,7 @@ def promotes(kind: str, a: str, b: str, to: str) -> cases.Case:
 PROMOTE_TYPES = Piece(
     id="tensors-promote-types",
     title="Type promotion",
-    points=8,
+    points=3,
     module="autograd_lib.dtypes",
     targets=("promote_types",),
     forbids=("numpy:promote_types", "numpy:result_type", "numpy:can_cast"),
@@ -88,5 +88,11 @@ PROMOTE_TYPES = Piece(
         promotes("a bool and an integer", "bool", "uint8", to="uint8"),
         promotes("the exception", "uint8", "int8", to="int16"),
         promotes("one half of the exception, twice", "uint8", "uint8", to="uint8"),
+        cases.since(2, promotes("the other half, twice", "int8", "int8", to="int8")),
+        cases.since(2, promotes("a signed byte and a wider integer", "int8", "int32", to="int32")),
+        cases.since(2, promotes("a bool and a signed byte", "bool", "int8", to="int8")),
+        cases.since(2, promotes("a bool and a float", "bool", "float32", to="float32")),
+        cases.since(2, promotes("a bool twice", "bool", "bool", to="bool")),
+        cases.since(2, promotes("the smallest float", "float16", "int16", to="float16")),
     ),
 )

@@ -82,7 +82,7 @@ UNSQUEEZED = Rule("unsqueeze_shape", ("shape", "dim"), {REPLACES: _replaced})
 SQUEEZE = Piece(
     id="tensors-squeeze",
     title="Squeeze and unsqueeze",
-    points=9,
+    points=4,
     module="autograd_lib.shapes",
     targets=("squeeze_shape", "unsqueeze_shape"),
     forbids=(*ARRAY_MAKERS, "numpy:squeeze", "numpy:expand_dims"),
@@ -140,5 +140,37 @@ SQUEEZE = Piece(
             "unsqueeze with dim out of range", (2, 3), 3, error=IndexError, if_allowed=OUT_OF_RANGE
         ),
         UNSQUEEZED.gives_tuple((4, 5), 1, to=(4, 1, 5)),
+        cases.since(2, SQUEEZED.gives("squeeze a shape of only 1s", (1, 1), None, to=())),
+        cases.since(
+            2,
+            SQUEEZED.gives("squeeze a size of 0", (0, 1), 0, to=(0, 1)),
+        ),
+        cases.since(
+            2,
+            SQUEEZED.refuses(
+                "squeeze with a negative dim out of range",
+                (1, 3),
+                -3,
+                error=IndexError,
+                if_allowed=OUT_OF_RANGE,
+            ),
+        ),
+        cases.since(
+            2,
+            UNSQUEEZED.gives(
+                "unsqueeze with dim -2", (2, 3), -2, to=(2, 1, 3), mistakes={ONE_EARLY: (1, 2, 3)}
+            ),
+        ),
+        cases.since(2, UNSQUEEZED.gives("unsqueeze with dim -3", (2, 3), -3, to=(1, 2, 3))),
+        cases.since(
+            2,
+            UNSQUEEZED.refuses(
+                "unsqueeze with a negative dim out of range",
+                (2, 3),
+                -4,
+                error=IndexError,
+                if_allowed=OUT_OF_RANGE,
+            ),
+        ),
     ),
 )

@@ -7,6 +7,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import ANY_FAILURE, RAW_ARRAYS
+from graders.exercises.tensors.marking import MARKING
 
 NO_NEW_DIM = Mistake(
     "no-new-dim",
@@ -76,7 +77,7 @@ def whole(*shape: int) -> Any:
 STACK = Piece(
     id="tensors-stack",
     title="Stack from cat",
-    points=7,
+    points=5,
     module="autograd_lib.ops.joining",
     targets=("stack",),
     needs=("tensors-squeeze",),
@@ -97,7 +98,7 @@ STACK = Piece(
         stacks("three matrices, in the middle", 1, a=whole(2, 4), b=whole(2, 4), c=whole(2, 4)),
         cases.value(
             "only tensor operations are used",
-            "result = stack([a.requires_grad_(), b])\nresult, result.requires_grad",
+            f"{MARKING}result = stack([a.requires_grad_(), b])\nresult, result.requires_grad",
             lambda a, b: (np.stack([a, b]), True),
             mistakes={RAW_ARRAYS: lambda a, b: (np.stack([a, b]), False)},
             a=cases.normal(2),
@@ -129,6 +130,28 @@ STACK = Piece(
             "stack([])",
             RuntimeError,
             mistakes={EMPTY_LIST: cases.when(lambda got: isinstance(got, ValueError | IndexError))},
+        ),
+        cases.since(2, stacks("dim -2", -2, a=whole(2, 3), b=whole(2, 3))),
+        cases.since(2, stacks("matrices, at the end", 2, a=whole(2, 3), b=whole(2, 3))),
+        cases.since(
+            2,
+            cases.value(
+                "a tuple of tensors",
+                "stack((a, b))",
+                lambda a, b: np.stack([a, b]),
+                a=whole(2),
+                b=whole(2),
+            ),
+        ),
+        cases.since(
+            2,
+            cases.raises(
+                "only the last shape differs",
+                "stack([a, a, b])",
+                RuntimeError,
+                a=whole(2, 3),
+                b=whole(3, 2),
+            ),
         ),
     ),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graders import Mistake, Piece
+from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import ARRAY_MAKERS, Rule, Shape
 
 COLUMN_MAJOR = Mistake(
@@ -66,7 +66,7 @@ STRIDE = Rule(
 STRIDES = Piece(
     id="tensors-strides",
     title="Contiguous strides",
-    points=8,
+    points=4,
     module="autograd_lib.shapes",
     targets=("contiguous_strides",),
     forbids=ARRAY_MAKERS,
@@ -83,5 +83,6 @@ STRIDES = Piece(
         STRIDE.gives("sizes of 1", (3, 1, 4, 1), to=(4, 4, 1, 1)),
         STRIDE.gives("a scalar", (), to=()),
         STRIDE.gives_tuple((4, 2), to=(2, 1)),
+        cases.since(2, STRIDE.gives("a size that occurs twice", (2, 5, 2, 3), to=(30, 6, 3, 1))),
     ),
 )

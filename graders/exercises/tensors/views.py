@@ -50,6 +50,7 @@ VIEW_SHAPE = Piece(
     id="tensors-view-shape",
     title="The -1 of a view",
     points=10,
+    practice=True,
     module="autograd_lib.shapes",
     targets=("view_shape",),
     forbids=(*ARRAY_MAKERS, "numpy:arange", "numpy:reshape"),
