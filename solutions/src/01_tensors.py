@@ -42,8 +42,8 @@ pictures.preview(len(train))
 # %% [markdown]
 # These come from 1,797 real handwritten digits. Each image has a **label** that says which digit it
 # shows. A program may learn from the first 1,200, the **training set**. The other 597 are the
-# **test set**, because a fair test uses images that the program has never seen. It will make some
-# mistakes: the third image in the lower row is really a 3.
+# **test set**, because a fair test uses images that the program has never seen. Yours will make
+# some mistakes: the third image in the lower row is really a 3.
 #
 # ## 1. Shapes and broadcasting
 #
@@ -282,6 +282,7 @@ print(torch.zeros_like(counts), counts.to(torch.float64))
 # ## 3. Storage and strides
 #
 # *Memory is one long row of numbers. Where does a matrix keep its rows and columns?*
+#
 # It does not keep them anywhere. A tensor is a flat **storage**, plus a recipe for reading it. Take
 # the storage `a b c d e f`, read as two rows of three. To go one column right, jump 1 place. To go
 # one row down, jump 3 places. These jumps, `(3, 1)`, are the **strides**. So `x[1, 2]` is at
@@ -433,8 +434,7 @@ print(torch.cat([first, second], dim=1))
 # %% piece="tensors-stack"
 
 # %%
-three = torch.stack([images[3], images[13], images[23]])
-print(images[3].shape, "three times gives", three.shape)
+print("three images as a batch:", torch.stack([images[0], images[1], images[2]]).shape)
 
 vector = torch.tensor([1.0, 2.0, 3.0])
 print(torch.stack([vector, 10 * vector]))
