@@ -34,6 +34,9 @@ BEST_MATCH = Mistake(
 NOT_SCALAR = Mistake(
     "not-scalar", "The number is right, but it must be a scalar. Take the mean of all entries."
 )
+A_NUMBER = Mistake(
+    "type", "The result is a Python number. Leave out `item()`: it must be a tensor."
+)
 SQUEEZED = Mistake(
     "weights-squeezed",
     "With one feature, `squeeze()` leaves a scalar. Name the dimension that should go.",
@@ -70,6 +73,7 @@ def averages(kind: str, samples: Any, weights: Any, bias: float, targets: Any) -
         ),
         BEST_MATCH: _model(lambda table: np.abs(table).min(1).mean()),
         NOT_SCALAR: _model(lambda table: _own(table).mean(keepdims=True)),
+        A_NUMBER: cases.when(lambda got, **_: isinstance(got, float)),
         FIXED_SIZE: error_says("is invalid for input"),
     }
     return cases.value(

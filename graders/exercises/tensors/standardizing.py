@@ -252,7 +252,8 @@ STANDARDIZER = Piece(
             _NEW,
             {RESTORES_WITH_ZERO: lambda samples, x: x * samples.std(0) + samples.mean(0)},
         ),
-        transforms("float64 stays float64", cases.normal(4, 3), cases.normal(1, 3)),
+        measures("float64 stays float64", "mean", cases.normal(4, 3)),
+        transforms("a batch of one sample", cases.normal(4, 3), cases.normal(1, 3)),
         transforms(
             "a constant that is rounded",
             np.full((3, 1), 0.1),
