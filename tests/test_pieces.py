@@ -47,7 +47,7 @@ def test_visible_cases_need_only_the_declared_pieces(piece):
     missing = [
         stub(other)
         for other in PIECES[PIECES.index(lesson[0]) :]
-        if other is not piece and other.id not in piece.needs
+        if other is not piece and other.id not in piece.needs and not other.practice
     ]
     result = grade(piece, reference_answer(piece), hidden=False, stand_ins=missing)
     assert result.passed, [str(outcome.failure) for outcome in result.outcomes if outcome.failure]
