@@ -11,9 +11,13 @@ from graders.exercises.optim.adam import CORRECTING, DECAYING, SHRINKING, STATE
 from graders.exercises.optim.adaptive import AVERAGING, SUMMING
 from graders.exercises.optim.clipping import clipping
 from graders.exercises.optim.descent import PLAIN, ROLLING, recovered_gradient, refilled
+from graders.exercises.optim.lamb import TRUSTING
 from graders.exercises.optim.loops import stepping, zeroing
+from graders.exercises.optim.repair import fitting
 from graders.exercises.optim.schedule import rates
+from graders.exercises.optim.search import searching
 from graders.exercises.optim.trials import drawn, floats, weights
+from graders.exercises.optim.warmup import scheduling
 
 
 def _parameters(used: str, unused: str = "", dtype: Any = np.float64) -> dict[str, Any]:
@@ -154,6 +158,32 @@ CASES: dict[str, Sequence[Case]] = {
         clipping("a p that is not whole", 0.2, p=1.5, a=floats(-2, 1, -0.5), b=cases.normal(2, 2)),
         clipping("just above the limit", 12.5, a=floats(-5), b=floats(12)),
         clipping("gradients of zero", 1, a=floats(0, 0), b=floats(0)),
+    ),
+    "optim-repair": (
+        fitting("other narrow inputs", 0.5, (-2, 3), steps=25),
+        fitting("another line", 4, (-1.5, 0.5), steps=200, shrinks=1000),
+    ),
+    "optim-lamb": (
+        TRUSTING.case(
+            "matrices over many steps, some of them missed",
+            {"lr": 0.05, "betas": (0.8, 0.95), "eps": 0.1, "weight_decay": 0.3},
+            **_with_gaps(2, 3),
+        ),
+        TRUSTING.case(
+            "groups with their own options",
+            {"lr": 0.2, "weight_decay": 0.1},
+            second_group={"lr": 0.03, "betas": (0.5, 0.9), "weight_decay": 0},
+            **drawn(2, 2, 2, steps=3, both=True),
+        ),
+        TRUSTING.case("a long vector", {"lr": 0.3, "eps": 0.01}, **drawn(7, steps=4)),
+    ),
+    "optim-warmup": (
+        scheduling("a long run", [0.03], 7, 20, 0.2, steps=25),
+        scheduling("three groups", [1.0, 0.2, 0.007], 3, 10, 0.05, steps=12),
+    ),
+    "optim-search": (
+        searching("another valley", "abs(math.log(rate / 0.37))", 0.002, 20, 6, 3),
+        searching("a cliff", "1 / rate if rate < 0.06 else math.nan", 0.0001, 3, 5, 4),
     ),
     "optim-cosine": (
         rates("an odd number of epochs", [0, 1, 4, 6, 7], 7, 0.8, 0.05),

@@ -2,7 +2,7 @@
 
 from textwrap import dedent, indent
 
-from tests.bank import edit, right, wrong
+from tests.bank import edit, optim_programs, right, wrong
 from tests.bank.optim_unseen import CHANGES
 
 
@@ -130,6 +130,9 @@ SLIPS = {
         ZERO,
         ("first-group", "self.param_groups", "self.param_groups[:1]"),
         ("stops-early", "continue", "break"),
+        ("loops-over-group", 'g["params"]', "g"),
+        ("loops-over-group", 'g["params"]', "g.values()"),
+        ("group-as-parameter", 'g["params"]', "[g]"),
         ("none-crashes", "if p.grad is None", "if False"),
         ("always-none", "if not set_to_none", "if False"),
         ("always-zero", "if not set_to_none", "if True"),
@@ -142,6 +145,8 @@ SLIPS = {
         ("unused-updated", "if p.grad is None", "if False"),
         ("zero-skipped", "p.grad is None", "p.grad is None or p.grad.abs().sum() == 0"),
         ("stops-early", "continue", "break"),
+        ("loops-over-group", 'group["params"]', "group"),
+        ("group-as-parameter", 'group["params"]', "self.param_groups"),
         ("graph-recorded", "with no_grad()", "if True"),
         ("wrong-group", "update(p, group)", "update(p, self.param_groups[0])"),
         ("first-group", "in self.param_groups", "in self.param_groups[:1]"),
@@ -216,6 +221,7 @@ SLIPS = {
     "optim-adamw": (
         ADAMW,
         ("decay-coupled", 'not group["decoupled_weight_decay"]', "True"),
+        ("default-options", 'group["decoupled', 'self.defaults["decoupled'),
         ("always-decoupled", 'not group["decoupled_weight_decay"]', "False"),
         ("flag-inverted", "if not", "if"),
         ("not-shrunk", "param -=", "param = param -"),
@@ -249,6 +255,7 @@ SLIPS = {
 }
 
 ANSWERS = [
+    *optim_programs.ANSWERS,
     *(right(piece, source, "straight from the formulas") for piece, (source, *_) in SLIPS.items()),
     *(
         wrong(piece, cause, variant(source, old, new), f"{old!r} written as {new!r}")
@@ -262,6 +269,7 @@ ANSWERS = [
         for piece, changes in CHANGES.items()
         for cause, old, new in changes
     ),
+    wrong("optim-zero-grad", "loops-over-group", edit('group["params"]', "group"), "over the keys"),
     wrong(
         "optim-momentum",
         "buffer-aliased",

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from graders import Mistake, Piece
+from graders import Mistake, Piece, cases
 from graders.exercises.optim import adaptive, formulas, trials
 from graders.exercises.optim.adaptive import averaged, decayed, over_root, squared
 from graders.exercises.optim.trials import Options, Slip, Trials, drawn, floats, weights
@@ -70,10 +70,14 @@ SHRINK_LOST = Mistake(
 SHRINK_NO_RATE = Mistake("decay-no-rate", "AdamW's decay is not scaled by the learning rate.")
 GROWS = Mistake("decay-sign", "AdamW's decay makes the weights grow.")
 SUBTRACTS = Mistake(
-    "decay-constant", "AdamW takes the same amount from each weight. It should take the same share."
+    "decay-constant",
+    "AdamW takes the same amount from each weight. It should take the same fraction.",
 )
 KEEPS_LOSS = Mistake(
-    "share-inverted", "The weights keep the share that they should lose, and lose the rest."
+    "share-inverted", "The weights keep the fraction that they should lose, and lose the rest."
+)
+ONE_FLAG = Mistake(
+    "default-options", "Groups can differ in `decoupled_weight_decay`. Read it from `group`."
 )
 ADAM_NO_DECAY = Mistake("decay-missing", "With plain Adam, the weight decay has no effect.")
 
@@ -94,7 +98,7 @@ def _decay(
 
 
 def _reached(beta: float, t: int, slip: Slip) -> float:
-    """The share of its true size that an average has reached."""
+    """The fraction of its true size that an average has reached."""
     wrong: dict[Slip, float] = {
         NO_CORRECTION: 1,
         NO_POWER: 1 - beta,
@@ -108,6 +112,11 @@ def _reached(beta: float, t: int, slip: Slip) -> float:
 
 def _adam(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: Slip) -> np.ndarray:
     w, g = _decay(w, g, options, slip)
+    return w - options["lr"] * direction(g, state, options, slip)
+
+
+def direction(g: np.ndarray, state: Options, options: Options, slip: Slip) -> np.ndarray:
+    """Update Adam's averages, and give what it steps against."""
     beta1, beta2 = options["betas"][:: -1 if slip is BETAS_SWAPPED else 1]
     counter = options["common"] if slip is STEP_SHARED else state
     t = state["step"] = counter["step"] = 1 if slip is STEP_STUCK else counter.get("step", 0) + 1
@@ -119,26 +128,29 @@ def _adam(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: 
     stored = (m_hat, v_hat) if slip is CORRECTION_STORED else (m, v)
     state["exp_avg"], state["exp_avg_sq"] = stored
     eps = options["eps"] / second**0.5 if slip is EPS_UNCORRECTED else options["eps"]
-    return w - options["lr"] * over_root(m_hat, v_hat, eps, slip)
+    return over_root(m_hat, v_hat, eps, slip)
 
 
+DIRECTION_SLIPS = (
+    *(NO_CORRECTION, ONLY_MEAN, ONLY_SQUARE, NO_POWER, TIMES_STEP, POWER_OUTSIDE),
+    *(STEP_AHEAD, STEP_BEHIND, STEP_STUCK, STEP_SHARED, BETAS_SWAPPED, ONE_BETA),
+    *(CORRECTION_STORED, EPS_UNCORRECTED, ROOT_UNCORRECTED, NO_MEAN),
+    *adaptive.DIVISOR_SLIPS,
+    *adaptive.AVERAGE_SLIPS,
+)
 _DEFAULTS = {"betas": (0.9, 0.999), "eps": 1e-8, "weight_decay": 0, "decoupled_weight_decay": False}
 CORRECTING = Trials(
-    "Adam",
+    "optim.Adam",
     _DEFAULTS,
     _adam,
     (
         *(trials.NOT_MOVED, trials.UPHILL, trials.NO_RATE),
         *(trials.FORGETS, trials.SHARED, trials.DEFAULTS),
-        *(NO_CORRECTION, ONLY_MEAN, ONLY_SQUARE, NO_POWER, TIMES_STEP, POWER_OUTSIDE),
-        *(STEP_AHEAD, STEP_BEHIND, STEP_STUCK, STEP_SHARED, BETAS_SWAPPED, ONE_BETA),
-        *(CORRECTION_STORED, EPS_UNCORRECTED, ROOT_UNCORRECTED, NO_MEAN),
-        *adaptive.DIVISOR_SLIPS,
-        *adaptive.AVERAGE_SLIPS,
+        *DIRECTION_SLIPS,
     ),
 )
 DECAYING = Trials(
-    "Adam",
+    "optim.Adam",
     _DEFAULTS,
     _adam,
     (
@@ -146,13 +158,15 @@ DECAYING = Trials(
         *(KEEPS_LOSS, ADAM_NO_DECAY, trials.DEFAULTS),
     ),
 )
-SHRINKING = replace(DECAYING, name="AdamW", defaults=_DEFAULTS | {"decoupled_weight_decay": True})
+SHRINKING = replace(
+    DECAYING, constructor="optim.AdamW", defaults=_DEFAULTS | {"decoupled_weight_decay": True}
+)
 STATE = ("step", "exp_avg", "exp_avg_sq")
 
 ADAM = Piece(
     id="optim-adam",
     title="Adam",
-    points=14,
+    points=9,
     module="autograd_lib.optim.adam",
     targets=("Adam.remember", "Adam.move"),
     needs=("optim-step",),
@@ -203,10 +217,17 @@ ADAM = Piece(
     ),
 )
 
+_MIXED = DECAYING.case(
+    "a group that asks for decoupled decay",
+    {"lr": 0.1, "weight_decay": 0.4},
+    second_group={"decoupled_weight_decay": True},
+    **drawn(2, steps=2, both=True),
+)
+
 ADAMW = Piece(
     id="optim-adamw",
     title="AdamW",
-    points=7,
+    points=5,
     module="autograd_lib.optim.adam",
     targets=("Adam.decay",),
     needs=("optim-step", "optim-sgd", "optim-adam"),
@@ -241,6 +262,7 @@ ADAMW = Piece(
             second_group={"lr": 0.3, "weight_decay": 0.6},
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        cases.since(2, trials.also(_MIXED, {ONE_FLAG: _MIXED.mistakes[trials.DEFAULTS]})),
         formulas.ADAMW,
     ),
 )

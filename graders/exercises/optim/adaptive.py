@@ -25,10 +25,10 @@ STALE = Mistake(
 )
 FROM_ONES = Mistake("starts-at-one", "The memory starts at one. It should start at zero.")
 SHARES_SWAPPED = Mistake(
-    "shares-swapped", "The two shares of a moving average are swapped: which is the old value's?"
+    "shares-swapped", "The two factors of a moving average are swapped: which is the old value's?"
 )
 NO_NEW_SHARE = Mistake(
-    "new-share-missing", "The new value enters a moving average whole. It should get only a share."
+    "new-share-missing", "The new value enters a moving average whole. Its factor is missing."
 )
 NO_OLD_SHARE = Mistake(
     "old-share-missing", "A moving average keeps all of its old value, so it never forgets."
@@ -99,13 +99,13 @@ def _rmsprop(
 
 _MEMORY_SLIPS = (trials.FORGETS, trials.SHARED, trials.DEFAULTS, FROM_ONES, *DIVISOR_SLIPS)
 SUMMING = Trials(
-    "Adagrad",
+    "optim.Adagrad",
     {"eps": 1e-10, "weight_decay": 0},
     _adagrad,
     (trials.NOT_MOVED, trials.UPHILL, trials.NO_RATE, trials.RAW_GRADIENT, STALE, *_MEMORY_SLIPS),
 )
 AVERAGING = Trials(
-    "RMSprop",
+    "optim.RMSprop",
     {"alpha": 0.99, "eps": 1e-8, "weight_decay": 0},
     _rmsprop,
     (DIRECTION_SIGN, DIRECTION_RATE, *AVERAGE_SLIPS, *_MEMORY_SLIPS),
@@ -115,6 +115,7 @@ ADAGRAD = Piece(
     id="optim-adagrad",
     title="Adagrad",
     points=9,
+    practice=True,
     module="autograd_lib.optim.adagrad",
     targets=("Adagrad.move",),
     needs=("optim-step", "optim-sgd"),
@@ -156,7 +157,7 @@ ADAGRAD = Piece(
 RMSPROP = Piece(
     id="optim-rmsprop",
     title="RMSprop",
-    points=9,
+    points=5,
     module="autograd_lib.optim.rmsprop",
     targets=("RMSprop.remember", "RMSprop.direction"),
     needs=("optim-step", "optim-sgd"),
@@ -166,9 +167,9 @@ RMSPROP = Piece(
         "autograd_lib.optim.adagrad:Adagrad.move",
     ),
     hints=(
-        "`remember` is like the first half of Adagrad, with an average in place of the sum. "
-        "`direction` is like the second half, but it moves nothing.",
-        "The two shares of a moving average add up to 1, and `alpha` is the share of the old "
+        "`remember` finds the old average, or zeros if there is none, and stores the new one. "
+        "`direction` only divides: it stores nothing and moves nothing.",
+        "The two factors of a moving average add up to 1, and `alpha` is the factor of the old "
         "value. The first step is no exception: its old value is zero.",
         r"Store $\alpha s + (1 - \alpha) g^2$. The direction is $g / (\sqrt{s} + \varepsilon)$.",
     ),

@@ -114,7 +114,7 @@ def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs:
 CLIP = Piece(
     id="optim-clip",
     title="Clip the gradients",
-    points=10,
+    points=6,
     module="autograd_lib.nn.utils.clip_grad",
     targets=("total_norm", "shrink_to_norm"),
     hints=(

@@ -54,7 +54,7 @@ AVERAGED = Mistake(
     "momentum-averaged", "The new gradient is weakened by the momentum, in place of the dampening."
 )
 NO_FRICTION = Mistake(
-    "velocity-not-decayed", "The old velocity is kept whole. Only a share of it should remain."
+    "velocity-not-decayed", "The old velocity is kept whole. Only a fraction of it should remain."
 )
 DECAYED_LATE = Mistake(
     "decayed-late", "The momentum scales the new gradient too. It should scale the old velocity."
@@ -81,12 +81,12 @@ ALIASED = Mistake(
 
 def _velocity(g: np.ndarray, state: Options, options: Options, slip: Slip) -> np.ndarray:
     mu = options["momentum"]
-    share: dict[Slip, float] = {
+    strength: dict[Slip, float] = {
         NO_DAMPENING: 1,
         AVERAGED: 1 - mu,
         DECAYED_LATE: mu * (1 - options["dampening"]),
     }
-    fresh = share.get(slip, 1 - options["dampening"]) * g
+    fresh = strength.get(slip, 1 - options["dampening"]) * g
     first = "momentum_buffer" not in state
     if first:
         starts: dict[Slip, np.ndarray] = {FROM_ZERO: fresh, FIRST_TWICE: mu * g + fresh}
@@ -112,7 +112,7 @@ def _sgd(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: S
 
 _DEFAULTS = {"momentum": 0, "dampening": 0, "weight_decay": 0, "nesterov": False}
 PLAIN = Trials(
-    "SGD",
+    "optim.SGD",
     _DEFAULTS,
     _sgd,
     (
@@ -121,7 +121,7 @@ PLAIN = Trials(
     ),
 )
 ROLLING = Trials(
-    "SGD",
+    "optim.SGD",
     _DEFAULTS,
     _sgd,
     (
@@ -179,10 +179,29 @@ def refilled(kind: str, momentum: float, **inputs: Any) -> Case:
     )
 
 
+_WITH_MOMENTUM = cases.value(
+    "the direction that momentum gives",
+    """
+    from graders.patching import redirected
+
+    group = optim.SGD([w], lr=0.1, momentum=0.5).param_groups[0]
+    # Momentum is the next exercise, so a stand-in gives the result that it will give.
+    with redirected(apply_momentum, lambda grad, state, group: direction), torch.no_grad():
+        descend(w, g, {"momentum_buffer": 2 * (direction - g)}, group)
+    w
+    """,
+    floats(2.5),
+    changes=("w",),
+    mistakes={NO_MOMENTUM: floats(2.8)},
+    w=weights(3),
+    g=floats(2),
+    direction=floats(5),
+)
+
 SGD = Piece(
     id="optim-sgd",
     title="SGD with weight decay",
-    points=9,
+    points=6,
     module="autograd_lib.optim.sgd",
     targets=("add_weight_decay", "descend"),
     needs=("optim-step",),
@@ -217,6 +236,7 @@ SGD = Piece(
             w=cases.parameter(cases.normal(3, 2)),
             x=cases.normal(4, 3),
         ),
+        cases.since(2, _WITH_MOMENTUM),
         formulas.SGD,
     ),
 )
@@ -224,7 +244,7 @@ SGD = Piece(
 MOMENTUM = Piece(
     id="optim-momentum",
     title="Momentum",
-    points=10,
+    points=7,
     module="autograd_lib.optim.sgd",
     targets=("apply_momentum",),
     needs=("optim-step", "optim-sgd"),

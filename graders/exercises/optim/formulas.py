@@ -26,7 +26,7 @@ _EPS_ALONE = Mistake(
     "eps-after", "`eps` is added to the whole step. Put brackets around the divisor."
 )
 _SHARE_SQUARED = Mistake(
-    "share-squared", "The new value's share is squared too. Only the gradient should be."
+    "share-squared", "The new value's factor is squared too. Only the gradient should be."
 )
 
 SGD = in_parts(

@@ -7,7 +7,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.optim.trials import Slip, floats, predictions, weights
+from graders.exercises.optim.trials import Slip, error_saying, floats, predictions, weights
 
 FIRST_GROUP = Mistake("first-group", "Only the first group is treated. There can be several.")
 LAST_GROUP = Mistake(
@@ -66,7 +66,21 @@ WRONG_GROUP = Mistake(
     "wrong-group", "`update` gets the options of another group. Pass the parameter's own group."
 )
 CLEARS = Mistake("clears-gradients", "`step` removed the gradients. Leave that to `zero_grad`.")
+OVER_THE_GROUP = Mistake(
+    "loops-over-group",
+    "A loop runs over the group itself. A group is a dictionary, so that gives its keys, or its "
+    'options too. The parameters are in the list `group["params"]`.',
+)
+GROUP_AS_PARAMETER = Mistake(
+    "group-as-parameter",
+    "A group is treated as a parameter. Each item of `self.param_groups` is a dictionary: a second "
+    'loop must go through its list `group["params"]`.',
+)
 
+GROUP_ERRORS = {
+    OVER_THE_GROUP: error_saying(r"'(str|list|tuple)' object has no attribute '(requires_)?grad'"),
+    GROUP_AS_PARAMETER: error_saying(r"'dict' object has no attribute '(requires_)?grad'"),
+}
 _LOOP_SLIPS = (FIRST_GROUP, LAST_GROUP, FIRST_PARAMETER, LAST_PARAMETER, STOPS, RETURNS)
 _ZERO_SLIPS = (
     *_LOOP_SLIPS,
@@ -126,9 +140,9 @@ def zeroing(kind: str, groups: list[str], set_to_none: bool, **inputs: Any) -> C
         same = first not in visited or not (drop or slip is REPLACED)
         return {f"{name}.grad": grad for name, grad in grads.items()} | {"same tensor": same}
 
-    mistakes = predictions(model, _ZERO_SLIPS)
+    mistakes = predictions(model, _ZERO_SLIPS) | GROUP_ERRORS
     if not set_to_none and any(f"g{name}" not in inputs for name in names):
-        mistakes[NONE_CRASHES] = AttributeError
+        mistakes[NONE_CRASHES] = error_saying("NoneType")
     changes = () if set_to_none else tuple(name for name in inputs if len(name) == 2)
     return cases.value(
         kind, "\n".join(lines), partial(model, None), changes=changes, mistakes=mistakes, **inputs
@@ -184,6 +198,7 @@ def stepping(kind: str, groups: list[str], **inputs: Any) -> Case:
         return got["updates"] in (unguarded, model(LAST_PARAMETER, **arrays)["updates"])
 
     mistakes = predictions(model, _STEP_SLIPS) | {
+        **GROUP_ERRORS,
         LAST_PARAMETER: cases.when(after_the_loop),
         ZERO_SKIPPED: cases.when(asks_values),
         NOT_A_PARAMETER: cases.when(lambda got, **_: "not a parameter" in got["updates"][0]),
@@ -198,7 +213,7 @@ _C = {"c": weights(5), "gc": floats(6)}
 ZERO_GRAD = Piece(
     id="optim-zero-grad",
     title="Forget the gradients",
-    points=7,
+    points=4,
     module="autograd_lib.optim.optimizer",
     targets=("Optimizer.zero_grad",),
     hints=(
@@ -212,13 +227,16 @@ ZERO_GRAD = Piece(
         zeroing("two groups", ["a", "bc"], True, **_A, **_B, **_C),
         zeroing("a parameter with no gradient", ["abc"], False, **_A, b=weights(3), **_C),
         zeroing("an infinite gradient", ["a"], False, a=weights(1, 2), ga=floats(np.inf, 3)),
+        cases.since(
+            2, zeroing("None, after an unused parameter", ["ab"], True, a=weights(1), **_B)
+        ),
     ),
 )
 
 STEP = Piece(
     id="optim-step",
     title="The loop of a step",
-    points=8,
+    points=5,
     module="autograd_lib.optim.optimizer",
     targets=("Optimizer.step",),
     hints=(

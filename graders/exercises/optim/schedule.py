@@ -70,6 +70,7 @@ COSINE = Piece(
     id="optim-cosine",
     title="Cosine annealing",
     points=7,
+    practice=True,
     module="autograd_lib.optim.lr_scheduler",
     targets=("cosine_rate",),
     hints=(

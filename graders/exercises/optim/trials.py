@@ -3,9 +3,10 @@
 A model takes a `slip`: None for the right rule, or the Mistake that it should make.
 """
 
+import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -48,9 +49,19 @@ SHARED = Mistake(
 NO_KEY = Mistake(
     "missing-key",
     "A dictionary is asked for a key that it does not have. Check the key's spelling. `state` "
-    "starts empty: your code must store its memory there, under the key that the exercise names.",
+    "starts empty: your code must store its memory there. If the exercise names a key, use it.",
 )
 _KEY_ERROR = cases.when(lambda got, **_: isinstance(got, KeyError))
+
+
+def also(case: Case, mistakes: dict[Mistake, Any]) -> Case:
+    """The case, knowing these mistakes too."""
+    return replace(case, mistakes={**mistakes, **case.mistakes})
+
+
+def error_saying(pattern: str) -> cases.when:
+    """Marks a mistake by the message of the error that it ends in."""
+    return cases.when(lambda got, **_: isinstance(got, Exception) and re.search(pattern, str(got)))
 
 
 def predictions(model: Callable[..., Any], mistakes: Sequence[Mistake]) -> dict[Mistake, Any]:
@@ -81,7 +92,7 @@ def drawn(*shape: int, steps: int, dtype: Any = np.float64, both: bool = False) 
 class Trials:
     """Makes the cases of one optimizer."""
 
-    name: str
+    constructor: str
     defaults: Options
     rule: Rule
     mistakes: Sequence[Mistake]
@@ -108,7 +119,7 @@ class Trials:
             own = ", ".join(f'"{key}": {value}' for key, value in second_group.items())
             params = f'[{{"params": [w]}}, {{"params": [v], {own}}}]'
         arguments = ", ".join(f"{key}={value}" for key, value in options.items())
-        lines = [f"optimizer = optim.{self.name}({params}, {arguments})"]
+        lines = [f"optimizer = {self.constructor}({params}, {arguments})"]
         for step in steps:
             given = [step[name] if step[name] in inputs else "None" for name in names]
             lines.append(f"{', '.join(f'{name}.grad' for name in names)} = {', '.join(given)}")
