@@ -15,6 +15,7 @@ from graders.datasets import digits
 Surface = Callable[[np.ndarray, np.ndarray], np.ndarray]
 Path = Sequence[Sequence[float]]
 
+# From SGD with lr=0.095, and with lr=0.04, momentum=0.7 and nesterov=True.
 # fmt: off
 _RECORDED = {
     "plain gradient descent": [

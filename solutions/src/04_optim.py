@@ -65,7 +65,7 @@ draw.preview(valley)
 
 # %% [markdown]
 # This is where you are going. Both walks have the same start, the same loss and the same
-# number of steps. Only the rule for a step differs, and you will write both rules.
+# number of steps. Only the optimizer differs, and you will write both.
 #
 # ## 1. Walking downhill
 #
@@ -540,7 +540,7 @@ draw.paths(
 #
 # </details>
 #
-# Here are the numbers. Look first at the left half.
+# Here are the numbers. Look first at the four columns on the left.
 #
 # | step $t$ | $m$ | $v$ | $m / \sqrt{v}$ | $1 - \beta_1^{\,t}$ | $1 - \beta_2^{\,t}$ |
 # |---|---|---|---|---|---|
@@ -856,7 +856,8 @@ draw.curves({"constant rate": losses}, "Adam with lr = 0.05", "loss of the batch
 print(f"validation accuracy: {task.accuracy(network, 'validation'):.0%}")
 
 # %% [markdown]
-# A constant rate does harm at both ends of a run.
+# At first it learns nothing, and at the end its loss is still high and jumping. A constant rate
+# does harm at both ends of a run.
 #
 # - **At the start**, Adam's averages have seen only a batch or two, and yet every weight moves by
 #   the full rate. Such steps can switch ReLUs off for good. The cure is **warmup**: begin with a
@@ -1155,7 +1156,7 @@ print("Milestone reached: your search tuned six optimizers, and all of them lear
 # | weights need very different rates | RMSprop, Adam | each is divided by its usual gradient |
 # | layers differ in size | LAMB | a step is a fraction of the layer's norm |
 # | the weights grow too large | weight decay; with Adam, AdamW | it is regularization |
-# | one batch ruins a run | clipping | the step has a longest length |
+# | one batch ruins a run | clipping | the gradient has a limit |
 # | the start is rough, or the end never settles | warmup and decay | small steps at both ends |
 #
 # If a run does not learn, look first at the three calls, **zero, backward, step**, and then at the

@@ -28,6 +28,14 @@ BY_ENTRY = Mistake(
     "trust-by-entry", "Each entry has a trust ratio of its own. A tensor has one, from two norms."
 )
 ONE_NORM = Mistake("wrong-norm", "The norms add up sizes. They should be the root of the squares.")
+WITH_EPS = Mistake(
+    "trust-with-eps", "`eps` is added to the norm of `u`. Line 5 has none: it tests for zero."
+)
+NOT_STORED = Mistake(
+    "averages-not-stored",
+    "The count goes up, but the averages start from zero at every step. `m = ...` only names a new "
+    "tensor: store it in the state again.",
+)
 OF_GRADIENT = Mistake(
     "trust-of-gradient", "The trust ratio divides by the norm of the gradient, and not that of `u`."
 )
@@ -85,12 +93,16 @@ def _norm(x: np.ndarray, slip: Slip) -> Any:
 def _lamb(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: Slip) -> np.ndarray:
     decay = options["weight_decay"]
     plain = adam.direction(decayed(g, w, decay * (slip is DECAY_EARLY)), state, options, slip)
+    if slip is NOT_STORED:
+        del state["exp_avg"], state["exp_avg_sq"]
     in_u: dict[Slip, float] = {DECAY_EARLY: 0, DECAY_APART: 0, NO_DECAY: 0, DECAY_SIGN: -decay}
-    u = decayed(plain, w, in_u.get(slip, decay))
+    u = decayed(plain, w, in_u.get(slip, float(decay)))
     measured: dict[Slip, np.ndarray] = {OF_GRADIENT: g, DECAY_LATE: plain}
     size, length = _norm(w, slip), _norm(measured.get(slip, u), slip)
     usable = ((size > 0) | (slip is ZERO_WEIGHTS)) & (length > 0)
-    ratio = length / size if slip is INVERTED else size / length
+    ratio = (
+        length / size if slip is INVERTED else size / (length + options["eps"] * (slip is WITH_EPS))
+    )
     step = np.where(usable & (slip is not NO_TRUST), ratio, 1) * u
     return w - options["lr"] * decayed(step, w, decay * (slip is DECAY_APART))
 
@@ -103,7 +115,7 @@ TRUSTING = Trials(
         *(trials.NOT_MOVED, trials.UPHILL, trials.NO_RATE),
         *(trials.FORGETS, trials.SHARED, trials.DEFAULTS),
         *(NO_TRUST, INVERTED, NO_ROOTS, BY_ENTRY, ONE_NORM, OF_GRADIENT, ZERO_WEIGHTS),
-        *(DECAY_LATE, DECAY_EARLY, DECAY_APART, NO_DECAY, DECAY_SIGN),
+        *(DECAY_LATE, DECAY_EARLY, DECAY_APART, NO_DECAY, DECAY_SIGN, WITH_EPS, NOT_STORED),
         *adam.DIRECTION_SLIPS,
     ),
 )

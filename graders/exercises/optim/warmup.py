@@ -5,7 +5,7 @@ import math
 from graders import Mistake, Piece, cases
 from graders.cases import Case
 from graders.exercises.optim.schedule import NO_HALF, NO_PI
-from graders.exercises.optim.trials import Slip, error_saying, weights
+from graders.exercises.optim.trials import Slip, error_saying, predictions, weights
 
 UNSET = Mistake(
     "first-rate-unset",
@@ -13,6 +13,9 @@ UNSET = Mistake(
 )
 FROM_ZERO = Mistake(
     "warmup-from-zero", "The warmup starts at a rate of 0, which wastes a step. It uses t + 1."
+)
+OVERSHOOTS = Mistake(
+    "warmup-too-long", "The warmup takes one step too many, and passes the peak. Is a `<=` wrong?"
 )
 AHEAD = Mistake(
     "step-ahead", "The schedule is one step ahead. Until the first call of `step`, t is 0."
@@ -35,6 +38,9 @@ COMPOUNDS = Mistake(
 )
 NO_PEAK = Mistake("peak-ignored", "The rate is the factor alone. Multiply it by the peak rate.")
 ONE_PEAK = Mistake("one-peak", "All groups get the first group's rate. Each has its own peak.")
+DEFAULT_PEAK = Mistake(
+    "default-options", "The peak is read from `optimizer.defaults`. Each group has its own rate."
+)
 FIRST_GROUP = Mistake("first-group", "Only the first group follows the schedule.")
 FROM_START = Mistake(
     "progress-from-start", "The decay counts from step 0. It should count from the warmup's end."
@@ -60,7 +66,7 @@ STEPS_OPTIMIZER = Mistake(
 _SLIPS = (
     *(NEVER_SET, STUCK, UNSET, FROM_ZERO, AHEAD, BEHIND, COMPOUNDS, NO_PEAK, ONE_PEAK, FIRST_GROUP),
     *(FROM_START, TOO_LONG, PAST_THE_END, ENDS_AT_ZERO, NO_FLOOR, TOO_HIGH, CUT_OFF, ABSOLUTE),
-    *(STRAIGHT, NO_HALF, NO_PI, FULL_WAVE),
+    *(STRAIGHT, NO_HALF, NO_PI, FULL_WAVE, OVERSHOOTS, DEFAULT_PEAK),
 )
 
 
@@ -69,7 +75,7 @@ def _factor(t: int, warmup: int, total: int, floor: float, slip: Slip) -> float:
         return 1
     counts: dict[Slip, int] = {AHEAD: t + 1, BEHIND: max(t - 1, 0), STUCK: 0}
     t = counts.get(slip, t)
-    if t < warmup:
+    if t < warmup + (slip is OVERSHOOTS):
         return (t + (slip is not FROM_ZERO)) / warmup
     spans: dict[Slip, float] = {FROM_START: t / total, TOO_LONG: (t - warmup) / total}
     progress = spans.get(slip, (t - warmup) / (total - warmup))
@@ -101,21 +107,22 @@ def scheduling(
         rates
         """
 
-    def model(slip: Slip) -> list[float]:
+    def model(slip: Slip, **_: object) -> list[float]:
         rates, found = list(peaks), []
         for t in range(steps):
             for at, peak in enumerate(peaks[:1] if slip is FIRST_GROUP else peaks):
                 tops: dict[Slip, float] = {COMPOUNDS: rates[at], NO_PEAK: 1, ONE_PEAK: peaks[0]}
+                tops[DEFAULT_PEAK] = 0.001
                 low = floor / peak if slip is ABSOLUTE else floor
                 rates[at] = float(tops.get(slip, peak) * _factor(t, warmup, total, low, slip))
             found += rates
         return found
 
-    mistakes: dict[Mistake, object] = {slip: model(slip) for slip in _SLIPS}
+    mistakes = predictions(model, _SLIPS)
     if not warmup:
         mistakes[NO_WARMUP] = error_saying("division by zero")
     inputs = {f"w{at}": weights(1) for at in range(len(peaks))}
-    return cases.value(kind, code, model(None), changes=(), mistakes=mistakes, **inputs)
+    return cases.value(kind, code, model(None), mistakes=mistakes, **inputs)
 
 
 WARMUP = Piece(
