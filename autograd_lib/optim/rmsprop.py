@@ -44,7 +44,7 @@ class RMSprop(Optimizer):
         """Update `state["square_avg"]`, the moving average of the squared gradient.
 
         If the state has no "square_avg", it starts at zeros like `grad`. The old average keeps
-        the share `group["alpha"]`. `grad` is left unchanged.
+        the fraction `group["alpha"]`. `grad` is left unchanged.
         """
         ### BEGIN SOLUTION
         if "square_avg" not in state:

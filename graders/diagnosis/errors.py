@@ -109,6 +109,6 @@ def _invalid_gradient(error: InvalidGradient) -> Mistake:
         return Mistake(
             "not-summed",
             "A gradient is not summed over a broadcast axis. Each copy of an entry has its own "
-            "share, and the shares must be added up to the operand's own shape.",
+            "gradient, and those must be added up to the operand's own shape.",
         )
     return Mistake("gradient-shape", "A gradient must have the shape of the input that it is for.")
