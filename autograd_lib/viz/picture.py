@@ -1,13 +1,14 @@
 """`graph`: what a tensor was computed from."""
 
+import html
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import islice
 
 from autograd_lib.tensors import Tensor
-from autograd_lib.viz.mermaid import describe, fenced, flowchart
-from autograd_lib.viz.survey import names_in, survey
+from autograd_lib.viz.flowchart import describe, flowchart, image
+from autograd_lib.viz.survey import survey
 
 MAX_NODES = 24
 
@@ -16,12 +17,12 @@ MAX_NODES = 24
 class Picture:
     """A diagram in a notebook, and lines of text anywhere else."""
 
-    mermaid: str
+    svg: str
     text: str
     caption: str = ""
 
-    def _repr_markdown_(self) -> str:
-        return f"{self.caption}\n\n{fenced(self.mermaid)}".strip()
+    def _repr_html_(self) -> str:
+        return f"<div>{html.escape(self.caption)}</div>{image(self.svg, self.text)}"
 
     def __repr__(self) -> str:
         return self.text
@@ -37,10 +38,11 @@ def graph(
     """
     if max_nodes < 1:
         raise ValueError(f"max_nodes must be at least 1, not {max_nodes}")
-    boxes = survey(tensor, names_in(sys._getframe(1)) if names is None else names)
+    boxes = survey(tensor, names, sys._getframe(1))
     lines = []
     for node, box in islice(boxes.items(), max_nodes):
-        inputs = ", ".join(boxes[parent].name for parent in node.parents)
+        parents = [boxes[parent].name for parent in node.parents]
+        inputs = ", ".join([*parents, *map(" ".join, box.constants)])
         lines.append(", ".join(describe(box)) + (f", from {inputs}" if inputs else ""))
     if len(boxes) > max_nodes:
         lines.append(f"and {len(boxes) - max_nodes:,} more nodes")

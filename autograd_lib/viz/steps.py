@@ -11,9 +11,9 @@ from autograd_lib.autograd.grad_mode import no_grad
 from autograd_lib.autograd.node import Node, Request, current
 from autograd_lib.autograd.running import _start
 from autograd_lib.tensors import Tensor
-from autograd_lib.viz.mermaid import fenced, flowchart
+from autograd_lib.viz.flowchart import flowchart, image
 from autograd_lib.viz.picture import MAX_NODES, Picture
-from autograd_lib.viz.survey import Box, gradient_text, names_in, survey
+from autograd_lib.viz.survey import Box, gradient_text, survey
 
 _LISTED_STEPS = 12
 
@@ -22,7 +22,7 @@ _LISTED_STEPS = 12
 class _Step:
     node: Node
     grad: Any
-    shares: dict[Node, Any]
+    sent: dict[Node, Any]
 
 
 class Steps:
@@ -43,34 +43,29 @@ class Steps:
         step = self._steps[number]
         arrived = {self._steps[0].node: self._steps[0].grad}
         for earlier in self._steps[: number + 1]:
-            _add_up(arrived, earlier.shares)
+            _add_up(arrived, earlier.sent)
         # In a graph that must be folded, this step's own nodes come first and so stay in sight.
-        first = [step.node, *step.shares] if len(self._boxes) > MAX_NODES else []
+        first = [step.node, *step.sent] if len(self._boxes) > MAX_NODES else []
         boxes = {
             node: replace(self._boxes[node], grad=_array(arrived.get(node)))
             for node in [*first, *self._boxes]
         }
-        labels = {parent: self._chain_rule(step, parent) for parent in step.shares}
+        labels = {parent: self._chain_rule(step, parent) for parent in step.sent}
         title = f"Step {number + 1}: {self._title(step)}"
         text = "\n".join([title, *("  " + " ".join(label) for label in labels.values())])
-        return Picture(flowchart(boxes, MAX_NODES, step.node, labels), text, _as_html(title))
+        return Picture(flowchart(boxes, MAX_NODES, step.node, labels), text, title)
 
     def __repr__(self) -> str:
         return "\n".join([*map(repr, self._listed()), self._ending()]).strip()
 
-    def _repr_markdown_(self) -> str:
-        parts = [
-            f"<details{' open' * (number == 0)}><summary>{picture.caption}</summary>\n\n"
-            f"{fenced(picture.mermaid)}\n\n</details>"
+    def _repr_html_(self) -> str:
+        parts = "".join(
+            f"<details{' open' * (number == 0)}><summary>{html.escape(picture.caption)}</summary>"
+            f"{image(picture.svg, picture.text)}</details>"
             for number, picture in enumerate(self._listed())
-        ]
-        return "\n\n".join(
-            [
-                "*Click a step to open it. The gradient flows back from the orange box.*",
-                *parts,
-                self._ending(),
-            ]
         )
+        advice = "Click a step to open it. The gradient flows back from the orange box."
+        return f"<p><i>{advice}</i></p>{parts}<p>{self._ending()}</p>"
 
     def _listed(self) -> list[Picture]:
         return [self[number] for number in range(min(len(self), _LISTED_STEPS))]
@@ -81,20 +76,20 @@ class Steps:
 
     def _title(self, step: _Step) -> str:
         box = self._boxes[step.node]
-        targets = " and ".join(self._boxes[parent].name for parent in step.shares) or "nothing"
+        targets = " and ".join(self._boxes[parent].name for parent in step.sent) or "nothing"
         if box.op is None:
             return f"{box.name} is a leaf, and keeps its gradient: {_text(step.grad)}"
         return f"{box.op} takes the gradient of {box.name} and sends gradients to {targets}"
 
     def _chain_rule(self, step: _Step, parent: Node) -> list[str]:
-        own, to, share = self._boxes[step.node].name, self._boxes[parent].name, step.shares[parent]
+        own, to, part = self._boxes[step.node].name, self._boxes[parent].name, step.sent[parent]
         rule = f"\u2202{self._result}/\u2202{own} \u00b7 \u2202{own}/\u2202{to}"
-        if all(isinstance(x, Tensor) and x.numel() == 1 for x in (step.grad, share)):
-            upstream, product = step.grad.item(), share.item()
+        if all(isinstance(x, Tensor) and x.numel() == 1 for x in (step.grad, part)):
+            upstream, product = step.grad.item(), part.item()
             if upstream:
                 factors = f"{_factor(upstream)} \u00d7 {_factor(product / upstream)}"
                 return [rule, f"= {factors} = {product + 0:.4g}"]
-        return [rule, f"= {_text(share)}"]
+        return [rule, f"= {_text(part)}"]
 
 
 def backward_steps(
@@ -102,30 +97,30 @@ def backward_steps(
 ) -> Steps:
     """Run the backward pass of `tensor` for show, with the chain rule written on each edge.
 
-    No `.grad` changes and nothing is freed, so call it before `backward`. `gradient` is the seed,
-    which a tensor of one element does not need. `names` are as for `graph`.
+    No `.grad` changes and nothing is freed, so call it before `backward`. `gradient` is the
+    upstream gradient, which a tensor of one element does not need. `names` are as for `graph`.
     """
-    boxes = survey(tensor, names_in(sys._getframe(1)) if names is None else names)
-    root, seed = _start(tensor, gradient)
-    steps, grads = [], {root: seed}
+    boxes = survey(tensor, names, sys._getframe(1))
+    root, upstream = _start(tensor, gradient)
+    steps, grads = [], {root: upstream}
     before, current.request = current.request, Request(wanted={}, useful=set(boxes))
     try:
         with no_grad():
             for node in topological_order(root):
                 if node in grads:
-                    shares: dict[Node, Any] = {}
-                    for parent, share in node.propagate(grads[node]):
-                        _add_up(shares, {parent: share})
-                    steps.append(_Step(node, grads[node], shares))
-                    _add_up(grads, shares)
+                    sent: dict[Node, Any] = {}
+                    for parent, part in node.propagate(grads[node]):
+                        _add_up(sent, {parent: part})
+                    steps.append(_Step(node, grads[node], sent))
+                    _add_up(grads, sent)
     finally:
         current.request = before
     return Steps(boxes, steps)
 
 
-def _add_up(totals: dict[Node, Any], shares: dict[Node, Any]) -> None:
-    for node, share in shares.items():
-        totals[node] = totals[node] + share if node in totals else share
+def _add_up(totals: dict[Node, Any], sent: dict[Node, Any]) -> None:
+    for node, part in sent.items():
+        totals[node] = totals[node] + part if node in totals else part
 
 
 def _factor(number: float) -> str:
@@ -138,7 +133,3 @@ def _array(grad: Any) -> Any:
 
 def _text(grad: Any) -> str:
     return gradient_text(grad.array) if isinstance(grad, Tensor) else "one for each output"
-
-
-def _as_html(text: str) -> str:
-    return html.escape(text).replace("\n", " ").replace("$", "&#36;")

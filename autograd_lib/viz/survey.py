@@ -1,8 +1,10 @@
 """Reads what can be known of a graph's nodes, without running or changing anything."""
 
+import sys
 from collections import deque
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import count
 from types import FrameType
 from typing import Any
 
@@ -14,6 +16,7 @@ from autograd_lib.devices import move
 from autograd_lib.tensors import Tensor
 
 _SHOWN_NUMBERS = 6
+_NUMBERS = ("exponent", "low", "high")  # What `**` and `clamp` keep in their `ctx`.
 
 
 @dataclass
@@ -26,10 +29,10 @@ class Box:
     value: Any = None
     grad: Any = None
     named: bool = False
-    constants: list[Any] = field(default_factory=list)
+    constants: list[tuple[str, str]] = field(default_factory=list)
 
 
-def names_in(frame: FrameType) -> dict[str, Tensor]:
+def _names_in(frame: FrameType) -> dict[str, Tensor]:
     """The caller's variables that hold tensors, and the parameters of its modules."""
     names: dict[str, Tensor] = {}
     for name, value in list(frame.f_locals.items()):
@@ -43,7 +46,9 @@ def names_in(frame: FrameType) -> dict[str, Tensor]:
     return names
 
 
-def survey(tensor: Tensor, names: Mapping[str, Tensor]) -> dict[Node, Box]:
+def survey(
+    tensor: Tensor, names: Mapping[str, Tensor] | None, caller: FrameType
+) -> dict[Node, Box]:
     """A box for every node, nearest to the result first."""
     if not isinstance(tensor, Tensor):
         raise TypeError(f"expected a Tensor, but got {type(tensor).__name__}")
@@ -59,6 +64,11 @@ def survey(tensor: Tensor, names: Mapping[str, Tensor]) -> dict[Node, Box]:
     boxes[root].value = tensor.array
     for node in boxes:
         _read_saved(node, boxes)
+    names = _names_in(caller) if names is None else names
+    taken = {*names, *caller.f_locals, *caller.f_globals}
+    spare = (name for number in count(len(boxes)) if (name := f"t{number}") not in taken)
+    for box in boxes.values():
+        box.name = next(spare) if box.name in taken else box.name
     for name, x in names.items():
         if (own := node_of(x)) in boxes and not boxes[own].named:
             boxes[own].name, boxes[own].value, boxes[own].named = str(name), x.array, True
@@ -81,14 +91,24 @@ def _nested(value: Any) -> str:
     return f"[{', '.join(map(_nested, value))}]" if isinstance(value, list) else f"{value + 0:.4g}"
 
 
-def _keep_tiny_result(node: Node, result: Tensor) -> None:
-    """A picture is drawn afterwards, when the tensor may be gone."""
+def _keep_tiny_values(node: Node, result: Tensor) -> None:
+    """A picture is drawn afterwards, when the result and the constants may be gone."""
     array = result.array
-    if array.size <= 6 and array.base is None:  # A view would keep all of its base alive.
+    if array.size <= _SHOWN_NUMBERS and array.base is None:  # A view would keep its base alive.
         node.metadata["result"] = array, result._writes
+    if not all(node._edges):  # An op such as `+` saves no input, but its `apply` still has them.
+        frame = sys._getframe()
+        while frame.f_back and frame.f_code.co_name != "apply":
+            frame = frame.f_back
+        for x in frame.f_locals.get("inputs") or frame.f_locals.get("args", ()):
+            if isinstance(x, Tensor) and not x._requires_grad:
+                tiny = x.array if x.array.size <= _SHOWN_NUMBERS else None
+                tiny = tiny if tiny is None or tiny.base is None else tiny.copy()
+                kept = tiny, x.array.shape, x._writes, x._writes[0]
+                node.metadata.setdefault("constants", []).append(kept)
 
 
-observers.append(_keep_tiny_result)
+observers.append(_keep_tiny_values)
 
 
 def _box(node: Node, name: str) -> Box:
@@ -98,6 +118,10 @@ def _box(node: Node, name: str) -> Box:
     box = Box(name, node.name(), getattr(node, "_shape", None))
     value, writes = node.metadata.get("result", (None, [0]))
     box.value = None if writes[0] else value  # unless it has been overwritten since
+    for array, shape, writes, then in node.metadata.get("constants", ()):
+        text = numbers(array) if writes[0] == then else None
+        box.constants.append(("constant", text or f"shape {shape}"))
+    box.constants += [(each, f"{vars(node)[each]:.4g}") for each in _NUMBERS if each in vars(node)]
     box.grad = _grad_of(node._retained() if node._retained else None)
     return box
 
@@ -111,9 +135,5 @@ def _read_saved(node: Node, boxes: dict[Node, Box]) -> None:
     if not isinstance(node, SavingNode):
         return
     for x, writes in zip(node._saved or (), node._saved_writes, strict=False):
-        if x is None or x._writes[0] != writes:
-            continue
-        if x._grad_fn in boxes:
+        if x is not None and x._writes[0] == writes and x._grad_fn in boxes:
             boxes[x._grad_fn].value = x.array
-        elif not x._requires_grad and len(node._saved or ()) == len(node._edges) > 1:
-            boxes[node].constants.append(x.array)

@@ -1,6 +1,5 @@
 """`Training`: a progress bar and a loss curve that follow a training loop."""
 
-import base64
 import html
 import math
 import sys
@@ -8,9 +7,11 @@ import time
 from collections.abc import Iterator
 from typing import Any, SupportsFloat
 
+from autograd_lib.viz.flowchart import image
+
 _SECONDS_BETWEEN_DRAWINGS = 0.25
 _WIDTH, _HEIGHT, _MARGIN = 420, 110, 62
-_MOST_POINTS = 300
+_STRETCHES = 300
 
 
 class Training:
@@ -67,11 +68,14 @@ def _new_output(training: Training) -> Any:
 
 def _curve(losses: list[float]) -> str:
     """An SVG line, on a log scale if the losses span more than a factor of 20."""
-    stride = math.ceil(len(losses) / _MOST_POINTS) or 1
-    kept = sorted({*range(0, len(losses), stride), len(losses) - 1}) if losses else []
-    points = [(number, losses[number]) for number in kept if math.isfinite(losses[number])]
-    if len(points) < 2:
+    finite = [point for point in enumerate(losses) if math.isfinite(point[1])]
+    if len(finite) < 2:
         return ""
+    # Each stretch keeps its lowest and highest point, so that no spike is lost.
+    stride = math.ceil(len(finite) / _STRETCHES)
+    stretches = [finite[start : start + stride] for start in range(0, len(finite), stride)]
+    extremes = {pick(each, key=lambda point: point[1]) for each in stretches for pick in (min, max)}
+    points = sorted({finite[0], *extremes, finite[-1]})
     low, high = min(loss for _, loss in points), max(loss for _, loss in points)
     logarithmic = low > 0 and high > 20 * low
     scale = math.log if logarithmic else float
@@ -85,7 +89,6 @@ def _curve(losses: list[float]) -> str:
     caption = (
         f"loss{' (log scale)' * logarithmic}, at {len(losses)} points from the start until now"
     )
-    # An image, since JupyterLab strips inline SVG from a notebook that it does not trust.
     drawing = (
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_MARGIN + _WIDTH + 4}" '
         f'height="{bottom + 20}" font-family="sans-serif" font-size="12" fill="#808080">'
@@ -95,5 +98,4 @@ def _curve(losses: list[float]) -> str:
         f'<text x="{_MARGIN - 5}" y="{bottom}" text-anchor="end">{low:.3g}</text>'
         f'<text x="{_MARGIN}" y="{bottom + 15}">{caption}</text></svg>'
     )
-    encoded = base64.b64encode(drawing.encode()).decode()
-    return f'<img alt="{caption}" src="data:image/svg+xml;base64,{encoded}">'
+    return image(drawing, caption)

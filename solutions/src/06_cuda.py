@@ -251,8 +251,8 @@ pictures.curves(x, {"your SiLU": y, "ReLU": x.relu()})
 #
 # ### Exercise: Its backward rule
 #
-# `x` is SiLU's input, and `grad` is the gradient of its output. Set `grad_x[i]` to the gradient of
-# `x[i]`. Work out the derivative on paper first.
+# `x` is SiLU's input, and `grad` is the upstream gradient: that of its output. Set `grad_x[i]` to
+# the gradient of `x[i]`. Work out the derivative on paper first.
 #
 # `grad_x` is new memory, which can hold anything at the start. The rules of exercise 2 hold here
 # too. The check compares your gradients with finite differences.
@@ -374,6 +374,12 @@ pictures.rounds([3, 1, 4, 1, 5, 9, 2, 6])
 # shared memory are not counted.
 
 # %%
+ATOMIC = r"""
+extern "C" __global__ void atomic(const real* x, real* total, long long n) {
+    long long i = (long long)blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) atomicAdd(total, x[i]);
+}
+"""
 x = torch.ones(10_000)
 with torch.cuda.simulate_kernels() as launches:
     launch(ATOMIC, "atomic", 40, 256, x, torch.zeros(1), 10_000)

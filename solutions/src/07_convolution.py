@@ -37,6 +37,12 @@ from graders.pictures.nn import least_sure
 
 SEED = 0
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
+
+# What the sections below look at: a digit, a tiny image of the numbers 1 to 12, and a filter.
+pixels, digits = datasets.digits()
+digit = torch.from_numpy(pixels[0]).to(device)
+small = torch.arange(1, 13, device=device).float().view(3, 4)
+edges = torch.tensor([[-1.0, 0.0, 1.0]] * 3, device=device)
 device
 
 # %% [markdown]
@@ -54,10 +60,6 @@ device
 # on its right, minus the pixels on its left. So it finds vertical edges.
 
 # %%
-pixels, digits = datasets.digits()
-digit = torch.from_numpy(pixels[0]).to(device)
-edges = torch.tensor([[-1.0, 0.0, 1.0]] * 3, device=device)
-
 by_hand = torch.zeros(6, 6, device=device)
 for i in range(6):
     for j in range(6):
@@ -127,7 +129,6 @@ pictures.stops_on_a_line(
 
 # %%
 window = Window(kernel=(2, 2), stride=(1, 1), dilation=(1, 1))
-small = torch.arange(1, 13, device=device).float().view(3, 4)
 
 print("stops:", count_stops(window, (3, 4)))
 print("index of cell 1:", cell_slices(window, (3, 4))[1])
@@ -171,6 +172,7 @@ pictures.grids({"image": small, **visited})
 # each column is one patch. PyTorch calls this table `F.unfold`, and here that runs your code.
 
 # %%
+window = Window(kernel=(2, 2), stride=(1, 1), dilation=(1, 1))
 batch = small.view(1, 1, 3, 4)
 print(Patches.apply(batch, window=window).shape)
 pictures.grids({"image": small, "one patch in each column": F.unfold(batch, kernel_size=2)[0]})
@@ -245,7 +247,8 @@ pictures.grids(counts)
 row = edges.view(1, 9)
 columns = F.unfold(digit.view(1, 1, 8, 8), kernel_size=3)[0]
 print(tuple(row.shape), "@", tuple(columns.shape))
-print("the same as our two loops:", torch.equal((row @ columns).view(6, 6), by_hand))
+by_hand = [(edges * digit[i : i + 3, j : j + 3]).sum().item() for i in range(6) for j in range(6)]
+print("the same as our two loops:", (row @ columns)[0].tolist() == by_hand)
 
 # %% [markdown]
 # A real layer has `O` filters, so there are `O` rows. Each filter makes one channel of the output.
@@ -296,9 +299,16 @@ names = ["vertical edges", "horizontal edges", "blur"]
 pictures.grids({"image": digit, **dict(zip(names, maps, strict=True))}, numbers=False)
 
 # %% [markdown]
-# We chose those weights by hand. *Can gradients find them?* We show a new layer the feature map of
-# the edge filter for 20 digits, but never the filter itself. Compare its last weights with the
-# filter of section 1.
+# We chose those weights by hand. A new `nn.Conv2d` starts as a linear layer does, with random
+# weights between $\pm 1 / \sqrt{\text{fan-in}}$. The **fan-in** is the number of terms that one
+# output adds up. With one group and a weight of shape `(16, 4, 5, 5)`, a filter reads 25 cells in
+# each of 4 channels, so that is $4 \cdot 25 = 100$. The **fan-out** counts the other way. One pixel
+# lies under each of the 25 cells of 16 filters, so it reaches up to $16 \cdot 25 = 400$ outputs.
+# Neither number depends on the size of the image.
+#
+# *Can gradients find a filter from such a start?* We show a new layer the feature map of the edge
+# filter for 20 digits, but never the filter itself. Compare its last weights with the filter of
+# section 1.
 
 # %%
 torch.manual_seed(SEED)

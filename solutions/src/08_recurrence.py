@@ -40,6 +40,24 @@ torch.manual_seed(SEED)
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 print("training will run on:", device)
 
+
+# Two helpers for later. Sections 3 and 4 explain them.
+def reach(layer):
+    """The size of each input's gradient, from the last input back to the first."""
+    x = torch.randn(60, 16, 12, device=device, requires_grad=True)
+    outputs, _ = layer(x)
+    outputs[-1].sum().backward()
+    sizes = x.grad.double().flatten(1).norm(dim=1).flip(0)
+    return (sizes / sizes[0]).tolist()
+
+
+def open_keep_gate(lstm):
+    width = lstm.hidden_size
+    with torch.no_grad():
+        lstm.bias_ih_l0[width : 2 * width] += 2  # the second of the four parts
+    return lstm
+
+
 # %% [markdown]
 # ## 1. One step
 #
@@ -163,13 +181,13 @@ pictures.unrolled(steps=4)
 
 # %% [markdown]
 # Look at $h_2$. It is used twice: as an output, and by step 3. So its gradient is the **sum of two
-# shares**. One is $g_2$, which comes from the loss. The other comes back from step 3, and is known
-# only when step 3 is done.
+# gradients**. One is $g_2$, which comes from the loss. The other comes back from step 3, and is
+# known only when step 3 is done.
 #
 # Here is that walk with single numbers and no tanh: $h_t = u_t + w\,h_{t-1}$, with $w = 0.5$. The
-# loss is $h_1 + h_2 + h_3$, so each $g_t$, the share from the loss, is 1.
+# loss is $h_1 + h_2 + h_3$, so each $g_t$, the gradient from the loss, is 1.
 #
-# | step | from the loss | from the next step | gradient of $h_t$ | its share for $w$ |
+# | step | from the loss | from the next step | gradient of $h_t$ | what it adds for $w$ |
 # |:-:|:-:|:-:|:-:|:-:|
 # | 3 | 1 | 0 | 1 | $1 \cdot h_2$ |
 # | 2 | 1 | $1 \cdot w = 0.5$ | 1.5 | $1.5 \cdot h_1$ |
@@ -204,21 +222,11 @@ pictures.unrolled(steps=4)
 # Now `nn.RNN` can learn. But what can it learn? To connect an output with an input 40 steps
 # earlier, some gradient must travel back those 40 steps.
 #
-# The next cell measures that with your rule. Its loss uses only the *last* output, and it looks at
-# the size of the gradient of each input. It tries a new RNN, and then the same one with a larger
-# $W$.
-
+# The helper `reach`, at the top of this notebook, measures that with your rule. Its loss uses only
+# the *last* output, and it looks at the size of the gradient of each input. We try a new RNN, and
+# then the same one with a larger $W$.
 
 # %%
-def reach(layer):
-    """The size of each input's gradient, from the last input back to the first."""
-    x = torch.randn(60, 16, 12, device=device, requires_grad=True)
-    outputs, _ = layer(x)
-    outputs[-1].sum().backward()
-    sizes = x.grad.double().flatten(1).norm(dim=1).flip(0)
-    return (sizes / sizes[0]).tolist()
-
-
 rnn = nn.RNN(12, 32).to(device)
 curves = {"RNN": reach(rnn)}
 for factor in (2, 4):
@@ -273,19 +281,11 @@ pictures.gradients(curves)
 
 # %% [markdown]
 # `nn.LSTM` runs your step in your loop. Let us measure it as before. We try it twice: as it is
-# made, and with 2 added to the bias of its keep gate.
-
+# made, and after `open_keep_gate` has added 2 to the bias of its keep gate.
 
 # %%
-def open_keep_gate(lstm):
-    width = lstm.hidden_size
-    with torch.no_grad():
-        lstm.bias_ih_l0[width : 2 * width] += 2  # the second of the four parts
-    return lstm
-
-
 lstm = nn.LSTM(12, 32).to(device)
-curves = {"RNN": curves["RNN"], "LSTM": reach(lstm)}
+curves = {"RNN": reach(nn.RNN(12, 32).to(device)), "LSTM": reach(lstm)}
 curves["LSTM, with its keep gate open"] = reach(open_keep_gate(lstm))
 pictures.gradients(curves)
 for name, sizes in curves.items():
@@ -306,6 +306,7 @@ for name, sizes in curves.items():
 # not real. It goes on taking steps, and its state goes on changing.
 
 # %%
+lstm = open_keep_gate(nn.LSTM(12, 32)).to(device)
 short = torch.randn(5, 1, 12, device=device)
 padded = torch.cat([short, torch.zeros(15, 1, 12, device=device)])
 for name, x in (("alone", short), ("padded", padded)):
@@ -374,13 +375,15 @@ print("padded again:", pad_packed_sequence(packed)[0].tolist())
 # %% piece="recurrence-ragged"
 
 # %% [markdown]
-# Give a recurrent layer a packed batch, and it runs this loop. Here is our short sequence again,
+# Give a recurrent layer a packed batch, and it runs this loop. Here is a short sequence again,
 # beside one that is four times as long.
 
 # %%
-batch = torch.cat([padded, torch.randn(20, 1, 12, device=device)], dim=1)
+lstm = open_keep_gate(nn.LSTM(12, 32)).to(device)
+batch = torch.randn(20, 2, 12, device=device)
+batch[5:, 0] = 0  # The first sequence has five steps, and then padding.
 for name, x in (
-    ("alone", short),
+    ("alone", batch[:5, :1]),
     ("packed", pack_padded_sequence(batch, [5, 20], enforce_sorted=False)),
 ):
     _, (h, c) = lstm(x)
@@ -486,11 +489,11 @@ pictures.listening(chances.tolist(), labels[number].item())
 # Write six to nine sentences.
 
 # %% [markdown] question="recurrence-written" points=10
-# (1) The gradient of $W$ is a sum with one share for each step. The shares of the last few steps
-# are large, so the sum is large. But the share of the first step has been multiplied about 100
+# (1) The gradient of $W$ is a sum with one term for each step. The terms of the last few steps
+# are large, so the sum is large. But the term of the first step has been multiplied about 100
 # times by $W$ and by the slope of tanh, so it is almost zero, and it is the one that could teach
 # the model to store the first input. (2) Neither helps. Clipping only makes a gradient smaller, and
-# a larger learning rate enlarges all shares alike, so the late ones still drown the early ones and
+# a larger learning rate enlarges all terms alike, so the late ones still drown the early ones and
 # training becomes unstable. (3) On the direct path the gradient is multiplied by the keep gate $f$
 # alone, with no matrix and no tanh. With $f = \sigma(0) = 0.5$, about $10^{-30}$ is left. With
 # $f = \sigma(5) \approx 0.993$, about half is left.
@@ -498,9 +501,9 @@ pictures.listening(chances.tolist(), labels[number].item())
 # **Rubric**
 #
 # - 2 points: the gradient of $W$ is a sum over steps, and the last steps make it large.
-# - 2 points: the early shares vanish through repeated products with $W$ and the slope of tanh.
+# - 2 points: the early terms vanish through repeated products with $W$ and the slope of tanh.
 # - 1 point: clipping cannot enlarge a gradient.
-# - 1 point: a learning rate does not change the shares' relative sizes.
+# - 1 point: a learning rate does not change the terms' relative sizes.
 # - 2 points: the factor is $f$.
 # - 2 points: about $10^{-30}$, and about 0.5.
 

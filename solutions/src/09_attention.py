@@ -38,6 +38,30 @@ from graders.pictures import attention as pictures
 SEED = 0
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 torch.manual_seed(SEED)
+
+# The text and its helpers, which the whole project uses. Section 1 explains them.
+CONTEXT = 16
+train_text, held_text = datasets.python_manual()
+alphabet = sorted(set(train_text + held_text))
+id_of = {character: number for number, character in enumerate(alphabet)}
+
+
+def encode(text):
+    return torch.tensor([id_of[character] for character in text], device=device)
+
+
+def bigram_model(ids, smoothing):
+    one_hot = F.one_hot(ids, len(alphabet)).float()
+    counts = one_hot[:-1].t() @ one_hot[1:] + smoothing
+    return counts / counts.sum(1, keepdim=True)
+
+
+def windows(ids):
+    end = (len(ids) - 1) // CONTEXT * CONTEXT
+    return ids[:end].view(-1, CONTEXT), ids[1 : end + 1].view(-1, CONTEXT)
+
+
+train_ids, held_ids = encode(train_text), encode(held_text)
 device
 
 # %% [markdown]
@@ -53,19 +77,10 @@ device
 # model could recite a passage that it was trained on. So we hold out no sentence that shares a long
 # passage with the training text.
 #
-# A model needs numbers. Each character gets an **id**, its position in the alphabet.
+# A model needs numbers. Each character gets an **id**, its position in the alphabet. `encode`,
+# in the cell above, turns a text into its ids.
 
 # %%
-train_text, held_text = datasets.python_manual()
-alphabet = sorted(set(train_text + held_text))
-id_of = {character: number for number, character in enumerate(alphabet)}
-
-
-def encode(text):
-    return torch.tensor([id_of[character] for character in text], device=device)
-
-
-train_ids, held_ids = encode(train_text), encode(held_text)
 print(f"{len(train_text):,} characters to train on, and {len(held_text):,} held out")
 print(f"the alphabet: {''.join(alphabet)!r}")
 print(f"{train_text[:12]!r} is {train_ids[:12].tolist()}")
@@ -75,16 +90,10 @@ print(f"{train_text[:12]!r} is {train_ids[:12].tolist()}")
 # follows each other one. Such a pair is a **bigram**.
 #
 # A pair that was never counted would get the probability 0, and an infinite loss if it ever came.
-# So we add a little to every count. This is called **smoothing**.
-
+# So we add a little to every count. This is called **smoothing**. `bigram_model` counts, smooths,
+# and divides each row by its sum.
 
 # %%
-def bigram_model(ids, smoothing):
-    one_hot = F.one_hot(ids, len(alphabet)).float()
-    counts = one_hot[:-1].t() @ one_hot[1:] + smoothing
-    return counts / counts.sum(1, keepdim=True)
-
-
 bigram = bigram_model(train_ids, smoothing=0.1)
 pictures.bigrams(bigram, alphabet)
 
@@ -95,18 +104,10 @@ pictures.bigrams(bigram, alphabet)
 # 3. It is the mean of $-\log p$, where $p$ is the probability given to the character that really
 # came.
 #
-# We cut the text into **windows** of 16 characters. The targets are the same windows, moved on by
-# one character. So one window holds 16 questions with their answers.
+# `windows` cuts the text into **windows** of 16 characters. The targets are the same windows, moved
+# on by one character. So one window holds 16 questions with their answers.
 
 # %%
-CONTEXT = 16
-
-
-def windows(ids):
-    end = (len(ids) - 1) // CONTEXT * CONTEXT
-    return ids[:end].view(-1, CONTEXT), ids[1 : end + 1].view(-1, CONTEXT)
-
-
 held_inputs, held_targets = windows(held_ids)
 bigram_loss = -bigram[held_inputs, held_targets].log().mean().item()
 print(f"an input:    {held_text[:CONTEXT]!r}")
@@ -245,6 +246,8 @@ for d in (4, 64, 1024):
 # for nothing, so it gets the plain mean of the values.
 
 # %%
+keys = torch.tensor([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0]])
+values = torch.tensor([[10.0], [20.0], [30.0]])
 queries = torch.tensor([[9.0, 0.0], [-9.0, 0.0], [0.0, 0.0]])
 F.scaled_dot_product_attention(queries, keys, values)
 
@@ -308,7 +311,7 @@ pictures.attention_maps(maps, word)
 #
 # To predict the next letter, it helps to know the previous letter, and also where the word began.
 # One weighted mean would mix the two answers. So we run several small attentions side by side. Each
-# is called a **head**, and gets its own share of the features.
+# is called a **head**, and gets its own part of the features.
 #
 # Here a sequence has three positions and four features, and there are two heads. The positions of a
 # sequence are also called its **time**.
@@ -341,7 +344,7 @@ pictures.heads(time=3, count=2, width=2)
 # `nn.MultiheadAttention` is built on your last three answers. It takes these steps:
 #
 # 1. Three linear layers make the queries, the keys and the values.
-# 2. Your `split_heads` shares them out.
+# 2. Your `split_heads` divides them among the heads.
 # 3. In each head, your `attention_weights` decides how to average the values.
 # 4. Your `join_heads` gathers the results, and a last linear layer mixes them.
 #
@@ -444,6 +447,7 @@ norm(torch.tensor(rows, device=device)).detach()
 # gradient must add up to 0, whatever comes from upstream.
 
 # %%
+norm = nn.LayerNorm(4).to(device)
 x = torch.tensor([1.0, 2.0, 4.0, 9.0], device=device, requires_grad=True)
 norm(x).backward(torch.tensor([3.0, -1.0, 0.5, 2.0], device=device))
 print("gradient:", [round(g, 3) for g in x.grad.tolist()])
@@ -538,6 +542,10 @@ for _ in training:
 # better there than that one.
 
 # %%
+held_inputs, held_targets = windows(held_ids)
+bigram = bigram_model(train_ids, smoothing=0.1)
+bigram_loss = -bigram[held_inputs, held_targets].log().mean().item()
+
 model.eval()
 with torch.no_grad():
     logits = model(held_inputs).flatten(0, 1)

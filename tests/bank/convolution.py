@@ -18,6 +18,11 @@ STOPS = [
         ("span-ignored", edit(COUNT, "size // stride"), "no span"),
         ("negative-count", edit("room < 0", "False"), "the formula alone"),
         ("exact-fit", edit("room < 0", "room <= 0"), "an exact fit is refused"),
+        (
+            "rounded-toward-zero",
+            edit("room < 0", "False", COUNT, "max(0, int(room / stride) + 1)"),
+            "int",
+        ),
         ("float-count", edit(COUNT, "room / stride + 1"), "true division"),
         ("slice-without-end", edit("last + 1", "None"), "to the end"),
         ("last-stop-missed", edit("last + 1", "last"), "ends on the last pixel"),
@@ -29,6 +34,7 @@ STOPS = [
             "swapped",
         ),
         ("slice-without-step", edit(SLICE, "slice(first, last + 1)"), "no step"),
+        ("end-by-dilation", edit("last + 1", "last + dilation"), "ends a cell later"),
         ("end-in-stops", edit("last + 1", "first + stops"), "the end counts stops"),
         ("end-from-zero", edit("last + 1", "stops * stride"), "one end for all cells"),
         ("not-a-slice", edit(SLICE, "range(first, last + 1, stride)"), "a range"),
@@ -187,6 +193,14 @@ def convolve(*lines):
 CONVOLVE = [
     *wrongs(
         "convolution-convolve",
+        (
+            "groups-before-images",
+            edit(
+                "view(batch, groups, filters.shape[2], math.prod(stops))",
+                "view(groups, batch, filters.shape[2], -1).transpose(0, 1)",
+            ),
+            "groups first",
+        ),
         ("filter-flipped", edit("weight.reshape", "weight.flatten(2).flip(2).reshape"), "flipped"),
         (
             "orders-differ",
@@ -243,8 +257,8 @@ CONVOLVE = [
         "convolution-convolve",
         convolve(
             "parts = [",
-            "    filters.flatten(1) @ share.flatten(3).flatten(1, 2)",
-            "    for filters, share in zip(weight.chunk(groups), patches.chunk(groups, 1))",
+            "    filters.flatten(1) @ part.flatten(3).flatten(1, 2)",
+            "    for filters, part in zip(weight.chunk(groups), patches.chunk(groups, 1))",
             "]",
             "return torch.cat(parts, 1).reshape(n, o, *stops)",
         ),
@@ -285,11 +299,16 @@ MAX_POOL = [
         ("one-winner-in-all", pool("return grad * (cells == cells.max())"), "one maximum"),
         ("shape-of-grad", pool("return grad"), "passes it on"),
         ("tie-to-all", pool(TIED, "return grad * tied"), "a plain comparison"),
-        ("tie-shared", pool(TIED, "return grad * tied / tied.sum(0)"), "shares"),
+        ("tie-shared", pool(TIED, "return grad * tied / tied.sum(0)"), "splits it"),
         (
             "tie-to-last",
             pool("best = len(cells) - 1 - cells.flip(0).argmax(0)", BY_NUMBER),
             "the last wins",
+        ),
+        (
+            "maximum-from-infinity",
+            edit(LARGEST, "return cells.array.max(0, initial=-math.inf)"),
+            "starts from minus infinity",
         ),
         ("result-saved", edit(LARGEST, f"ctx.save_result(); {LARGEST}"), "saves its result"),
         ("graph-cut", edit("grad.contiguous()", "wrap(grad.array)"), "raw arrays"),

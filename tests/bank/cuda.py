@@ -18,6 +18,8 @@ LAUNCH = [
     ("part-of-warp", edit("32 * warps", "n"), "no rounding to warps"),
     ("always-limit", edit("min(32 * warps, limit)", "limit"), "always the limit"),
     ("no-limit", edit("min(32 * warps, limit)", "32 * warps"), "one huge block"),
+    ("power-of-two", edit("32 * warps", "max(32, 2 ** math.ceil(math.log2(n)))"), "doubles"),
+    ("blocks-to-nearest", edit(BLOCKS, "max(1, round(n / threads))"), "round"),
     ("swapped", edit("return blocks, threads", "return threads, blocks"), "threads first"),
     ("type", edit(BLOCKS, "float(np.ceil(n / threads))"), "a float of blocks"),
 ]
@@ -34,6 +36,11 @@ FORWARD = [
     ("unwritten", edit("i < n", "i < n - 1"), "leaves out the last"),
     ("exp-sign", edit("exp(-x[i])", "exp(x[i])"), "no minus"),
     ("not-finite", edit(SILU, "x[i] * exp(x[i]) / (1 + exp(x[i]))"), "overflows"),
+    (
+        "not-finite",
+        edit(SILU, "x[i] > 700 ? x[i] : x[i] * exp(x[i]) / (1 + exp(x[i]))"),
+        "a guard for float64 only",
+    ),
     ("single-precision", edit("exp(", "expf("), "expf"),
     ("compile", edit(SILU + ";", SILU), "no semicolon"),
     ("signature", edit('extern "C" ', ""), "a name that CuPy would not find"),
@@ -46,6 +53,11 @@ FORWARD = [
 ]
 BACKWARD = [
     ("upstream-ignored", edit("grad[i] * ", ""), "no chain rule"),
+    (
+        "not-finite",
+        edit("1 / (1 + exp(-x[i]))", "x[i] > 700 ? 1 : exp(x[i]) / (1 + exp(x[i]))"),
+        "a guard for float64 only",
+    ),
     ("product-rule", edit(SLOPE, "sigmoid"), "treats the sigmoid as a constant"),
     ("sigmoid-slope", edit("(1 - sigmoid)", "(1 + sigmoid)"), "a plus in the sigmoid's slope"),
     ("unwritten", edit("grad_x[i] =", "grad_x[i] +="), "adds to memory that holds anything"),
@@ -95,6 +107,7 @@ ADAM = [
     ("eps-inside", edit("correction2) + eps)", "correction2 + eps))"), "eps under the root"),
     ("correction-outside", edit("sqrt(v / correction2)", "sqrt(v) / correction2"), "root first"),
     ("compile", edit("sqrt(v / correction2)", "pow(v / correction2, 0.5)"), "as NVRTC refuses"),
+    ("wrong-decay", edit("beta1 * exp_avg[i]", "(1 - beta1) * exp_avg[i]"), "one factor twice"),
     ("climbs", edit("-= lr", "+= lr"), "adds the step"),
     ("no-bounds-check", edit("if (i < n) ", ""), "no bounds check"),
 ]

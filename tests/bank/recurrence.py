@@ -53,11 +53,11 @@ BPTT = [
     ("carry-transposed", edit("delta @ weight", "delta @ weight.t()"), "as in forward"),
     ("no-slope", edit(" * (1 - h * h)", ""), "no tanh"),
     ("tanh-twice", edit("h * h", "h.tanh() ** 2"), "tanh of h"),
-    ("slope-of-one-share", edit(DELTA, "carried + grad[t] * (1 - h * h)"), "no brackets"),
+    ("slope-of-one-term", edit(DELTA, "carried + grad[t] * (1 - h * h)"), "no brackets"),
     ("same-step", edit("cat([h0[None], outputs[:-1]])", "outputs"), "h after the step"),
     ("index-wraps-round", edit("h0[None]", "outputs[-1:]"), "outputs[t - 1] at t = 0"),
-    ("first-share-missing", edit("h0[None]", "0 * h0[None]"), "skips the first step"),
-    ("weight-overwritten", edit(GRAD_WEIGHT, "delta.t() @ h0"), "one step's share"),
+    ("first-term-missing", edit("h0[None]", "0 * h0[None]"), "skips the first step"),
+    ("weight-overwritten", edit(GRAD_WEIGHT, "delta.t() @ h0"), "one step's term"),
     ("transposed", edit(GRAD_WEIGHT, f"({GRAD_WEIGHT}).t()"), "the weight's gradient transposed"),
     ("steps-reversed", edit("return grad_input,", "return stack(deltas),"), "not turned round"),
     ("h0-stops-early", edit("grad_input, carried,", "grad_input, delta,"), "delta for h0"),
@@ -194,8 +194,8 @@ RIGHT = [
                 deltas = [grad[-1] * slopes[-1]]
                 for t in reversed(range(len(grad) - 1)):
                     deltas.insert(0, (grad[t] + deltas[0].mm(weight)) * slopes[t])
-                shares = [d.t().mm(h) for d, h in zip(deltas, [h0, *outputs])]
-                return torch.stack(deltas), deltas[0].mm(weight), sum(shares)
+                terms = [d.t().mm(h) for d, h in zip(deltas, [h0, *outputs])]
+                return torch.stack(deltas), deltas[0].mm(weight), sum(terms)
         """,
         "no carried tensor",
     ),

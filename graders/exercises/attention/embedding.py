@@ -60,11 +60,11 @@ def gradient_case(
     frozen = np.array([[row == padding] for row in range(len(start))])
 
     def gradient(ids: Any, table: Any, upstream: Any, mistake: Mistake) -> dict[str, Any]:
-        shares = np.zeros_like(table)
-        np.add.at(shares, ids, upstream)
+        summed = np.zeros_like(table)
+        np.add.at(summed, ids, upstream)
         if padding is None or mistake is TRAINED or (mistake is ZERO_AS_NONE and padding == 0):
-            return {"table": shares}
-        return {"table": shares * (frozen if mistake is INVERTED else ~frozen)}
+            return {"table": summed}
+        return {"table": summed * (frozen if mistake is INVERTED else ~frozen)}
 
     return cases.gradient(
         kind,
@@ -98,5 +98,14 @@ EMBEDDING = Piece(
         value_case("the padding keeps its vector", [2, 1, 0], table(3, 2), 1),
         gradient_case("the padding gets no gradient", [2, 0, 1, 2], table(3, 2), 2),
         gradient_case("row 0 as the padding", [[1, 0], [2, 1]], table(3, 2), 0),
+        cases.since(
+            2,
+            value_case(
+                "padding in float32, with ids in three dimensions",
+                [[[2], [0]]],
+                -table(3, 2, np.float32),
+                2,
+            ),
+        ),
     ),
 )

@@ -110,5 +110,17 @@ HEADS = Piece(
             x=cases.normal(2, 2, 6),
         ),
         cases.gradient("the gradient of a join", "join_heads(x)", join, x=cases.normal(2, 2, 3, 2)),
+        cases.since(2, split_case("splitting a batch of batches", (2, 2, 1, 4), 2)),
+        cases.since(2, join_case("joining a batch of batches", (2, 1, 2, 2, 2))),
+        cases.since(
+            2,
+            cases.value(
+                "splitting a tensor that is not contiguous",
+                "split_heads(x.transpose(0, 1), 2)",
+                lambda x: split(x.swapaxes(0, 1), 2),
+                mistakes=_shared_mistakes(1),
+                x=_counting((3, 2, 4), np.float32),
+            ),
+        ),
     ),
 )

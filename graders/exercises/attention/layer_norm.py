@@ -82,5 +82,10 @@ LAYER_NORM = Piece(
         forward_case("a square matrix", cases.normal(3, 3), 0.1),
         forward_case("a vector of equal values", np.array([[2.0, 2, 2], [1, 2, 6]]), 0.01),
         forward_case("sequences in float32", cases.normal(2, 2, 4, dtype=np.float32), 0.1),
+        cases.since(2, forward_case("one vector, with no batch", cases.normal(4), 0.2)),
+        cases.since(
+            2,
+            forward_case("very small values and a smaller eps", np.array([[2e-4, 0, -1e-4]]), 1e-9),
+        ),
     ),
 )

@@ -119,5 +119,10 @@ LAYER_NORM_BACKWARD = Piece(
         gradient_case("a square matrix", cases.normal(3, 3), 0.1),
         gradient_case("sequences in float32", cases.normal(2, 2, 4, dtype=np.float32), 0.1),
         gradient_case("second derivative", cases.normal(2, 3), 0.2, order=2),
+        cases.since(2, gradient_case("one vector, with no batch", cases.normal(4), 0.2)),
+        cases.since(
+            2,
+            gradient_case("entries that equal their mean", np.array([[2.0, 2, 2], [1, 2, 3]]), 0.5),
+        ),
     ),
 )

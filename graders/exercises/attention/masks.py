@@ -133,5 +133,7 @@ MASKS = Piece(
         causal_case("three positions", 3, 3, cases.normal(1, dtype=np.float32)),
         causal_case("more keys than queries, for float64", 2, 4, cases.normal(2)),
         gradient_case("no gradient reaches the future", 3, 3),
+        cases.since(2, causal_case("fewer keys than queries", 4, 2, cases.normal(1))),
+        cases.since(2, hiding_case("a batch of tables", [[[1, 0]], [[0, 0]]], cases.normal(2, 2))),
     ),
 )

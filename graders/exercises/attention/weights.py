@@ -25,7 +25,7 @@ ZERO_AS_NONE = Mistake(
 )
 OVER_QUERIES = Mistake(
     "softmax-over-queries",
-    "The weights of each key add up to 1. It is each query that shares out its attention.",
+    "The weights of each key add up to 1. It is each query that divides up its attention.",
 )
 SWAPPED = Mistake(
     "query-key-swapped", "Your scores have a row for each key. They need a row for each query."
@@ -148,5 +148,27 @@ WEIGHTS = Piece(
             k=np.array([[50.0, 1], [50, 2]]),
         ),
         gradient_case("the gradients", q=cases.normal(2, 3), k=cases.normal(3, 3)),
+        cases.since(
+            2, value_case("a scale that is 0", q=cases.normal(2, 3), k=cases.normal(2, 3), scale=0)
+        ),
+        cases.since(
+            2,
+            value_case(
+                "two batch dimensions, and one mask",
+                batch=True,
+                q=cases.normal(2, 3, 1, 2),
+                k=cases.normal(2, 3, 2, 2),
+                mask=np.array([[0.5, -1]]),
+            ),
+        ),
+        cases.since(
+            2,
+            gradient_case(
+                "a mask that needs a gradient",
+                q=cases.normal(2, 2),
+                k=cases.normal(3, 2),
+                mask=cases.normal(3),
+            ),
+        ),
     ),
 )

@@ -86,6 +86,8 @@ def sum_rule(kind: str, patches: Any, window: Frame, sizes: Sizes, order: int = 
     return rule(kind, code, forward, _RULE_MISTAKES, order, patches=patches)
 
 
+_GAPS = frame(2, stride=(2,), dilation=(3,))
+
 ADD_PATCHES = Piece(
     id="convolution-add-patches",
     title="Patches, backward",
@@ -119,5 +121,24 @@ ADD_PATCHES = Piece(
         sum_rule("the gradient of AddPatches", cases.normal(1, 1, 4, 1, 2), frame(2, 2), (2, 3)),
         patches_rule("second derivative of Patches", cases.normal(1, 1, 4), frame(2), order=2),
         sum_rule("second derivative of AddPatches", cases.normal(1, 1, 2, 3), frame(2), (4,), 2),
+        cases.since(
+            2, sum_case("cells that lie apart", counting(1, 1, 2, 3), frame(2, dilation=(2,)), (5,))
+        ),
+        cases.since(2, sum_case("a video", counting(1, 1, 2, 2, 1, 2), frame(1, 1, 2), (2, 1, 3))),
+        cases.since(
+            2,
+            sum_rule(
+                "the gradient of AddPatches, for a window with gaps",
+                cases.normal(1, 1, 2, 2),
+                _GAPS,
+                (6,),
+            ),
+        ),
+        cases.since(
+            2,
+            patches_rule(
+                "the gradient of Patches, for a window with gaps", cases.normal(1, 1, 6), _GAPS
+            ),
+        ),
     ),
 )

@@ -52,6 +52,11 @@ INTERLEAVED = Mistake(
     "The filters take turns among the groups. A group is a run of neighbours: the first "
     "`O / groups` filters read the first `C / groups` channels.",
 )
+GROUPS_FIRST = Mistake(
+    "groups-before-images",
+    "With several groups, the images of a batch get mixed up. The groups are a part of the "
+    "channels, so `reshape` must leave them after the images.",
+)
 VIEWED = Mistake(
     "view-of-weight", "`view` cannot flatten a weight that is not contiguous. `reshape` can."
 )
@@ -69,10 +74,12 @@ def convolved(
     if mistake is PATCHES_RESHAPED:
         rows = patches.reshape(len(x), *patches.shape[3:], *patches.shape[1:3])
         patches = np.moveaxis(rows, (-2, -1), (1, 2))
-    shares, maps = np.split(patches, groups, 1), []
+    if mistake is GROUPS_FIRST:
+        patches = patches.reshape(groups, len(x), -1).swapaxes(0, 1).reshape(patches.shape)
+    by_group, maps = np.split(patches, groups, 1), []
     for number, weights in enumerate(w):
         group = number % groups if mistake is INTERLEAVED else number * groups // len(w)
-        maps.append(np.einsum("ck,nck...->n...", weights, shares[group]))
+        maps.append(np.einsum("ck,nck...->n...", weights, by_group[group]))
     result = np.stack(maps, 1)
     if mistake is RESULT_RESHAPED:
         return np.moveaxis(result, 1, -1).reshape(result.shape)
@@ -87,7 +94,7 @@ def value_case(kind: str, x: Any, w: Any, window: Frame, groups: int = 1) -> Cas
 
     mistakes: dict[Mistake, Any] = {POSITIONAL: UNNAMED}
     if groups > 1:
-        mistakes |= variants(model, INTERLEAVED)
+        mistakes |= variants(model, INTERLEAVED, GROUPS_FIRST)
         mistakes[GROUPS_IGNORED] = cases.when(lambda got, **_: isinstance(got, RuntimeError))
     elif len(window.kernel) != 2:
         mistakes[PICTURES_ONLY] = MISCOUNTED
@@ -162,6 +169,25 @@ CONVOLVE = Piece(
             cases.normal(1, 1, 2, 2),
             frame(2, 2),
             order=2,
+        ),
+        cases.since(
+            2,
+            value_case(
+                "three groups, in a batch",
+                cases.normal(2, 6, 2, 2),
+                cases.normal(3, 2, 1, 2),
+                frame(1, 2),
+                3,
+            ),
+        ),
+        cases.since(
+            2,
+            value_case(
+                "a video, which has three sizes",
+                cases.normal(1, 1, 2, 2, 3),
+                cases.normal(2, 1, 1, 2, 2),
+                frame(1, 2, 2),
+            ),
         ),
     ),
 )

@@ -111,5 +111,9 @@ PATCHES = Piece(
         ),
         patches_case("integers", counting(1, 1, 4, 4, dtype=np.int64), frame(2, 2, stride=(2, 2))),
         patches_case("a sequence, which has one size", counting(2, 1, 5), frame(3)),
+        cases.since(
+            2,
+            patches_case("a video, which has three sizes", counting(1, 1, 2, 2, 3), frame(1, 2, 2)),
+        ),
     ),
 )

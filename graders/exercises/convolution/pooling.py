@@ -16,6 +16,9 @@ DIM_KEPT = Mistake("dimension-kept", "The result still has dimension 0. It shoul
 FROM_ZERO = Mistake(
     "maximum-from-zero", "A window of negative numbers gives 0. Start from a cell, and not from 0."
 )
+FROM_INFINITY = Mistake(
+    "maximum-from-infinity", "Integers cannot hold minus infinity. Start from a cell instead."
+)
 EVERY_CELL = Mistake(
     "every-cell",
     "Cells that did not win get a gradient too. A small change in them does not change the result.",
@@ -35,7 +38,7 @@ ALL_TIED = Mistake(
     "In a tie, every equal cell gets the whole gradient, so it counts several times. Only the "
     "first should get it.",
 )
-SHARED = Mistake("tie-shared", "In a tie, your cells share the gradient. The first should get all.")
+SHARED = Mistake("tie-shared", "In a tie, your cells split the gradient. The first should get all.")
 LAST_TIED = Mistake("tie-to-last", "In a tie, your last cell wins. It should be the first.")
 RESULT_SAVED = Mistake(
     "result-saved",
@@ -53,6 +56,7 @@ def value_case(kind: str, cells: Any) -> Case:
         WRONG_DIM: cases.when(other_maximum),
         DIM_KEPT: lambda cells: cells.max(0)[None],
         FROM_ZERO: lambda cells: cells.max(0, initial=0),
+        FROM_INFINITY: error_says("infinity to integer"),
     }
     code = "LargestCell.apply(cells)"
     return cases.value(kind, code, lambda cells: cells.max(0), mistakes=mistakes, cells=cells)
@@ -70,14 +74,14 @@ def gradient_case(kind: str, cells: Any, order: int = 1) -> Case:
 
 
 def _winners(cells: np.ndarray, mistake: Mistake | None = None) -> np.ndarray:
-    """Each cell's share of its window's gradient, one window at a time."""
-    shares = np.zeros_like(cells)
+    """Each cell's fraction of its window's gradient, one window at a time."""
+    fractions = np.zeros_like(cells)
     for window in np.ndindex(cells.shape[1:]):
-        values, own = cells[:, *window], shares[:, *window]
+        values, own = cells[:, *window], fractions[:, *window]
         tied = np.flatnonzero(values == max(values))
         chosen = {None: tied[0], LAST_TIED: tied[-1]}.get(mistake, tied)
         own[chosen] = 1 / len(tied) if mistake is SHARED else 1
-    return shares
+    return fractions
 
 
 def tie_case(kind: str, cells: np.ndarray) -> Case:
@@ -128,5 +132,16 @@ MAX_POOL = Piece(
             cells=np.array([[1.0, -4], [5, -2]]),
         ),
         gradient_case("second derivative", cases.distinct(3, 2), order=2),
+        cases.since(2, value_case("whole numbers", np.array([[3, -7], [8, -9]]))),
+        cases.since(2, gradient_case("a single cell in each window", cases.distinct(1, 2))),
+        cases.since(
+            2,
+            cases.gradient(
+                "cells that are not contiguous",
+                "LargestCell.apply(x.permute(2, 1, 0))",
+                lambda x: x.T.max(0),
+                x=cases.distinct(2, 2, 3),
+            ),
+        ),
     ),
 )

@@ -27,6 +27,10 @@ NEGATIVE = Mistake(
     "negative-count", "A window that is far too large gets a negative count. It should get 0."
 )
 EXACT_FIT = Mistake("exact-fit", "A window that is exactly as long as the line fits once.")
+TOWARD_ZERO = Mistake(
+    "rounded-toward-zero",
+    "A window that is a little too large gets a stop. `int` turns -0.5 into 0. Round down.",
+)
 FRACTION = Mistake("float-count", "`/` always gives a float, but a count must be an `int`.")
 _COUNTS: dict[Mistake, Callable[[int, int, int], int]] = {
     MOVES_COUNTED: lambda size, span, stride: max(0, len(starts(size, span, stride)) - 1),
@@ -44,6 +48,7 @@ def count_case(kind: str, size: int, span: int, stride: int) -> Case:
         mistakes |= {mistake: count(size, span, stride) for mistake, count in _COUNTS.items()}
     else:
         mistakes[NEGATIVE] = cases.when(lambda got: got < 0)
+        mistakes[TOWARD_ZERO] = max(0, int((size - span) / stride) + 1)
     code = f"stops_along(size={size}, span={span}, stride={stride})"
     return cases.value(kind, code, len(starts(size, span, stride)), mistakes=mistakes)
 
@@ -76,6 +81,10 @@ END_IS_COUNT = Mistake(
 END_FROM_ZERO = Mistake(
     "end-from-zero", "Your slice ends at the same place for every cell. A later cell ends later."
 )
+END_BY_DILATION = Mistake(
+    "end-by-dilation",
+    "Your slice ends `dilation` pixels after the last stop, so it can take too many.",
+)
 NOT_A_SLICE = Mistake("not-a-slice", "Return a `slice(...)`, and not a range, a list or a tuple.")
 _LINE = range(30)
 
@@ -89,6 +98,7 @@ def slice_case(kind: str, cell: int, stops: int, stride: int, dilation: int) -> 
         OPEN_END: [at for at in everything if at in _LINE],
         ONE_SHORT: right[:-1],
         ONE_MORE: everything[: stops + 1],
+        END_BY_DILATION: [at for at in everything if at < right[-1] + dilation],
         NO_DILATION: visits(cell, stride),
         SWAPPED: visits(cell * stride, dilation),
         NO_STEP: cases.when(lambda got: stride > 1 and got[:2] == [right[0], right[0] + 1]),
@@ -130,5 +140,7 @@ STOPS = Piece(
         slice_case("the first cell", 0, 3, 1, 1),
         slice_case("a later cell, with a stride of 2", 2, 3, 2, 1),
         slice_case("a stride and a dilation", 1, 4, 3, 2),
+        cases.since(2, count_case("a window that is too large by less than a stride", 4, 5, 2)),
+        cases.since(2, slice_case("cells further apart than the stops", 2, 3, 1, 4)),
     ),
 )

@@ -31,10 +31,13 @@ CORRECTION_OUTSIDE = Mistake("correction-outside", "`correction2` belongs under 
 EPS_INSIDE = Mistake("eps-inside", "`eps` is under the square root. Add it after the root.")
 NO_ROOT = Mistake("no-root", "The square root is missing.")
 NOT_SQUARED = Mistake("not-squared", "`exp_avg_sq` averages the gradient, and not its square.")
+WRONG_DECAY = Mistake(
+    "wrong-decay", "The old `exp_avg` is multiplied by `1 - beta1`. It needs `beta1`."
+)
 CLIMBS = Mistake("climbs", "The parameter moves along the gradient. It must move against it.")
 _MISTAKES = (
     *(NOT_STORED, OLD_AVERAGES, STORES_CORRECTED, NO_CORRECTION, SWAPPED),
-    *(CORRECTION_OUTSIDE, EPS_INSIDE, NO_ROOT, NOT_SQUARED, CLIMBS),
+    *(CORRECTION_OUTSIDE, EPS_INSIDE, NO_ROOT, NOT_SQUARED, WRONG_DECAY, CLIMBS),
 )
 _RESULT = '{"exp_avg": state["exp_avg"], "exp_avg_sq": state["exp_avg_sq"], "param": x.detach()}'
 
@@ -44,7 +47,8 @@ def _adam(x: Any, options: dict, mistake: Mistake | None = None, **grads: Any) -
     averages, dtype = np.zeros((2, *x.shape)), x.dtype
     for step, grad in enumerate(grads.values(), 1):
         news = [grad, grad if mistake is NOT_SQUARED else grad**2]
-        updated = (averages.T * rates + np.array(news).T * (1 - rates)).T
+        decays = np.array([1 - rates[0], rates[1]]) if mistake is WRONG_DECAY else rates
+        updated = (averages.T * decays + np.array(news).T * (1 - rates)).T
         biases = np.ones(2) if mistake is NO_CORRECTION else 1 - rates**step
         used = averages if mistake is OLD_AVERAGES else updated
         mean, square = corrected = (used.T / biases[:: -1 if mistake is SWAPPED else 1]).T
@@ -114,6 +118,15 @@ ADAM = kernel_piece(
         ),
         shares_the_work(
             "optimizer.step()", _setup({"lr": 0.1}) + "\nx.grad = torch.ones_like(x)", x=wave(600)
+        ),
+        cases.since(
+            2,
+            steps_case(
+                "other betas, and a gradient of zero",
+                *[cases.normal(2)] * 2,
+                np.zeros(2),
+                betas=(0.8, 0.9),
+            ),
         ),
     ),
 )

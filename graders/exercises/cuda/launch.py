@@ -19,16 +19,29 @@ PART_OF_WARP = Mistake("part-of-warp", "`threads` is not rounded up to a multipl
 ALWAYS_LIMIT = Mistake("always-limit", "`threads` is `limit` even when fewer would be enough.")
 NO_LIMIT = Mistake("no-limit", "`threads` goes above `limit`.")
 SWAPPED = Mistake("swapped", "The two numbers are in the wrong order: `blocks` comes first.")
-_MISTAKES = (ROUNDS_DOWN, SPARE_BLOCK, SPARE_WARP, PART_OF_WARP, ALWAYS_LIMIT, NO_LIMIT, SWAPPED)
+NEAREST = Mistake(
+    "blocks-to-nearest", "The number of blocks is rounded to the nearest. Round it up."
+)
+DOUBLED = Mistake(
+    "power-of-two", "`threads` is a power of two. A smaller multiple of 32 is enough."
+)
+_MISTAKES = (
+    *(ROUNDS_DOWN, SPARE_BLOCK, SPARE_WARP, PART_OF_WARP, ALWAYS_LIMIT, NO_LIMIT, SWAPPED),
+    *(NEAREST, DOUBLED),
+)
 
 
 def _size(n: int, limit: int, mistake: Mistake | None = None) -> tuple[int, int]:
     enough = 32 * math.ceil((n + (mistake is SPARE_WARP)) / 32)
     enough = {PART_OF_WARP: n, ALWAYS_LIMIT: limit}.get(mistake, enough) if mistake else enough
+    if mistake is DOUBLED:
+        enough = 2 ** math.ceil(math.log2(enough))
     threads = enough if mistake is NO_LIMIT else min(enough, limit)
     blocks = len(range(0, n + (mistake is SPARE_BLOCK), threads))
     if mistake is ROUNDS_DOWN:
         blocks = n // threads
+    if mistake is NEAREST:
+        blocks = max(1, round(n / threads))
     return (threads, blocks) if mistake is SWAPPED else (blocks, threads)
 
 
@@ -55,5 +68,7 @@ LAUNCH = Piece(
         size_case("exactly two blocks", 512),
         size_case("a last block that is partly used", 1000),
         size_case("another limit", 1000, 128),
+        cases.since(2, size_case("a last block that is almost empty", 520)),
+        cases.since(2, size_case("many warps, below a large limit", 600, 1024)),
     ),
 )

@@ -29,6 +29,7 @@ SIGMOID_SLOPE = Mistake(
     "sigmoid-slope", "The sigmoid's derivative is wrong. It is `s * (1 - s)`, for a sigmoid `s`."
 )
 EXTREMES = np.array([-1000.0, -100, 0, 100, 1000])
+_EXTREMES_32 = np.array([-1000, -95, 1, 95, 1000], np.float32)
 _FORWARD = simulated("y = F.silu(x)", "y")
 _BACKWARD = "F.silu(x.requires_grad_()).backward(upstream)"
 
@@ -108,6 +109,7 @@ SILU = kernel_piece(
         forward_case("three blocks, the last partly used", wave(600)),
         forward_case("very large and very small inputs", EXTREMES),
         shares_the_work("F.silu(x)", x=wave(600)),
+        cases.since(2, forward_case("large and small inputs in float32", _EXTREMES_32)),
     ),
 )
 
@@ -131,5 +133,12 @@ SILU_BACKWARD = kernel_piece(
         backward_case("three blocks, the last partly used", wave(600), wave(600, speed=2)),
         backward_case("very large and very small inputs", EXTREMES, cases.normal(5)),
         shares_the_work(_BACKWARD, x=wave(600), upstream=wave(600, speed=2)),
+        cases.since(2, gradient_case("inputs far from 0", np.array([-8.5, -6, 4, 8.5]))),
+        cases.since(
+            2,
+            backward_case(
+                "large and small inputs in float32", _EXTREMES_32, np.ones(5, np.float32)
+            ),
+        ),
     ),
 )

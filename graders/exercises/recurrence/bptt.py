@@ -31,8 +31,9 @@ NO_SLOPE = Mistake("no-slope", "The derivative of tanh is left out.")
 TANH_TWICE = Mistake("tanh-twice", "You take tanh of `outputs`, which has been through it already.")
 NOT_SQUARED = Mistake("slope-not-squared", "The derivative of tanh is `1 - h * h`, not `1 - h`.")
 SLOPE_OF_ONE = Mistake(
-    "slope-of-one-share",
-    "Only the output's share goes through the derivative of tanh. Add both shares first.",
+    "slope-of-one-term",
+    "Only the gradient from the loss goes through the derivative of tanh. Add the one from the "
+    "next step first.",
 )
 NOT_TURNED = Mistake(
     "steps-reversed",
@@ -49,12 +50,12 @@ WRAPS_ROUND = Mistake(
     "is `outputs[-1]`. The state before the first step is `h0`.",
 )
 H0_LEFT_OUT = Mistake(
-    "first-share-missing",
-    "The gradient of `weight` lacks the share of the first step, where the weight multiplied `h0`.",
+    "first-term-missing",
+    "The gradient of `weight` lacks the term of the first step, where the weight multiplied `h0`.",
 )
 ONE_STEP = Mistake(
     "weight-overwritten",
-    "The gradient of `weight` comes from one step only. Every step uses it, so add the shares up.",
+    "The gradient of `weight` comes from one step only. Every step uses it, so add the terms up.",
 )
 H0_EARLY = Mistake(
     "h0-stops-early",
@@ -87,13 +88,13 @@ def _mistaken(from_input: Any, h0: Any, weight: Any, upstream: Any, mistake: Mis
         back = back + passed if mistake is PILED_UP else passed
     first = {WRAPS_ROUND: h[-1], H0_LEFT_OUT: np.zeros_like(h0)}.get(mistake, h0)
     sources = h if mistake is SAME_STEP else np.array([first, *h[:-1]])
-    shares = np.einsum("tbi,tbj->tij", sums, sources)
+    terms = np.einsum("tbi,tbj->tij", sums, sources)
     if mistake is FORWARDS:  # How such a loop's results are put together varies.
         return {"h0": back}
     return {
         "from_input": sums[::-1] if mistake is NOT_TURNED else sums,
         "h0": sums[0] if mistake is H0_EARLY else back,
-        "weight": shares[0] if mistake is ONE_STEP else shares.sum(0),
+        "weight": terms[0] if mistake is ONE_STEP else terms.sum(0),
     }
 
 

@@ -183,6 +183,7 @@ UNROLL = Piece(
         loop_case("a batch, with a bias", [3, 3, 3, 3], False),
         loop_case("a state of two parts", [2, 2, 2], False, parts=2),
         loop_gradient_case("gradients through all the steps", [2, 2, 2], False, parts=2),
+        cases.since(2, loop_case("only one step", [2], False)),
     ),
 )
 
@@ -208,5 +209,6 @@ RAGGED = Piece(
         loop_case("equal lengths", [2, 2, 2], True),
         loop_case("a state of two parts", [4, 2, 1], True, parts=2),
         loop_gradient_case("gradients of the outputs and the state", [3, 2, 1], True, parts=2),
+        cases.since(2, loop_case("only one step", [2], True)),
     ),
 )

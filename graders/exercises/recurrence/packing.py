@@ -81,5 +81,9 @@ PACK = Piece(
         pack_case("in another order", np.array([[1, 2, 3], [0, 4, 5], [0, 6, 0]]), [1, 3, 2]),
         pack_case("vectors, and spare padding", cases.normal(4, 3, 2, dtype=np.float32), [2, 2, 3]),
         pack_gradient_case("gradients", cases.normal(3, 2, 2), [2, 3]),
+        cases.since(
+            2, pack_case("matrices, with real zeros", np.eye(4).reshape(2, 2, 2, 2), [1, 2])
+        ),
+        cases.since(2, pack_case("a batch of one", np.array([[5], [0], [7]]), [3])),
     ),
 )
