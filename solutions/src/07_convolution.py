@@ -418,7 +418,7 @@ for layer in model:
 # reads those 12 feature maps, so it can join edges into corners and curves. `BatchNorm2d` is your
 # batch normalisation, with one mean and one variance for each channel.
 #
-# The loop is the one from lessons 4 and 5, with your loader, your AdamW and your schedule.
+# The loop is the one from lessons 4 and 5, with your loader, your AdamW and a cosine schedule.
 #
 # We want to look at the first filters afterwards. These digits are so easy that random filters
 # would do, and training would hardly change them. So we start them very small, and use a strong

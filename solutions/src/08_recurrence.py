@@ -1,9 +1,9 @@
 # %% [markdown]
 # # Project 8: Networks that remember
 #
-# In lesson 5 you named speakers from the *mean* over a recording's frames. A mean does not know
-# their order: played backwards, the recording gives the same answer. For speech, text and music,
-# order is much of the meaning.
+# A recording is a sequence of frames. We could name its speaker from their *mean*, but a mean does
+# not know their order: played backwards, the recording gives the same answer. For speech, text and
+# music, order is much of the meaning.
 #
 # A **recurrent network** reads one step at a time, and carries a memory from each step to the next.
 # In this project you write one, send gradients back through time by hand, and watch them vanish.
@@ -302,8 +302,8 @@ for name, sizes in curves.items():
 #
 # *What does padding do to a network that remembers?*
 #
-# In lesson 5 you padded short recordings with zeros. A recurrent layer does not know that those are
-# not real. It goes on taking steps, and its state goes on changing.
+# To fit into one batch, short recordings are **padded** with zeros. A recurrent layer does not know
+# that those are not real. It goes on taking steps, and its state goes on changing.
 
 # %%
 lstm = open_keep_gate(nn.LSTM(12, 32)).to(device)
@@ -392,7 +392,7 @@ for name, x in (
 # %% [markdown]
 # ## Milestone: an LSTM that knows the speaker
 #
-# These are the recordings of lesson 5: nine men say the same two vowels. A recording has 7 to 29
+# In these recordings, nine men say the same two vowels. A recording has 7 to 29
 # frames, and a frame has 12 numbers. We train on 270 recordings and hold out 370 others. They are
 # small, so we read them into lists once. The mean and deviation come from the training set alone.
 
@@ -423,7 +423,7 @@ class Listener(nn.Module):
 
 
 # %% [markdown]
-# The batches of lesson 5 have the shape `(B, T, features)`, so we pack them with
+# `pad_collate` pads each batch to the shape `(B, T, features)`, so we pack it with
 # `batch_first=True`. The classifier sees only the last `h`. Whatever it needs from the early
 # frames, the LSTM has to carry there. With so few recordings a model easily memorises them,
 # so we add new noise to each batch. We also clip the gradients, in case they explode.
@@ -462,9 +462,9 @@ print(f"Held-out accuracy: {held_out:.1%} of {len(labels)} recordings")
 assert len(labels) == 370 and held_out > 0.9
 
 # %% [markdown]
-# The mean of lesson 5 did well too. A voice shows in every frame, so this task does not need their
-# order. But your LSTM can do something new: it has a state after *every* frame, so we can watch
-# how its answer changes. Try other recordings too.
+# A mean over the frames does well too. A voice shows in every frame, so this task does not need
+# their order. But your LSTM can do something new: it has a state after *every* frame, so we can
+# watch how its answer changes. Try other recordings too.
 
 # %%
 number = 200

@@ -137,7 +137,7 @@ print(f"loss of the bigram model: {bigram_loss:.2f}")
 # With this table, the ids $(2, 0, 2)$ become the three vectors $(0.5, 0.6)$, $(0.1, 0.2)$ and
 # $(0.5, 0.6)$. Row 2 is used twice, so it gets the sum of two gradients. Row 1 gets zeros.
 #
-# In lesson 5 you filled up short sequences with **padding**. In a text, one id can do that job. It
+# In a batch, short sequences are filled up with **padding**. In a text, one id can do that job. It
 # means "nothing here", so training should leave its row alone.
 #
 # ### Exercise: Embedding
@@ -517,7 +517,7 @@ count = sum(parameter.numel() for parameter in model.parameters())
 print(f"{count:,} numbers to train, on {model.characters.weight.device}")
 
 # %% [markdown]
-# The rest comes from the five lessons: your loader, your AdamW, your schedule and your engine. The
+# The rest comes from the five lessons: your loader, your AdamW, a schedule and your engine. The
 # model is tiny, so that it trains in some seconds.
 
 # %%
