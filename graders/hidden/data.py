@@ -9,14 +9,19 @@ from graders.cases.base import Case
 from graders.exercises.data.batches import batches_case, length_case
 from graders.exercises.data.collate import KIND_MISSING, TYPE_ERROR
 from graders.exercises.data.compose import letters_case
+from graders.exercises.data.evaluation import score_case
+from graders.exercises.data.fitting import curves_case, stopping_case
 from graders.exercises.data.folder import classes_case, samples_case, with_files
+from graders.exercises.data.leakage import every_rule_case
 from graders.exercises.data.loader import mean_loss_case, words_case
 from graders.exercises.data.pad_collate import pairs_case
 from graders.exercises.data.padding import FILLER_NAN, padded, padding_case
 from graders.exercises.data.randomness import anew_case, generator_case
 from graders.exercises.data.samplers import replacement_case, rounds_case
 from graders.exercises.data.split import partition_case
+from graders.exercises.data.statistics import statistics_case
 from graders.exercises.data.tensor_dataset import ACCEPTED, SIZES_UNCHECKED
+from graders.exercises.data.training import Epoch, loss_case, weights_case
 
 CASES: dict[str, Sequence[Case]] = {
     "data-tensor-dataset": (
@@ -200,6 +205,28 @@ CASES: dict[str, Sequence[Case]] = {
             [[1, 2], [3]],
         ),
         mean_loss_case("gradients over an epoch with a short last batch", 11, 4),
+    ),
+    "data-statistics": (
+        statistics_case("the mean of many batches", "mean", 13, 4),
+        statistics_case("the variance of many batches", "variance", 14, 5),
+    ),
+    "data-train-epoch": (
+        weights_case("many steps", Epoch(11, 3)),
+        loss_case("the mean loss of many batches", Epoch(14, 4, factor=2)),
+        weights_case("every option", Epoch(7, 2, max_norm=0.2, halving=True, two_inputs=True)),
+    ),
+    "data-evaluate": (
+        score_case("the loss of many batches", "loss", "-++-+++-+++-+-", 4, factor=2),
+        score_case("the accuracy of many batches", "accuracy", "+--+++-++++--", 5),
+    ),
+    "data-make-sets": (
+        every_rule_case("many samples and copies", 20, 7, 3),
+        every_rule_case("most samples are held out", 9, 7, 1),
+    ),
+    "data-fit": (
+        stopping_case("a long run", [9.0, 8.0, 8.5, 8.2, 7.0, 7.5, 7.0, 7.1, 6.0, 5.0], 3),
+        stopping_case("no patience to spare", [0.5, 0.7, 0.1, 0.05], 1),
+        curves_case("the lists of a long run", [6.0, 7.0, 5.0, 4.0, 4.5, 4.2, 4.1, 1.0], 3),
     ),
     "data-pad-sequence": (
         padding_case(

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import NDArray
 
-__all__ = ["batches", "evaluation", "padding", "recordings"]
+__all__ = ["batches", "curves", "evaluation", "padding", "recordings"]
 
 
 def recordings(title: str, named: Mapping[str, NDArray[np.floating]]) -> None:
@@ -57,6 +57,25 @@ def padding(padded: NDArray[np.floating], lengths: Sequence[int]) -> None:
     axes.set(title="A padded batch (dots mark the padding)", xlabel="frame", ylabel="recording")
     axes.xaxis.set_major_locator(MaxNLocator(integer=True))
     figure.colorbar(image, label="coefficient 0")
+    plt.show()
+
+
+def curves(runs: Mapping[str, tuple[Sequence[float], Sequence[float]]]) -> None:
+    """Draw each run's training and validation losses, and mark its best epoch."""
+    width = min(9, 2 + 3.5 * len(runs))
+    _, panels = plt.subplots(
+        1, len(runs), figsize=(width, 3), sharey=True, squeeze=False, layout="constrained"
+    )
+    for axes, (name, (training, validation)) in zip(panels[0], runs.items(), strict=True):
+        epochs, best = range(1, len(training) + 1), int(np.nanargmin(validation))
+        axes.plot(epochs, training, label="training")
+        axes.plot(epochs, validation, "--", label="validation")
+        axes.plot(best + 1, validation[best], "ko", label="lowest validation loss")
+        axes.set(title=name, xlabel="epoch")
+        axes.xaxis.set_major_locator(MaxNLocator(6, integer=True))
+    panels[0, 0].set_ylabel("loss")
+    panels[0, 0].set_ylim(bottom=0)
+    panels[0, -1].legend()
     plt.show()
 
 

@@ -1,6 +1,7 @@
 """Wrong and right answers to the exercises of lesson 5."""
 
 from tests.bank import edit, right, wrong
+from tests.bank.data_programs import PROGRAMS
 
 ROWS = "tuple(tensor[index] for tensor in self.tensors)"
 LENGTH = "len(self.tensors[0])"
@@ -153,6 +154,11 @@ RANDOM_SPLIT = [
         "a fixed seed",
     ),
     ("tensor-indices", edit(".tolist()", ""), "keeps the tensor"),
+    (
+        "stay-together",
+        edit(PERMUTATION, f"np.roll(range(len(dataset)), {PERMUTATION}[0]).tolist()"),
+        "cuts the deck and does not shuffle",
+    ),
     ("uses-lengths", edit("in sizes", "in lengths"), "slices at fractions"),
     ("uses-lengths", edit("in sizes", "in map(int, lengths)"), "rounds fractions to 0"),
     (
@@ -228,6 +234,7 @@ COMPOSE = [
     ),
     ("last-skipped", edit("in self.transforms", "in self.transforms[:-1]"), "stops early"),
     ("first-skipped", edit("in self.transforms", "in self.transforms[1:]"), "starts at 1"),
+    ("empty-result", edit(STEP, f"{STEP} or data"), "keeps the data if a result is empty"),
     ("returns-none", edit("return data", "pass"), "no return"),
     ("called-twice", edit(STEP, f"transform(data)\n            {STEP}"), "a trial call"),
     (
@@ -241,7 +248,7 @@ COMPOSE = [
     (
         "undiagnosed",
         edit("in self.transforms", "in self.transforms[:3]"),
-        "fitted to the visible chains",
+        "three transforms at most",
     ),
     (
         None,
@@ -308,6 +315,36 @@ RANDOM_SAMPLER = [
         "reads the dataset",
     ),
     ("endless", edit("order +=", "order ="), "the list never grows"),
+    (
+        "in-blocks",
+        edit(
+            ROUND,
+            "[i for block in torch.randperm(-(-size // 2), generator=self.generator).tolist()"
+            " for i in range(size)[2 * block : 2 * block + 2]]",
+        ),
+        "shuffles whole blocks",
+    ),
+    (
+        "in-blocks",
+        edit(
+            ROUND,
+            "[start + i for start in range(0, size, 8) for i in"
+            " torch.randperm(min(8, size - start), generator=self.generator).tolist()]",
+        ),
+        "shuffles inside blocks",
+    ),
+    (
+        "orders-missing",
+        edit(
+            f"order += {ROUND}",
+            "deck = list(range(size))\n"
+            "            for i in range(1, size):\n"
+            "                j = torch.randint(i, (1,), generator=self.generator).item()\n"
+            "                deck[i], deck[j] = deck[j], deck[i]\n"
+            "            order += deck",
+        ),
+        "never swaps an index with itself",
+    ),
     (
         "generator-ignored",
         edit(
@@ -562,6 +599,11 @@ LOADER = [
         edit("collate_fn(samples)", "[collate_fn([each]) for each in samples]"),
         "collates each sample",
     ),
+    (
+        "remembered",
+        edit(SAMPLES, "list(map({i: dataset[i] for i in dict.fromkeys(indices)}.get, indices))"),
+        "reads a repeated index once",
+    ),
     ("indexes-with-list", edit(SAMPLES, "dataset[indices]"), "indexes with the list"),
     ("samples-not-a-list", edit(SAMPLES, f"({SAMPLES[1:-1]})"), "a generator of samples"),
     (
@@ -598,6 +640,11 @@ LOADER = [
 PAD_SEQUENCE = [
     ("wrong-side", edit('if padding_side == "right"', "if True"), "always on the right"),
     ("wrong-layout", edit("0 if batch_first else 1", "0"), "always batch first"),
+    (
+        "empty-sequence",
+        edit("in sequences:", "in filter(len, sequences):"),
+        "leaves out an empty sequence",
+    ),
     ("always-zero", edit("), padding_value)", "), 0)"), "ignores the value"),
     (
         "sorted-by-length",
@@ -770,6 +817,7 @@ ANSWERS = [
         "data-loader": LOADER,
         "data-pad-sequence": PAD_SEQUENCE,
         "data-pad-collate": PAD_COLLATE,
+        **PROGRAMS,
     }.items()
     for cause, text, note in entries
 ]

@@ -114,7 +114,7 @@ def length_case(kind: str, counts: list[int], size: int) -> Case:
 BATCH_SAMPLER = Piece(
     id="data-batch-sampler",
     title="Batches of indices",
-    points=10,
+    points=8,
     module="autograd_lib.utils.data.sampler",
     targets=("BatchSampler.__iter__", "BatchSampler.__len__"),
     hints=(
@@ -161,5 +161,8 @@ BATCH_SAMPLER = Piece(
             ["list", "list"],
             mistakes={NOT_LISTS: cases.when(lambda got: set(got) - {"list"})},
         ),
+        cases.since(2, batches_case("the index left over is 0", [5, 2, 0], 2)),
+        cases.since(2, batches_case("a batch size of 1", [4, 0], 1)),
+        cases.since(2, batches_case("an empty sampler", [], 3)),
     ),
 )

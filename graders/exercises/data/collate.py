@@ -51,7 +51,7 @@ TYPE_ERROR = cases.when(lambda got: isinstance(got, TypeError))
 COLLATE = Piece(
     id="data-collate",
     title="Collate",
-    points=12,
+    points=10,
     module="autograd_lib.utils.data.collate",
     targets=("join_samples",),
     needs=("tensors-stack",),
@@ -157,6 +157,38 @@ COLLATE = Piece(
             lambda a, b: np.stack([a, b, a]),
             a=cases.normal(2),
             b=cases.normal(2),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "another kind of mapping",
+                "from collections import UserDict\njoin_samples([UserDict(x=1), UserDict(x=2)])",
+                {"x": np.array([1, 2], np.int64)},
+                mistakes={KIND_MISSING: TYPE_ERROR},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a tuple with one sample",
+                "join_samples((a,)), join_samples((2**55 + 1,))",
+                lambda a: (a[None], np.array([2**55 + 1], np.int64)),
+                a=cases.integers(low=0, high=9, dtype=np.uint8),
+            ),
+        ),
+        cases.since(
+            2,
+            cases.raises(
+                "tensors that differ in shape",
+                "join_samples([torch.ones(3), torch.ones(1)])",
+                RuntimeError,
+            ),
+        ),
+        cases.since(
+            2,
+            cases.raises(
+                "a dataset is not a list", "join_samples([Subset([5, 6], [1])])", TypeError
+            ),
         ),
     ),
 )

@@ -22,6 +22,9 @@ CALLED_TWICE = Mistake(
     "called-twice", "A transform is called more than once. Call it once, and keep the result."
 )
 NEEDS_ONE = Mistake("needs-one", "This takes a transform from the list, but the list can be empty.")
+EMPTY_RESULT = Mistake(
+    "empty-result", "A result such as 0 or None is treated as no result. Pass it on like any other."
+)
 USED_UP = Mistake("used-up", "A second call gives another result. Do not change `self.transforms`.")
 
 
@@ -48,6 +51,7 @@ COMPOSE = Piece(
     id="data-compose",
     title="One transform from many",
     points=6,
+    practice=True,
     module="autograd_lib.utils.data.transforms",
     targets=("Compose.__call__",),
     hints=(
@@ -81,6 +85,18 @@ COMPOSE = Piece(
             "Compose([lambda t: t * 3, torch.sin])(x)",
             lambda x: np.sin(x * 3),
             x=cases.normal(2, 3),
+        ),
+        cases.since(2, letters_case("five transforms, called twice", "abcde")),
+        cases.since(
+            2,
+            cases.value(
+                "results that are 0 and None",
+                "Compose([abs, str])(0), Compose([{}.get, str])(7)",
+                ("0", "None"),
+                mistakes={
+                    EMPTY_RESULT: cases.when(lambda got: got[0] == 0 or got[1] in (None, 7, "7"))
+                },
+            ),
         ),
     ),
 )

@@ -155,6 +155,7 @@ FOLDER_DATASET = Piece(
     id="data-folder-dataset",
     title="A dataset of files",
     points=12,
+    practice=True,
     module="autograd_lib.utils.data.folder",
     on_gpu=None,  # It reads files, and is given no tensors.
     targets=("find_classes", "find_samples", "FolderDataset.__getitem__"),
@@ -230,6 +231,34 @@ FOLDER_DATASET = Piece(
             ),
             (("0", 0), ("new", 0)),
             mistakes={CACHED: (("0", 0), ("0", 0))},
+        ),
+        cases.since(
+            2,
+            classes_case(
+                "capitals, digits and dots in the names",
+                ["ant/a.txt", "Bee/a.txt", "3/a.txt", "20/a.txt", "no.1/a.txt"],
+            ),
+        ),
+        cases.since(
+            2,
+            samples_case(
+                "the label map chooses the classes and their order",
+                ["ant/a.txt", "cat/a.txt", "dog/a.txt", "dog/b.txt.old", "dog/c.1.txt"],
+                {"dog": 0, "ant": 1},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "a transform for the label alone, under a hidden folder",
+                with_files(
+                    [".data/pets/cat/a.txt"],
+                    "root = folder / '.data' / 'pets'",
+                    "FolderDataset(root, Path.read_text, target_transform=str)[0]",
+                ),
+                ("0", "0"),
+                mistakes={NO_TRANSFORM: cases.when(lambda got: got == ("0", 0))},
+            ),
         ),
     ),
 )

@@ -41,6 +41,10 @@ READ_TWICE = Mistake(
     "read-twice",
     "A sample is read more than once. That is slow, and a random transform would differ.",
 )
+REMEMBERED = Mistake(
+    "remembered",
+    "A sample is kept and used again. Read it each time: a random transform gives a new one.",
+)
 SWALLOWS_ERRORS = Mistake("swallows-errors", "An error from the dataset was hidden. Let it pass.")
 
 
@@ -89,7 +93,7 @@ def mean_loss_case(kind: str, count: int, batch_size: int) -> Case:
 LOADER = Piece(
     id="data-loader",
     title="The loader's loop",
-    points=9,
+    points=7,
     module="autograd_lib.utils.data.fetch",
     targets=("load_batches",),
     needs=("data-tensor-dataset", "data-random-sampler", "data-batch-sampler", "data-collate"),
@@ -131,5 +135,22 @@ LOADER = Piece(
             mistakes={SWALLOWS_ERRORS: cases.when(lambda got: got in ([5], [5, 6]))},
         ),
         mean_loss_case("the weighted mean of the batches' gradients is the full gradient", 5, 2),
+        cases.since(
+            2,
+            cases.value(
+                "an index that comes again is read again",
+                """
+                read = []
+                class Watched:
+                    def __getitem__(self, index):
+                        read.append(index)
+                        return index
+                list(load_batches(Watched(), [[3, 3], [3]], sum))
+                read
+                """,
+                [3, 3, 3],
+                mistakes={REMEMBERED: cases.when(lambda got: got in ([3], [3, 3]))},
+            ),
+        ),
     ),
 )

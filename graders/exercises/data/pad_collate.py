@@ -87,6 +87,7 @@ PAD_COLLATE = Piece(
     id="data-pad-collate",
     title="A collate function that pads",
     points=7,
+    practice=True,
     module="autograd_lib.utils.data.collate",
     targets=("pad_collate",),
     needs=("data-collate", "data-pad-sequence"),
@@ -117,6 +118,15 @@ PAD_COLLATE = Piece(
             lambda a, b: padded([a, b]),
             a=cases.normal(3, 2),
             b=cases.normal(1, 2),
+        ),
+        cases.since(2, pairs_case("one sample", a=cases.normal(2, 1))),
+        cases.since(
+            2,
+            cases.value(
+                "labels that are pairs",
+                "pad_collate([(torch.ones(1), (4, 0.5)), (torch.ones(2), (5, 1.5))])[2]",
+                [whole_numbers(4, 5), np.array([0.5, 1.5])],
+            ),
         ),
     ),
 )

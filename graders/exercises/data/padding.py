@@ -8,6 +8,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases.base import Case
+from graders.cases.inputs import literal
 from graders.exercises.data.errors import error_says
 
 WRONG_SIDE = Mistake("wrong-side", "The filler is on the wrong side. Look at `padding_side`.")
@@ -32,7 +33,9 @@ NOT_LONGEST = Mistake(
     "list, and subtract in the right order.",
 )
 EMPTY_SEQUENCE = Mistake(
-    "empty-sequence", "A sequence can have length 0, and the slice `-0:` means everything."
+    "empty-sequence",
+    "A sequence of length 0 must become a whole row of filler, on either side. Take care with "
+    "slices: `-0:` means everything.",
 )
 FILLER_NAN = Mistake(
     "filler-nan",
@@ -70,7 +73,8 @@ def padding_case(
         return model(batch_first=not batch_first)(**arrays).reshape(model()(**arrays).shape)
 
     arguments = f"[{', '.join(sequences)}]" + ", batch_first=True" * batch_first
-    arguments += f", padding_value={value}" * bool(value) + ", padding_side='left'" * left
+    arguments += f", padding_value={literal(value)}" * bool(value)
+    arguments += ", padding_side='left'" * left
     return cases.value(
         kind,
         f"pad_sequence({arguments})",
@@ -81,8 +85,9 @@ def padding_case(
             WRONG_LAYOUT: _gives(model(batch_first=not batch_first), model()),
             RESHAPED: _gives(reshaped, model()),
             FILLER_SHAPE: cases.when(_assumes_dimensions),
-            EMPTY_SEQUENCE: cases.when(_assigns_nothing_to_a_row),
+            EMPTY_SEQUENCE: cases.when(_mishandles_empty),
             NOT_LONGEST: error_says("negative dimension"),
+            FILLER_NAN: cases.when(lambda got, **_: np.isnan(got).any()),
             ALWAYS_ZERO: model(value=0),
             CUT_SHORT: model(lambda arrays: [a[: min(map(len, arrays))] for a in arrays]),
             SORTED: model(lambda arrays: sorted(arrays, key=len, reverse=True)),
@@ -98,8 +103,9 @@ def _assumes_dimensions(got: Any, a: np.ndarray, **_: np.ndarray) -> bool:
     return isinstance(got, RuntimeError) and bool(re.search(r"\(\d+,\)", str(got)))
 
 
-def _assigns_nothing_to_a_row(got: Any, a: np.ndarray, **_: np.ndarray) -> bool:
-    return len(a) == 0 and isinstance(got, RuntimeError) and "be expanded" in str(got)
+def _mishandles_empty(got: Any, a: np.ndarray, **others: np.ndarray) -> bool:
+    """Nothing was assigned to a whole row, or the row is missing."""
+    return len(a) == 0 and ("be expanded" in str(got) or len(got) == len(others))
 
 
 def _gives(wrong: Callable[..., np.ndarray], right: Callable[..., np.ndarray]) -> cases.when:
@@ -118,6 +124,7 @@ PAD_SEQUENCE = Piece(
     id="data-pad-sequence",
     title="Padding",
     points=9,
+    practice=True,
     module="autograd_lib.nn.utils.rnn",
     targets=("pad_sequence",),
     needs=("tensors-stack",),
@@ -161,6 +168,38 @@ PAD_SEQUENCE = Piece(
             lambda a, b: padded([a, b]),
             a=cases.normal(1, 2),
             b=cases.normal(3, 2),
+        ),
+        cases.since(
+            2,
+            padding_case(
+                "an empty sequence, padded on the left",
+                True,
+                7,
+                True,
+                a=whole_numbers(),
+                b=whole_numbers(1, 2),
+            ),
+        ),
+        cases.since(
+            2,
+            padding_case(
+                "an empty sequence, padded on the right",
+                True,
+                7,
+                a=whole_numbers(),
+                b=whole_numbers(1, 2),
+            ),
+        ),
+        cases.since(
+            2,
+            padding_case(
+                "an infinite filler, on the left of matrices",
+                False,
+                -np.inf,
+                True,
+                a=cases.normal(1, 2, 2),
+                b=cases.normal(3, 2, 2),
+            ),
         ),
     ),
 )

@@ -1,5 +1,6 @@
 """Choosing indices at random."""
 
+from itertools import permutations
 from typing import Any
 
 from graders import Mistake, Piece, cases
@@ -35,6 +36,15 @@ NEVER_REPEATS = Mistake(
 )
 SAME_PERMUTATION = Mistake(
     "same-permutation", "One permutation is used again and again. Each round needs a new one."
+)
+IN_BLOCKS = Mistake(
+    "in-blocks",
+    "Indices that were neighbours stay close together, as when whole blocks are shuffled. Then a "
+    "batch still holds one part of the dataset. Draw one permutation of all the single indices.",
+)
+ORDERS_MISSING = Mistake(
+    "orders-missing",
+    "Some orders never come. Each must be equally likely, as it is with `torch.randperm`.",
 )
 
 
@@ -114,7 +124,7 @@ def replacement_case(kind: str, size: int, count: int) -> Case:
 RANDOM_SAMPLER = Piece(
     id="data-random-sampler",
     title="A random sampler",
-    points=8,
+    points=7,
     module="autograd_lib.utils.data.sampler",
     targets=("RandomSampler.__iter__",),
     hints=(
@@ -139,6 +149,55 @@ RANDOM_SAMPLER = Piece(
         generator_case(
             "the generator decides, with replacement",
             "RandomSampler(range(20), replacement=True, generator=generator)",
+        ),
+        cases.since(
+            2,
+            cases.holds(
+                "neighbours are separated",
+                "orders = [[int(index) for index in RandomSampler(range(64))] for _ in range(10)]\n"
+                "float(np.abs(np.diff(orders)).mean())",
+                lambda got: 18 < got < 26,
+                "the mean distance from one index to the next is about 22, a third of the dataset",
+                mistakes={IN_BLOCKS: cases.when(lambda got: 1 < got <= 18)},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.holds(
+                "every order can come",
+                "sorted({tuple(map(int, RandomSampler(range(3)))) for _ in range(150)})",
+                lambda got: got == list(permutations(range(3))),
+                "all 6 orders of 3 indices appear",
+                mistakes={
+                    ORDERS_MISSING: cases.when(
+                        lambda got: {*got} < {*permutations(range(3))} and len(got) > 1
+                    )
+                },
+            ),
+        ),
+        cases.since(2, rounds_case("exactly two rounds", 13, 26)),
+        cases.since(
+            2,
+            generator_case(
+                "the generator decides the second round too",
+                "RandomSampler(range(15), num_samples=30, generator=generator)",
+            ),
+        ),
+        cases.since(
+            2,
+            anew_case(
+                "a generator goes on from one epoch to the next",
+                "sampler = RandomSampler(range(20), generator=torch.Generator().manual_seed(1))",
+                "sampler",
+            ),
+        ),
+        cases.since(
+            2,
+            anew_case(
+                "each epoch draws anew, with replacement",
+                "sampler = RandomSampler(range(20), replacement=True)",
+                "sampler",
+            ),
         ),
     ),
 )

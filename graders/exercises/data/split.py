@@ -23,6 +23,10 @@ NOT_A_LIST = Mistake(
     "indices-not-a-list", "The indices of a subset must be a Python list, of Python ints."
 )
 ONLY_TWO = Mistake("only-two", "There must be one subset for each size, however many there are.")
+STAY_TOGETHER = Mistake(
+    "stay-together",
+    "Some samples can never be in one subset. Shuffle single indices, not runs of them.",
+)
 READS_SAMPLES = Mistake("reads-samples", "A sample was read. A `Subset` needs only indices.")
 
 
@@ -56,6 +60,7 @@ RANDOM_SPLIT = Piece(
     id="data-random-split",
     title="A random split",
     points=9,
+    practice=True,
     module="autograd_lib.utils.data.split",
     targets=("random_split",),
     hints=(
@@ -98,6 +103,18 @@ RANDOM_SPLIT = Piece(
             [2, 0, 3],
             # Whoever only misreads `lengths` gets counts right.
             mistakes={READS_SAMPLES: OSError, USES_LENGTHS: [2, 0, 3]},
+        ),
+        cases.since(2, partition_case("fractions that leave a sample over", [0.5, 0.5], [4, 3])),
+        cases.since(
+            2,
+            cases.holds(
+                "every pair can be chosen",
+                "len({frozenset(map(int, random_split(range(4), [2, 2])[0].indices))\n"
+                "     for _ in range(150)})",
+                lambda got: got == 6,
+                "all 6 pairs of 4 samples appear",
+                mistakes={STAY_TOGETHER: cases.when(lambda got: 1 < got < 6)},
+            ),
         ),
     ),
 )

@@ -40,7 +40,7 @@ ACCEPTED = cases.when(lambda got, **_: not isinstance(got, Exception))
 TENSOR_DATASET = Piece(
     id="data-tensor-dataset",
     title="A dataset of tensors",
-    points=8,
+    points=6,
     module="autograd_lib.utils.data.dataset",
     targets=("TensorDataset.__init__", "TensorDataset.__len__", "TensorDataset.__getitem__"),
     needs=("autograd-index",),
@@ -129,6 +129,28 @@ TENSOR_DATASET = Piece(
             "TensorDataset(x, torch.ones(3))[2][0]",
             lambda x: x[2],
             x=cases.normal(3, 2),
+        ),
+        cases.since(
+            2,
+            cases.raises(
+                "a middle tensor that is too long",
+                "TensorDataset(torch.ones(3), torch.ones(5), torch.ones(3))",
+                AssertionError,
+                mistakes={SIZES_UNCHECKED: ACCEPTED},
+            ),
+        ),
+        cases.since(
+            2,
+            cases.value(
+                "several rows at once",
+                "TensorDataset(x)[:2]",
+                lambda x: (x[:2],),
+                x=cases.normal(3, 2),
+            ),
+        ),
+        cases.since(
+            2,
+            cases.raises("one past the last row", "TensorDataset(torch.ones(2, 2))[2]", IndexError),
         ),
     ),
 )
