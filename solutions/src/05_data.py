@@ -996,6 +996,7 @@ assert accuracy > 0.9
 # ```python
 # import torch
 # import torch.nn.functional as F
+# from torch import nn
 # from torch.utils.data import DataLoader, TensorDataset, random_split
 #
 # train_set, validation_set = random_split(TensorDataset(pixels, digit_labels), [0.8, 0.2])

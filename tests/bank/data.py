@@ -302,6 +302,11 @@ RANDOM_SAMPLER = [
     ("no-indices", edit("return iter(order", "yield from iter(order"), "return beside yield"),
     ("yields-list", edit("return iter(", "yield ("), "yields the list"),
     ("wrong-range", edit("randperm(size", "randperm(self.num_samples"), "permutes the count"),
+    (
+        "wrong-range",
+        edit("randperm(size", "randperm(min(size, self.num_samples)"),
+        "permutes only as many as it needs",
+    ),
     ("wrong-count", edit("order[: self.num_samples]", "order[1 : self.num_samples]"), "one short"),
     ("one-round", edit("while len", "if len"), "one permutation"),
     (

@@ -117,6 +117,14 @@ TRAIN_EPOCH = [
     ("not-clipped", edit(CLIP, "", BACKWARD, CLIP + BACKWARD), "clips too soon"),
     ("not-clipped", edit(CLIP + STEP, STEP + CLIP), "clips too late"),
     ("clips-values", edit("clip_grad_norm_", "clip_grad_value_"), "clips entries"),
+    (
+        "always-scaled",
+        edit(
+            "nn.utils.clip_grad_norm_(model.parameters(), max_norm)",
+            "for p in model.parameters():\n                p.grad *= max_norm / p.grad.norm()",
+        ),
+        "rescales by hand",
+    ),
     ("uses-none", edit("if scheduler is not None", "if True"), "always a scheduler"),
     ("rate-early", edit(STEP + SCHEDULE, SCHEDULE + STEP), "the scheduler first"),
     (

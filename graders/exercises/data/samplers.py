@@ -175,6 +175,18 @@ RANDOM_SAMPLER = Piece(
                 },
             ),
         ),
+        cases.since(
+            2,
+            cases.holds(
+                "a short draw can reach every index",
+                "sampler = RandomSampler(range(4), num_samples=2)\n"
+                "sorted({int(index) for _ in range(50) for index in sampler})",
+                lambda got: got == [0, 1, 2, 3],
+                "every index below 4 appears",
+                mistakes={WRONG_RANGE: cases.when(lambda got: got == [0, 1])},
+            ),
+        ),
+        cases.since(2, rounds_case("a single sample", 1, 1)),
         cases.since(2, rounds_case("exactly two rounds", 13, 26)),
         cases.since(
             2,

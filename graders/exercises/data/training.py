@@ -48,6 +48,9 @@ NOT_CLIPPED = Mistake(
 CLIPS_VALUES = Mistake(
     "clips-values", "Each entry of the gradient is cut on its own. Clip the norm of the whole."
 )
+ALWAYS_SCALED = Mistake(
+    "always-scaled", "A small gradient is made larger. Clipping only shrinks one that is too large."
+)
 RATE_FIXED = Mistake(
     "rate-fixed", "The learning rate stays the same all epoch. Step the scheduler for every batch."
 )
@@ -63,7 +66,7 @@ MODE_NOT_SET = Mistake(
 )
 _STEP_MISTAKES = (
     *(NO_UPDATE, NOT_ZEROED, ONE_STEP, FIRST_BATCH, SCALED_LOSS, OWN_LOSS),
-    *(NOT_CLIPPED, CLIPS_VALUES, RATE_FIXED, RATE_EARLY),
+    *(NOT_CLIPPED, CLIPS_VALUES, ALWAYS_SCALED, RATE_FIXED, RATE_EARLY),
 )
 _RATE = 0.5
 
@@ -130,7 +133,8 @@ class Epoch:
             return gradient
         if slip is CLIPS_VALUES:
             return gradient.clip(-self.max_norm, self.max_norm)
-        return gradient * min(1, self.max_norm / (float(np.linalg.norm(gradient)) + 1e-6))
+        scale = self.max_norm / float(np.linalg.norm(gradient))
+        return gradient * (scale if slip is ALWAYS_SCALED else min(1, scale))
 
     def _rate(self, slip: Mistake | None, step: int) -> float:
         if not self.halving or slip is RATE_FIXED:
@@ -240,6 +244,7 @@ TRAIN_EPOCH = Piece(
         weights_case("a model with two inputs", Epoch(4, 2, two_inputs=True)),
         weights_case("batches that start on the CPU", Epoch(4, 2, from_cpu=True)),
         weights_case("clipping", Epoch(4, 2, max_norm=0.05)),
+        weights_case("a limit that the gradient does not reach", Epoch(4, 2, max_norm=8.0)),
         weights_case("a scheduler", Epoch(6, 2, halving=True)),
         weights_case("clipping and a scheduler", Epoch(5, 2, max_norm=0.1, halving=True)),
     ),
