@@ -10,10 +10,12 @@ from importlib import import_module
 from types import CodeType
 from typing import Any
 
+from autograd_lib.utils import data
 from graders.names import STANDARD_IMPORTS
 from graders.piece import Piece
 
 FILENAME = "<case>"
+_DATA = "autograd_lib.utils.data"
 
 
 class Snippet:
@@ -69,7 +71,7 @@ class Snippet:
         elif name in STANDARD_IMPORTS:
             self._import(STANDARD_IMPORTS[name])
         elif name in self.piece.targets or not hasattr(builtins, name):
-            for module in (self.piece.module, "autograd_lib.utils.data"):
+            for module in [_DATA] if name in data.__all__ else (self.piece.module, _DATA):
                 if hasattr(import_module(module), name):
                     self._import(f"from {module} import {name}")
                     break

@@ -1040,8 +1040,6 @@ assert accuracy > 0.9
 # | `07_convolution` | layers for images |
 # | `08_recurrence` | networks that remember, on these recordings |
 # | `09_attention` | a transformer that learns to spell |
-# | `11_gpt2` | GPT-2 on your library, after `09_attention` |
-# | `12_systems` | tools that measure and save time and memory |
 #
 # Before you go, save the notebook. Then run `graders.scores()` in a new cell, to see every score as
 # grading would give it.
