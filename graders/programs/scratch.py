@@ -13,10 +13,9 @@ class Tensor:
 
     ### BEGIN SOLUTION
     def __init__(self, data: Any, *links: tuple[Tensor, Callable[[np.ndarray], Any]]) -> None:
-        """A link is an input of the op, with the rule that gives that input's gradient."""
         self.data = np.asarray(data, dtype=np.float64)
         self.grad: Any = None
-        self.links = links
+        self.links = links  # Each input of the op, with the rule that gives its gradient.
 
     def __add__(self, other: Tensor | float) -> Tensor:
         other = other if isinstance(other, Tensor) else Tensor(other)
@@ -57,7 +56,7 @@ class Tensor:
                 parent.receive(rule(tensor.grad))
 
     def receive(self, grad: np.ndarray) -> None:
-        """Undo any broadcasting here, so that no op has to."""
+        # Broadcasting is undone here, so that no op has to do it.
         while grad.ndim > self.data.ndim:
             grad = grad.sum(axis=0)
         stretched = tuple(axis for axis, size in enumerate(self.data.shape) if size == 1)

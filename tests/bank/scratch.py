@@ -505,6 +505,7 @@ TRAINING = [
         ),
         ("not-accurate-enough", edit("epochs=20", "epochs=1"), "one epoch"),
         ("not-accurate-enough", edit("lr=0.01", "lr=0.0001"), "a small rate"),
+        ("not-ten-logits", edit("Linear(64, 10", "Linear(64, 64"), "a copied line"),
         ("too-slow", edit("epochs=20", "epochs=20000"), "too many epochs"),
         (
             "rng-unused",

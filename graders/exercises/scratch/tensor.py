@@ -135,7 +135,9 @@ TENSOR = stage(
             "a tensor from whole numbers",
             "Tensor([[1, 2], [3, 4]]).data",
             cases.array(np.array([[1.0, 2], [3, 4]])),
-            mistakes={NOT_FLOAT64: cases.when(lambda got: getattr(got, "dtype", None) != float)},
+            mistakes={
+                NOT_FLOAT64: cases.when(lambda got: getattr(got, "dtype", None) != "float64")
+            },
         ),
         cases.value(
             "values, with no backward pass",

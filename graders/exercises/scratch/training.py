@@ -38,6 +38,7 @@ NOT_NUMBERS = Mistake(
     "losses-not-numbers",
     "The list holds tensors or arrays. Use `float(loss.data)` to get a number.",
 )
+NOT_TEN = Mistake("not-ten-logits", "The last layer needs one output for each of the ten digits.")
 GUESSING = Mistake(
     "not-learning",
     "The network is little better than guessing. Print what `fit` returns. If the loss stays, is "
@@ -150,6 +151,15 @@ TRAINING = stage(
         fit_case("one epoch of one batch", [0, 2, 1], 3, 1),
         fit_case("three epochs of two batches", [0, 2, 1, 1], 2, 3),
         fit_case("a smaller last batch", [2, 0, 1, 1, 0], 3, 2),
+        cases.value(
+            "ten logits for each image",
+            """
+            model = train_digits(np.eye(200, 64), np.arange(200) % 10, np.random.default_rng(0))
+            model(Tensor(np.zeros((3, 64)))).data.shape
+            """,
+            (3, 10),
+            mistakes={NOT_TEN: cases.when(lambda got: len(got) == 2 and got[1] != 10)},
+        ),
         accuracy_case("held-out digits", 0.95),
         cases.value(
             "the same network from the same seed",
