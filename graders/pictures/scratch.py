@@ -1,22 +1,11 @@
 """The figures of the project that starts from an empty file. They take NumPy arrays."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import matplotlib.pyplot as plt
 import numpy as np
-from matplotlib.axes import Axes
 
 _BLUE, _ORANGE, _GREEN = "#9ecae9", "#ffc685", "#a9dba0"
-
-
-def _box(axes: Axes, at: tuple[float, float], text: str, color: str) -> None:
-    style = {"boxstyle": "round,pad=0.5", "fc": color, "ec": "0.4"}
-    axes.text(*at, text, ha="center", va="center", bbox=style, color="black")
-
-
-def _arrow(axes: Axes, start: Sequence[float], end: Sequence[float], gap: float) -> None:
-    style = {"arrowstyle": "-|>", "color": "0.3", "shrinkA": gap, "shrinkB": gap}
-    axes.annotate("", (end[0], end[1]), (start[0], start[1]), arrowprops=style)
 
 
 def stages() -> None:
@@ -53,10 +42,13 @@ def diamond() -> None:
     }
     edges = [("a", "h"), ("b", "h"), ("h", "y"), ("h", "product"), ("c", "product")]
     _, axes = plt.subplots(figsize=(8, 2.8), layout="constrained")
+    boxes = {}
+    for name, (at, text, color) in nodes.items():
+        frame = {"boxstyle": "round,pad=0.5", "fc": color, "ec": "0.4"}
+        boxes[name] = axes.text(*at, text, ha="center", va="center", bbox=frame).get_bbox_patch()
     for start, end in [*edges, ("product", "y")]:
-        _arrow(axes, nodes[start][0], nodes[end][0], gap=44)
-    for at, text, color in nodes.values():
-        _box(axes, at, text, color)
+        arrow = {"arrowstyle": "-|>", "color": "0.3", "patchA": boxes[start], "patchB": boxes[end]}
+        axes.annotate("", nodes[end][0], nodes[start][0], arrowprops=arrow)
     axes.set(xlim=(-0.3, 3.3), ylim=(-0.6, 1.5))
     axes.axis("off")
     plt.show()

@@ -29,7 +29,7 @@ import numpy as np
 from graders.exercises.scratch.digits import split_digits
 from graders.pictures import scratch as pictures
 
-(images, labels), (held_images, held_labels) = split_digits()
+(train_images, train_labels), (held_images, held_labels) = split_digits()
 pictures.stages()
 
 # %% [markdown]
@@ -97,9 +97,7 @@ pictures.diamond()
 #
 # 1. `Tensor(data)` takes a number, a nested list or a NumPy array. `.data` holds it as a NumPy
 #    array of float64. There is no `requires_grad`: every leaf gets a gradient.
-# 2. `a + b`, `a * b`, `a - b` and `-a` give new tensors. One of the two operands may be a Python
-#    number, on either side: `a * 3`, `2 + a`, `5 - a`. For a number on the left, Python calls
-#    `__radd__`, `__rmul__` or `__rsub__`.
+# 2. `a + b` and `a * b` give new tensors.
 # 3. `y.backward(upstream)` takes a NumPy array with the shape of `y`. `y.backward()` uses ones.
 #    Afterwards, each leaf of `y` has its gradient in `.grad`, as a NumPy array with the leaf's
 #    shape. Before that, `.grad` may be `None` or zeros.
@@ -107,7 +105,10 @@ pictures.diamond()
 # 5. A later pass, through a new graph, *adds* to the `.grad` of the leaves that it reaches. It
 #    changes no other leaf. No op and no pass changes `upstream`, or the `.data` of an input.
 # 6. Operands broadcast as in NumPy, also those with the shape `()`.
-# 7. Each rule runs once in a pass. Forty rounds of `y = y + y` must take no time.
+# 7. `a - b` and `-a` work too. For `+`, `*` and `-`, one operand may be a Python number, on either
+#    side: `a * 3`, `2 + a`, `5 - a`. For a number on the left, Python calls `__radd__`, `__rmul__`
+#    or `__rsub__`.
+# 8. Each rule runs once in a pass. Forty rounds of `y = y + y` must take no time.
 #
 # The checks call `backward` only once on each graph, and no graph is deeper than 100 ops. So you
 # may use recursion. They compare your gradients with finite differences, under a random `upstream`.
@@ -226,10 +227,10 @@ device = "cuda" if torch.cuda.is_available() else "cpu"
 weights = np.random.default_rng(0).standard_normal((64, 5)) / 8
 
 mine = Tensor(weights)
-reduce_sum(tanh(matmul(Tensor(images[:8]), mine))).backward()
+reduce_sum(tanh(matmul(Tensor(train_images[:8]), mine))).backward()
 
 theirs = torch.tensor(weights, device=device, requires_grad=True)
-(torch.tensor(images[:8], device=device) @ theirs).tanh().sum().backward()
+(torch.tensor(train_images[:8], device=device) @ theirs).tanh().sum().backward()
 
 same = np.allclose(mine.grad, theirs.grad.tolist())
 print(f"The same {mine.grad.size} gradients as autograd_lib on {device}: {same}")
@@ -276,13 +277,16 @@ print(f"The same {mine.grad.size} gradients as autograd_lib on {device}: {same}"
 # - `bias` has the shape `(n_out,)`, and starts as zeros.
 # - For `x` of shape `(n, n_in)`, the layer returns the matrix product of `x` and `self.weight`,
 #   plus `self.bias`.
+#
+# The cell runs only when both classes have a body. While you work on `Module`, put `pass` in
+# `Linear`.
 
 # %% piece="scratch-layers"
 
 # %%
 layer = Linear(64, 10, np.random.default_rng(0))
 print("parameters:", [parameter.data.shape for parameter in layer.parameters()])
-print("the output for five digits:", layer(Tensor(images[:5])).data.shape)
+print("the output for five digits:", layer(Tensor(train_images[:5])).data.shape)
 
 # %% [markdown]
 # ## 5. Cross-entropy
@@ -325,7 +329,7 @@ with np.errstate(over="ignore"):
 # the probability 1/10. So its first loss should be near $\log 10 = 2.303$.
 
 # %%
-print(f"{float(cross_entropy(Tensor(np.zeros((5, 10))), labels[:5]).data):.3f}")
+print(f"{float(cross_entropy(Tensor(np.zeros((5, 10))), train_labels[:5]).data):.3f}")
 
 # %% [markdown]
 # ## 6. Adam
@@ -371,14 +375,14 @@ print(f"{float(cross_entropy(Tensor(np.zeros((5, 10))), labels[:5]).data):.3f}")
 # %%
 rng = np.random.default_rng(0)
 x = np.linspace(-1, 1, 40).reshape(40, 1)
-y = 1 - 2 * x + 0.2 * rng.standard_normal((40, 1))
+y = 1 + 2 * x + 0.2 * rng.standard_normal((40, 1))
 
 line = Linear(1, 1, rng)
 optimizer = Adam(line.parameters(), lr=0.1)
 moments = {}
 for step in range(101):
     outputs = line(Tensor(x))
-    if step in (0, 10, 100):
+    if step in (0, 20, 100):
         moments[f"after {step} steps"] = outputs.data
     error = outputs - Tensor(y)
     optimizer.zero_grad()
@@ -425,7 +429,7 @@ for epoch in (1, 2):
 #
 # *Do the parts work together?*
 #
-# The second code cell split the digits: 1,347 in `images` and `labels` to train on, and 450 held
+# The second code cell split the digits: 1,347 in `train_images` and `train_labels`, and 450 held
 # out. An image is a row of 64 numbers from 0 to 1. The network and its **hyperparameters** (the
 # width, the learning rate, the batch size and the number of epochs) are yours to choose.
 #
@@ -450,7 +454,7 @@ for epoch in (1, 2):
 # %% piece="scratch-training"
 
 # %%
-model = train_digits(images, labels, np.random.default_rng(0))
+model = train_digits(train_images, train_labels, np.random.default_rng(0))
 guesses = model(Tensor(held_images)).data.argmax(axis=1)
 accuracy = np.mean(guesses == held_labels)
 print(f"Held-out accuracy: {accuracy:.1%} of {len(held_labels)} digits")

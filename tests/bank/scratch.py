@@ -412,6 +412,11 @@ ADAM = [
             edit("(np.sqrt(v_hat) + self.eps)", "np.sqrt(v_hat + self.eps)"),
             "inside",
         ),
+        (
+            "eps-before-correction",
+            edit("+ self.eps)", "+ self.eps / (1 - beta2**self.t) ** 0.5)"),
+            "the correction folded into the rate",
+        ),
         ("betas-swapped", edit("beta1, beta2 =", "beta2, beta1 ="), "swapped"),
         ("not-cleared", edit("parameter.grad = None", "grad = None"), "a local name"),
         ("gradient-is-none", edit("if parameter.grad is None", "if False"), "no skip"),

@@ -3,8 +3,10 @@
 import json
 from textwrap import dedent
 
+import nbformat
 import numpy as np
 import pytest
+from nbclient import NotebookClient
 
 from graders import catalog, live
 from graders.exercises.scratch import own_file
@@ -29,12 +31,17 @@ print(np.mean(model(Tensor(held_images)).data.argmax(1) == held_labels))
 each_design = pytest.mark.parametrize("stages", LIBRARIES.values(), ids=LIBRARIES)
 
 
-def losses(stages, folder, status):
-    """What `course check` says of each stage that loses points. Other cells stay as handed out."""
+def answered(stages):
+    """The notebook as it is handed out, with these stages filled in."""
     notebook = read("lessons", LESSON)
     for name, text in stages.items():
         cell(notebook, name).source = f"%%piece {name}\n{dedent(text)}"
-    done = course("check", write(notebook, folder / "work.ipynb"), "--json", status=status)
+    return notebook
+
+
+def losses(stages, folder, status):
+    """What `course check` says of each stage that loses points."""
+    done = course("check", write(answered(stages), folder / "work.ipynb"), "--json", status=status)
     exercises = json.loads(done.stdout)["exercises"]
     assert [each["id"] for each in exercises] == [piece.id for piece in PIECES]
     return {each["id"]: each["message"] for each in exercises if each["score"] < each["max_score"]}
@@ -86,6 +93,15 @@ def test_a_missing_stage_is_named_as_the_blocker(missing, blocked, tmp_path):
     assert "no answer yet" in lost.pop(missing)
     assert list(lost) == [f"scratch-{name}" for name in blocked]
     assert all(blames(text, missing) for text in lost.values())
+
+
+@pytest.mark.slow
+def test_the_notebook_runs_on_one_tape_and_again_on_the_saved_stages(folder):
+    """A cell that mixed names from two runs of the first stage would record on two tapes."""
+    notebook = answered(TAPE)
+    notebook.cells += [each | {"id": f"again-{each.id}"} for each in notebook.cells]
+    NotebookClient(nbformat.from_dict(notebook), timeout=300).execute(cwd=folder)
+    assert [path.name for path in folder.iterdir()] == ["my_autograd.py"]
 
 
 @each_design

@@ -37,6 +37,9 @@ KEEPS_CORRECTED = Mistake(
 )
 NO_ROOT = Mistake("root-missing", "The step divides by `v_hat`, and not by its square root.")
 EPS_INSIDE = Mistake("eps-inside-root", "`eps` is added after the square root, not under it.")
+EPS_EARLY = Mistake(
+    "eps-before-correction", "`eps` is added to the root of `v`. It belongs with that of `v_hat`."
+)
 BETAS_SWAPPED = Mistake("betas-swapped", "The first beta is for `m`, and the second is for `v`.")
 NOT_CLEARED = Mistake(
     "not-cleared", "`zero_grad` leaves the old gradients, so the next pass adds to them."
@@ -46,7 +49,7 @@ NO_GRADIENT = Mistake(
 )
 _MODELLED = (
     *(NOT_MOVED, UPHILL, UNCORRECTED, FIXED_CORRECTION, COUNTS_PARAMETERS, FORGETS),
-    *(KEEPS_CORRECTED, NO_ROOT, EPS_INSIDE, BETAS_SWAPPED, NOT_CLEARED),
+    *(KEEPS_CORRECTED, NO_ROOT, EPS_INSIDE, EPS_EARLY, BETAS_SWAPPED, NOT_CLEARED),
 )
 
 
@@ -71,7 +74,8 @@ class PlainAdam:
             m, v = m + (1 - first) * (grad - m), v + (1 - second) * (grad * grad - v)
             top, square = m / (1 - first**t), v / (1 - second**t)
             self.averages[at] = (top, square) if mistake is KEEPS_CORRECTED else (m, v)
-            bottom = (square if mistake is NO_ROOT else np.sqrt(square)) + self.eps
+            eps = self.eps / np.sqrt(1 - second**t) if mistake is EPS_EARLY else self.eps
+            bottom = (square if mistake is NO_ROOT else np.sqrt(square)) + eps
             bottom = np.sqrt(square + self.eps) if mistake is EPS_INSIDE else bottom
             sign = {NOT_MOVED: 0, UPHILL: 1, None: -1}.get(mistake, -1)
             results.append(value + sign * self.lr * top / bottom)
@@ -124,6 +128,7 @@ ADAM = stage(
     ),
     cases=(
         steps_case("one step", 1, {"w": normal(3)}, lr=0.1),
+        steps_case("one step with a large eps", 1, {"w": normal(3)}, lr=0.1, eps=0.5),
         steps_case("three steps", 3, {"w": normal(3)}, lr=0.3),
         steps_case("two parameters", 3, {"w": normal(2, 2), "b": normal(2)}, lr=0.3),
         steps_case(

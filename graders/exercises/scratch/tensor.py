@@ -166,18 +166,6 @@ TENSOR = stage(
             mistakes={NO_DEFAULT: error_says("required positional|NoneType")},
         ),
         formula(
-            "a difference", "a - b", {MINUS_LOST: lambda a, b, upstream: {"b": upstream}}, **_PAIR
-        ),
-        formula("a minus sign", "-a", {}, a=normal(3)),
-        formula("numbers on the right", "(a * 3 + 2.5) - 1", {}, a=normal(3)),
-        formula("numbers on the left", "2 + 0.5 * a", {}, a=normal(3)),
-        formula(
-            "a number minus a tensor",
-            "5 - a",
-            {BACKWARDS: lambda a, upstream: {"result": a - 5}},
-            a=normal(3),
-        ),
-        formula(
             "a tensor plus itself", "a + a", {OVERWRITTEN: gradients_of(lambda a: a)}, a=normal(3)
         ),
         formula(
@@ -188,16 +176,12 @@ TENSOR = stage(
         ),
         diamond("a diamond, with the short path first", "h + h * c * c", 3),
         diamond("a diamond, with the long path first", "c * (c * h) + h", 3),
-        used_twice("a sum", "({a} + {b})", lambda a, b: a + b, **_PAIR),
-        used_twice("a product", "{a} * {b}", lambda a, b: a * b, **_PAIR),
-        used_twice("a difference", "({a} - {b})", lambda a, b: a - b, **_PAIR),
-        used_twice("a minus sign", "(-{a})", lambda a: -a, a=normal(3)),
         cases.value(
             "two passes into the same leaves",
             """
             a, b = Tensor([1.0, 2.0]), Tensor([3.0, 4.0])
             (a + b).backward(np.array([1.0, 2.0]))
-            (a * 10).backward()
+            (a * Tensor([10.0, 10.0])).backward()
             a.grad, b.grad
             """,
             (cases.array(np.array([11.0, 12])), cases.array(np.array([1.0, 2]))),
@@ -217,6 +201,22 @@ TENSOR = stage(
             a=normal(2, 1),
             b=normal(1, 3),
         ),
+        formula(
+            "a difference", "a - b", {MINUS_LOST: lambda a, b, upstream: {"b": upstream}}, **_PAIR
+        ),
+        formula("a minus sign", "-a", {}, a=normal(3)),
+        formula("numbers on the right", "(a * 3 + 2.5) - 1", {}, a=normal(3)),
+        formula("numbers on the left", "2 + 0.5 * a", {}, a=normal(3)),
+        formula(
+            "a number minus a tensor",
+            "5 - a",
+            {BACKWARDS: lambda a, upstream: {"result": a - 5}},
+            a=normal(3),
+        ),
+        used_twice("a sum", "({a} + {b})", lambda a, b: a + b, **_PAIR),
+        used_twice("a product", "{a} * {b}", lambda a, b: a * b, **_PAIR),
+        used_twice("a difference", "({a} - {b})", lambda a, b: a - b, **_PAIR),
+        used_twice("a minus sign", "(-{a})", lambda a: -a, a=normal(3)),
         formula(
             "results that are broadcast in several axes",
             "(a * 2 + b * 3) - (c * a)",
