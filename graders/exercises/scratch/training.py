@@ -53,6 +53,7 @@ TOO_SLOW = Mistake(
     "too-slow", "Training must end within two seconds. Use fewer epochs, or larger batches."
 )
 
+_STOPPED = {TOO_SLOW: cases.when(lambda got: isinstance(got, Endless))}
 _DIGITS = "from graders.exercises.scratch.digits import split_digits"
 
 
@@ -128,7 +129,7 @@ def accuracy_case(kind: str, above: float, seed: int = 0, labels: str = "{}") ->
         mistakes={
             GUESSING: cases.when(lambda got: got < 0.3),
             NOT_ENOUGH: cases.when(lambda got: 0.3 <= got <= above),
-            TOO_SLOW: cases.when(lambda got: isinstance(got, Endless)),
+            **_STOPPED,
         },
     )
 
@@ -158,7 +159,7 @@ TRAINING = stage(
             model(Tensor(np.zeros((3, 64)))).data.shape
             """,
             (3, 10),
-            mistakes={NOT_TEN: cases.when(lambda got: len(got) == 2 and got[1] != 10)},
+            mistakes={NOT_TEN: cases.when(lambda got: len(got) == 2 and got[1] != 10), **_STOPPED},
         ),
         accuracy_case("held-out digits", 0.95),
         cases.value(
