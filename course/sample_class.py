@@ -49,7 +49,7 @@ STUDENTS = (
     Student(
         "student05",
         slips=(Slip("autograd-sum", "if not keepdim:", "if not keepdim"),),
-        skips=("autograd-index",),
+        skips=("autograd-matmul",),
     ),
 )
 

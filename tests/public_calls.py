@@ -17,6 +17,9 @@ CALLS = {
     "tensors-numerical-gradient": (
         "torch.autograd.gradcheck(torch.sin, x.double().requires_grad_(), raise_exception=False)"
     ),
+    "autograd-should-record": "[(w := nn.Parameter(x)).exp().requires_grad, w.long().requires_grad]",
+    "autograd-link": "slope(lambda x: (y := x + x) + y.exp() * y)",
+    "autograd-accumulate": "slope(torch.sin, passes=2)",
     "autograd-order": "slope(lambda x: (y := x + x) + y.exp() * y)",
     "autograd-backward": "slope(lambda x: (y := x + x) + y.exp() * y)",
     "autograd-unbroadcast": "slope(lambda x: x[:, :1] + x[0])",
@@ -91,10 +94,11 @@ x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
 
 
-def slope(function):
+def slope(function, passes=1):
     leaf = x.clone().requires_grad_()
-    result = function(leaf)
-    result.backward(torch.randn(result.shape))
+    for _ in range(passes):
+        result = function(leaf)
+        result.backward(torch.randn(result.shape))
     return leaf.grad
 
 

@@ -1,18 +1,20 @@
-"""The graph. Every recorded op leaves a node, which points at the nodes that made its inputs."""
+"""The graph, and how it is recorded.
+
+Every recorded op leaves a node, which points at the nodes that made its inputs.
+"""
 
 from __future__ import annotations
 
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
 from autograd_lib.autograd.errors import InvalidGradient
-from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.devices import quietly
+from autograd_lib.autograd.grad_mode import is_grad_enabled
 from autograd_lib.shapes import Shape
 from autograd_lib.tensors import Tensor, wrap
 
@@ -82,11 +84,11 @@ class Node:
             raise InvalidGradient(self.name(), 0, "count", len(grads), len(self._edges))
         pairs = []
         for position, parent in enumerate(self._edges):
-            if parent is not None and (share := grads[position]) is not None:
-                if not parent._fits(share):
-                    share = self._misfit(position, share, parent)
+            if parent is not None and (sent := grads[position]) is not None:
+                if not parent._fits(sent):
+                    sent = self._misfit(position, sent, parent)
                 if request.useful is None or parent in request.useful:
-                    pairs.append((parent, share))
+                    pairs.append((parent, sent))
         if not request.retain_graph:
             self._free()
         return pairs
@@ -164,29 +166,94 @@ class AccumulateGrad(Node):
         return ()
 
 
+def should_record(inputs: Sequence[Tensor], result: Tensor) -> bool:
+    """Return whether the op that made `result` from `inputs` needs a node in the graph.
+
+    It does if recording is on, an input requires a gradient, and the result is floating point.
+    """
+    ### BEGIN SOLUTION
+    if is_grad_enabled() and result.dtype.is_floating_point:
+        for x in inputs:
+            if x.requires_grad:
+                return True
+    return False
+    ### END SOLUTION
+
+
+def leaf_node(x: Tensor) -> Node:
+    """Return the one node of the leaf `x`. Make it, and remember it, if there is none yet."""
+    ### BEGIN SOLUTION
+    node = remembered_node(x)
+    if node is None:
+        node = AccumulateGrad(x)
+        remember_node(x, node)
+    return node
+    ### END SOLUTION
+
+
+def link(node: Node, inputs: Sequence[Tensor], result: Tensor) -> None:
+    """Put an op's node into the graph: point it at its inputs' nodes, and the result at it.
+
+    The node gets one parent for each input, in their order. None stands for an input that does
+    not require a gradient.
+    """
+    ### BEGIN SOLUTION
+    parents = []
+    for x in inputs:
+        parent = x.grad_fn
+        if parent is None and x.requires_grad:
+            parent = leaf_node(x)
+        parents.append(parent)
+    set_parents(node, parents)
+    set_grad_fn(result, node)
+    ### END SOLUTION
+
+
+def accumulated(total: Tensor | None, grad: Tensor) -> Tensor:
+    """Return what a leaf's `.grad` becomes when `grad` arrives. `total` is what it has been.
+
+    The first gradient is copied, since other nodes may hold it too. Later ones are added in
+    place, unless recording is on: then a graph may still need the old numbers.
+    """
+    ### BEGIN SOLUTION
+    if is_grad_enabled():
+        return grad.clone() if total is None else total + grad
+    if total is None:
+        return wrap(grad.array.copy())  # A quicker `clone`, since nothing is recorded.
+    return total.add_(grad)
+    ### END SOLUTION
+
+
+def accumulate(x: Tensor, grad: Tensor) -> None:
+    """Add `grad` to `x.grad`."""
+    x._grad = accumulated(x._grad, grad)
+
+
+def remembered_node(x: Tensor) -> Node | None:
+    """Return the node that was remembered for the leaf `x`, if a graph still holds it."""
+    return None if x._accumulator is None else x._accumulator()
+
+
+def remember_node(x: Tensor, node: AccumulateGrad) -> None:
+    """Note the node of the leaf `x`. The note is weak, or the two would keep each other alive."""
+    x._accumulator = weakref.ref(node)
+
+
+def set_parents(node: Node, parents: Iterable[Node | None]) -> None:
+    """Tell `node` where to send the gradient of each input. None means nowhere."""
+    node._edges = tuple(parents)
+
+
+def set_grad_fn(result: Tensor, node: Node) -> None:
+    """Make `node` the `grad_fn` of `result`, which then requires a gradient."""
+    node._attach(result)
+
+
 def node_of(x: Tensor) -> Node | None:
     """Return the node that receives the gradient of `x`, or None if `x` is not tracked."""
     if x._origin is not None:
         x._origin.refresh(x)
-    if x._grad_fn is not None or not x._requires_grad:
-        return x._grad_fn
-    node = None if x._accumulator is None else x._accumulator()
-    if node is None:
-        node = AccumulateGrad(x)
-        x._accumulator = weakref.ref(node)
-    return node
-
-
-def accumulate(x: Tensor, grad: Tensor) -> None:
-    """Add `grad` to `x.grad`. The first one is copied, since other nodes may hold it too."""
-    total = x._grad
-    if mode.recording:
-        x._grad = grad.clone() if total is None else total + grad
-    elif total is None:
-        x._grad = wrap(grad.array.copy())
-    else:
-        quietly(total.xp.add, total.array, grad.array, out=total.array)
-        total._writes[0] += 1
+    return leaf_node(x) if x._requires_grad and x._grad_fn is None else x._grad_fn
 
 
 class HookHandle:

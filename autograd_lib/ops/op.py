@@ -4,9 +4,9 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.node import node_of
+from autograd_lib.autograd.node import link, should_record
 from autograd_lib.autograd.saving import Context, SavingNode
-from autograd_lib.autograd.views import view_origin
+from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import QUIET, Array
 from autograd_lib.tensors import Tensor, wrap
 
@@ -32,7 +32,9 @@ class Op(SavingNode):
         """Compute the result. If an input is tracked, link it into the graph, and save."""
         node = cls()
         result = compute(node, inputs, options)
-        if mode.recording and link(node, inputs, result):
+        # Plain data stops at the first test, so tensors work before the recording is written.
+        if not all(map(is_data, inputs)) and should_record(inputs, result):
+            link(node, inputs, result)
             save(node, result)
         return result
 
@@ -77,16 +79,6 @@ def compute(node: Op, inputs: tuple[Tensor, ...], options: dict[str, Any]) -> Te
     if not result.array.flags.c_contiguous:  # A new tensor is stored row by row.
         result.array = result.array.copy()
     return result
-
-
-def link(node: Op, inputs: tuple[Tensor, ...], result: Tensor) -> bool:
-    """Point the node at its inputs' nodes, and the result at the node. Return whether it did."""
-    edges = [*map(node_of, inputs)]
-    if not any(edges) or result.array.dtype.kind != "f":  # Only floats have gradients.
-        return False
-    node._edges = edges
-    node._attach(result)
-    return True
 
 
 def save(node: Op, result: Tensor) -> None:

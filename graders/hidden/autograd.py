@@ -10,9 +10,21 @@ from graders.exercises.autograd.arithmetic import power, product, quotient, zero
 from graders.exercises.autograd.backward import linear, stopped
 from graders.exercises.autograd.common import away_from_zero, positive
 from graders.exercises.autograd.elementwise import function
+from graders.exercises.autograd.length import curved, near_zero, sloped
 from graders.exercises.autograd.matmul import matmul, one_tracked
+from graders.exercises.autograd.network import forward, stepped
+from graders.exercises.autograd.neuron import trains
 from graders.exercises.autograd.order import chain, graph
 from graders.exercises.autograd.picking import clamp, on_the_bounds, picked
+from graders.exercises.autograd.recording import (
+    DTYPE_IGNORED,
+    TOO_LITTLE,
+    collected,
+    decides,
+    linked,
+)
+from graders.exercises.autograd.repair import mended
+from graders.exercises.autograd.scalar import CONFINED, scalar
 from graders.exercises.autograd.sums import summed, undo
 
 
@@ -24,6 +36,40 @@ def _tangle(size: int) -> list[str]:
 
 
 CASES: dict[str, Sequence[Case]] = {
+    "autograd-value": (
+        scalar(
+            "a neuron's squared error",
+            "out = (1 - (w * 0.8 + b).tanh()) ** 2",
+            lambda w, b: (1 - np.tanh(w * 0.8 + b)) ** 2,
+            CONFINED,
+            w=-0.6,
+            b=0.3,
+        ),
+        scalar(
+            "results that are used again and again",
+            "c = a * b - 0.5\nd = c.tanh() + c\nout = d * c + 3 * d ** 2",
+            lambda a, b: (d := np.tanh(c := a * b - 0.5) + c) * c + 3 * d**2,
+            CONFINED,
+            a=0.9,
+            b=1.4,
+        ),
+    ),
+    "autograd-neuron": (
+        trains("three weights", [0.2, -0.7, 0.4, 0.1], [([1.0, 0.5, -2.0], 0.5)], 0.3, 3),
+        trains("many steps", [-0.4, 0.6], [([1.5], 1.0), ([-0.5], -1.0), ([0.2], 0.0)], 0.08, 12),
+    ),
+    "autograd-should-record": (
+        decides("a tracked input in the middle", "data, made, data", "float64", *TOO_LITTLE),
+        decides("a result of bytes", "made, leaf", "uint8", DTYPE_IGNORED),
+    ),
+    "autograd-link": (
+        linked("two results of ops", "a.exp() - (a * b)", "ExpBackward0", "MulBackward0"),
+        linked("a divisor that is tracked", "data / b.sin()", None, "SinBackward0"),
+    ),
+    "autograd-accumulate": (
+        collected("a first gradient with no dims", True, False, normal()),
+        collected("a later gradient in float32", False, False, normal(2, 3, dtype=np.float32)),
+    ),
     "autograd-order": (
         graph("an input that needs no gradient", "b = a + 1", "c = 2 - b", "d = c + a"),
         graph("two branches that share leaves", "c = a + b", "d = b - a", "e = -c", "f = e + d"),
@@ -134,6 +180,19 @@ CASES: dict[str, Sequence[Case]] = {
         matmul("a vector of one entry", (1,), (1, 3)),
         matmul("second derivatives with a vector on the left", (2,), (2, 2, 2), order=2),
         matmul("second derivatives with a vector on the right", (3, 2), (2,), order=2),
+    ),
+    "autograd-length": (
+        sloped("a batch of longer vectors", 3, 5),
+        near_zero("several vectors of zeros", [0.0, 0.0], [-1.0, 0.0], [0.0, 0.0]),
+        curved("second derivatives of one vector", 4),
+    ),
+    "autograd-repair": (
+        mended("more weights than examples, with no penalty", 2, 5, 0.0),
+        mended("a square batch, with a penalty", 3, 3, 1.5),
+    ),
+    "autograd-network": (
+        forward("four layers", 3, 4, 2, 4, 3, rows=5),
+        stepped("two steps on a wider network", 3, 4, 3, rows=5, rate=0.03, steps=2),
     ),
     "autograd-clamp": (
         clamp("an upper bound of zero", distinct(2, 3), max=0),

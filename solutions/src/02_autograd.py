@@ -6,17 +6,19 @@
 #
 # In lesson 1 you measured such a gradient with finite differences: move one number a little, and
 # run the whole function again. That takes two runs for each weight. For a million weights, it is
-# far too slow.
+# far too slow. **Autograd** (automatic differentiation) finds *all* the gradients, exactly, for
+# about the cost of two more runs. In this lesson you build it twice:
 #
-# In this lesson you build **autograd** (automatic differentiation). It finds *all* the gradients,
-# exactly, for about the cost of two more runs. You first write the engine behind `loss.backward()`,
-# then the rules that tell it the derivative of each operation. At the end, your engine trains a
-# network with 101,000 weights.
+# - **Sections 1 to 3:** a small engine for single numbers, from an empty cell. It trains a neuron.
+# - **Sections 4 to 6:** the same ideas inside your library: the recording, and `loss.backward()`.
+# - **Sections 7 to 14:** the derivative of each operation on tensors, a new operation, and a repair.
+# - **Milestone:** your code trains a network with 101,000 weights, and one that reads digits.
 #
-# There are ten exercises (90 points) and one written question (10 points). Plan for two to three
-# hours. You need the derivatives of school mathematics, and no more.
+# You need the tensors and the broadcasting of lesson 1, Python classes, and the derivatives of
+# school mathematics. There are 16 exercises (90 points) and one written question (10 points). Plan
+# for four hours. There is a good place to stop after section 6.
 #
-# As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
+# As in lesson 1, an answer that gets tensors must work on their device, and the checks try it on a
 # pretend GPU. Make a new tensor with `device=grad.device`, or with `zeros_like(grad)`.
 
 # %% setup=true
@@ -24,9 +26,9 @@
 # %%
 import autograd_lib as torch
 from autograd_lib import viz
-from autograd_lib.autograd import Function
 from graders.datasets import digits
 from graders.pictures import autograd as draw
+from graders.pictures.autograd import Square
 
 device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 torch.manual_seed(0)
@@ -38,73 +40,32 @@ def leaf(values):
     return torch.tensor(values, device=device, requires_grad=True)
 
 
-# %% [markdown]
-# ## 1. A calculation leaves a graph behind
-#
-# *How can a result know where it came from?*
-#
-# Take $f = (x + y)\,z$ at $x = 1$, $y = 3$, $z = -3$. The computer does it in two steps: first
-# $q = x + y$, then $f = q\,z$. Going from the inputs to the result is the **forward pass**.
-#
-# If a tensor has `requires_grad=True`, the library records every operation, or **op**, that uses
-# it. The record is called the **computational graph**.
+def with_derivatives(function, x):
+    """The values of a function that works entry by entry, and its first two derivatives."""
+    y = function(x)
+    (first,) = torch.autograd.grad(y, [x], torch.ones_like(y), create_graph=True)
+    (second,) = torch.autograd.grad(first, [x], torch.ones_like(y))
+    return y, first, second
 
-# %%
-x, y, z = leaf(1.0), leaf(3.0), leaf(-3.0)
-q = x + y
-f = q * z
 
-viz.graph(f, names={"x": x, "y": y, "z": z, "q": q, "f": f})
+draw.opening()
 
 # %% [markdown]
-# Each recorded op is a **node** of the graph, drawn as a blue box with its result. The names are
-# PyTorch's: `AddBackward0` is the node of an addition. A result points to the node that made it,
-# through `grad_fn`. No op made `x`, `y` or `z`, so they have no `grad_fn`. Such a tensor is a
-# **leaf**, drawn in green. The weights of a network are leaves.
-#
-# A result requires a gradient if any of its inputs does. If none does, nothing is recorded,
-# and the result counts as a leaf too.
-
-# %%
-constant = torch.tensor(2.0, device=device) + 1
-
-for name, tensor in {"x": x, "q": q, "f": f, "constant": constant}.items():
-    print(
-        f"{name:9} requires_grad={tensor.requires_grad!s:6} is_leaf={tensor.is_leaf!s:6}",
-        f"grad_fn={tensor.grad_fn}",
-    )
-
-# %% [markdown]
-# Only floating-point tensors can have a gradient. A derivative asks what happens after a very small
-# change, and a whole number cannot change by a very small amount.
-
-# %%
-try:
-    leaf([1, 2, 3])
-except RuntimeError as error:
-    print("RuntimeError:", error)
-
-# %% [markdown]
-# The graph is **dynamic**: it is built again each time your code runs. So `if` and `while` need no
-# special support. The graph holds just the ops that ran. This loop doubles a number until it
-# reaches 10. From 3 it leaves two nodes. Try it from 6, and from 1.
-
-# %%
-start = value = leaf(3.0)
-for _ in range(10):
-    if value.item() < 10:
-        value = value + value
-
-viz.graph(value, names={"start": start})
-
-# %% [markdown]
-# ## 2. The chain rule
+# ## 1. The chain rule
 #
 # *How do the derivatives of small steps give the derivative of the whole?*
 #
-# Each op knows its own **local derivatives**. For $f = q\,z$, we have
-# $\partial f / \partial q = z = -3$. For $q = x + y$, we have $\partial q / \partial x = 1$. The
-# **chain rule** says that along a path, derivatives multiply:
+# Look at the picture above. It shows $f = (x + y)\,z$ at $x = 1$, $y = 3$, $z = -3$. The computer
+# does this in two operations, or **ops**: first $q = x + y$, then $f = q\,z$. Going from the inputs
+# to the result is the **forward pass**.
+#
+# The picture is the **computational graph** of $f$, and each box is a **node**. The nodes that an
+# op reads are its **parents**. No op made $x$, $y$ or $z$, so they have no parents. Such a node is a
+# **leaf**, drawn in green. The weights of a network are leaves.
+#
+# Raise $x$ by 0.01. Then $q$ rises by 0.01 too. And $f$ is $-3$ times $q$, so it changes by
+# $-0.03$. Each op knows such a factor for each of its inputs, its **local derivative**. The
+# **chain rule** says that along a path, these factors multiply:
 #
 # $$
 # \frac{\partial f}{\partial x} = \frac{\partial f}{\partial q} \cdot \frac{\partial q}{\partial x}
@@ -127,54 +88,27 @@ viz.graph(value, names={"start": start})
 #
 # $$\text{gradient for an input} = \text{upstream gradient} \times \text{local derivative}$$
 #
-# In our library an op is one class, with its forward step and its backward rule side by side. Here
-# is a new op, $x^2$. Its `backward` takes the upstream gradient `grad`, and returns a gradient for
-# each input. The first argument, `ctx` (for "context"), is the node itself. `forward` stores there
-# what `backward` will need. To run the op and record it, call `Square.apply`.
-
-
-# %%
-class Square(Function):
-    @staticmethod
-    def forward(ctx, x):
-        ctx.save_for_backward(x)
-        return x * x
-
-    @staticmethod
-    def backward(ctx, grad):
-        (x,) = ctx.saved_tensors
-        return grad * (2 * x)
-
-
-print(Square.apply(leaf(3.0)))
-
-# %% [markdown]
-# A rule knows only its own op. Something must call the rules one after another, and carry the
-# gradients between them. That is the **engine**. You build it now, in two parts. To test it, we
-# have `Square`, and the supplied rules of `+` and `-`.
-
-# %% [markdown]
-# ## 3. The order of the nodes
+# This method is called **backpropagation**. A rule knows only its own op. The code that calls the
+# rules one after another, and carries the gradients between them, is the **engine**.
+#
+# ## 2. An engine for single numbers
 #
 # *When is a node ready to pass its gradient on?*
 #
-# The chain rule has a second half. If a tensor is used twice, it changes the result along two
+# The chain rule has a second half. If a number is used twice, it changes the result along two
 # paths, and the gradients of the two paths **add up**.
-# We call what arrives along one path a **share**.
 #
-# Here `b` is used twice: by `c`, and directly by `d`. Since $b = 2a$ and $c = b^2$, we have
-# $d = 2a + 4a^2$. Its derivative is $2 + 8a$, which is 10 at $a = 1$.
+# Here `b` is used twice: by `c`, and directly by `d`. It gets 1 from `d`, and $2b = 4$ from `c`. So
+# its gradient is 5, and that of `a` is 10. You can check this: $d = 2a + 4a^2$ has the derivative
+# $2 + 8a$.
 
 # %%
-a = leaf(1.0)
-b = a + a
-c = Square.apply(b)
-d = b + c
-
-viz.graph(d, names={"a": a, "b": b, "c": c, "d": d})
+draw.fork()
 
 # %% [markdown]
-# Let us do this backward pass with plain numbers, and run the three nodes in two different orders.
+# The next cell does this backward pass with plain numbers, in two different orders.
+#
+# **Predict:** if the nodes run in the order `d`, `b`, `c`, what gradient does `a` get?
 
 # %%
 local_derivatives = {"d": {"b": 1, "c": 1}, "c": {"b": 4}, "b": {"a": 2}}
@@ -187,26 +121,350 @@ for order in ("dbc", "dcb"):
     print(f"in the order {', '.join(order)}, the gradient of a is", received["a"])
 
 # %% [markdown]
-# The first order gives a wrong answer, and no error. Node `b` ran before the share from `c` had
-# arrived.
+# The first order gives a wrong answer, and no error. Node `b` ran before the gradient from `c` had
+# arrived. So a node must wait for *all* the nodes that use it. A list in which this holds for every
+# node is a **topological order**.
 #
-# So a node must wait for *all* the nodes that use its result. A list in which this holds for every
-# node is in **topological order**.
+# There is a short way to find one, with recursion. To *visit* a node, first visit each of its
+# parents, and then write the node down. If you have seen a node before, do nothing. This is a
+# **depth-first search**. From `d`, it writes down `a`, `b`, `c`, `d`: each node after its parents.
+# Backpropagation reads that list from its end.
 #
-# To find such a list, you need just one thing from a node. `node.parents` lists the nodes that made
-# its inputs. For an input that is a leaf, it lists a small node called `AccumulateGrad`. That node
-# collects the leaf's gradient, and has no parents.
+# One more thing is needed: the graph must be built while ordinary Python runs. For `a + b`, Python
+# calls `a.__add__(b)`. So a class can compute the sum, and also note where it came from. If the
+# left operand is a plain number, Python asks the right operand, with an `r` in the method's name.
+#
+# | you write | Python calls | you write | Python calls |
+# |---|---|---|---|
+# | `a + b`, `a + 2` | `a.__add__(...)` | `2 + a` | `a.__radd__(2)` |
+# | `a - b`, `a - 2` | `a.__sub__(...)` | `2 - a` | `a.__rsub__(2)` |
+# | `a * b`, `a * 2` | `a.__mul__(...)` | `2 * a` | `a.__rmul__(2)` |
+# | `a ** 2` | `a.__pow__(2)` | | |
+#
+# ### Exercise: A scalar autograd engine
+#
+# Write the class `Value`. It holds one number, a **scalar**. The design is yours, and it needs no
+# tensors. It must work like this:
+#
+# ```python
+# x, y, z = Value(1.0), Value(3.0), Value(-3.0)
+# f = (x + y) * z
+# f.data                   # -12.0
+# f.backward()
+# x.grad, y.grad, z.grad   # -3.0, -3.0, 4.0
+# ```
+#
+# - `Value(number)` makes a leaf. Its `data` is the number, and its `grad` starts at 0. Both are
+#   plain numbers, which other code may change.
+# - `+`, `-` and `*` work on two `Value`s, and with a plain number on either side. Every op returns
+#   a new `Value`, and leaves its operands as they were.
+# - `a ** n` works for a plain number `n` that is not 0. Its local derivative is $n\,a^{n-1}$.
+# - `a.tanh()` gives $t = \tanh a$, which `math.tanh` computes. Its local derivative is $1 - t^2$.
+# - `f.backward()` *adds* to the `grad` of every leaf that `f` was computed from. So if you build a
+#   second graph on the same leaves, their gradients add up. It is called only once on each graph.
+# - Any `Value` may be used many times, even twice by one op, as in `a * a`.
+# - You may use recursion. But run each node only once: 40 rounds of `x = x + x` make a million
+#   million paths. A `Value` can be a member of a set, as long as you do not give it an `__eq__`.
+#
+# The check holds your gradients against finite differences. You get points for each part that
+# works, so start with `+`, `*` and `backward`. Replace the line that says `raise` by your methods.
+#
+# If you are stuck, run `graders.hint("autograd-value")` in a new cell. Each call shows one more
+# hint, and every exercise has them.
+
+# %% piece="autograd-value"
+
+# %% [markdown]
+# You never wrote the derivative of the function below. Your engine finds it from the parts. The
+# same function also runs on a leaf that is moved a little, so finite differences can check it.
+
 
 # %%
+def tangle(a):
+    b = (a * a - 1).tanh()
+    return (b + a) ** 3 * b
+
+
+a = Value(0.8)
+tangle(a).backward()
+step = 1e-6
+measured = (tangle(Value(0.8 + step)).data - tangle(Value(0.8 - step)).data) / (2 * step)
+print(f"your engine: {a.grad:.6f}   finite differences: {measured:.6f}")
+
+# %% [markdown]
+# ## 3. A neuron learns
+#
+# *What is a gradient good for?*
+#
+# A **neuron** is the smallest network. It multiplies each input by a weight, and adds up the
+# products and one more number, its **bias**. Then it bends the sum with a **nonlinearity**, also
+# called an **activation function**. Ours is $\tanh$, which gives a number between $-1$ and $1$:
+#
+# $$\text{output} = \tanh(w_1 x_1 + w_2 x_2 + \dots + b)$$
+#
+# The weights and the bias are the neuron's **parameters**. Each example has a **target**: the
+# output that we want. The **loss** is one number that says how wrong the outputs are. Here it is
+# the sum of $(\text{output} - \text{target})^2$ over all examples.
+#
+# Take one weight $w = 0$, the bias $b = 0$, and one example with $x = 2$ and the target 1. The
+# output is 0, so the loss is 1. Backpropagation gives the gradient $-4$ for $w$, and $-2$ for $b$.
+# Both are negative, so the loss falls if $w$ and $b$ rise. We step *against* the gradient, by a
+# small factor that is called the **learning rate**. With 0.1, $w$ becomes 0.4 and $b$ becomes 0.2.
+# The loss is then 0.057.
+#
+# $$\text{parameter} \leftarrow \text{parameter} - \text{learning rate} \times \text{gradient}$$
+#
+# To repeat this step is **gradient descent**.
+#
+# ### Exercise: Train a neuron
+#
+# Write `train_neuron(weights, bias, examples, learning_rate, steps)`, with your `Value`.
+#
+# ```python
+# weights, bias = [Value(0.0)], Value(0.0)
+# train_neuron(weights, bias, [([2.0], 1.0)], 0.1, 1)   # [1.0]
+# weights[0].data, bias.data                            # 0.4, 0.2
+# ```
+#
+# - `weights` is a list of leaves, and `bias` is a leaf. Change their `data`, so that the caller sees
+#   the trained numbers.
+# - `examples` is a list of pairs `(inputs, target)`. `inputs` has one plain number for each weight.
+# - One step computes the loss over *all* examples, and then moves every parameter once.
+# - Each step must use only its own gradients, also when the function is called a second time.
+#   Remember that `backward` adds.
+# - Return a list of plain numbers: for each step, the loss before the parameters moved.
+# - Use only the ops that the last exercise asked for.
+
+# %% piece="autograd-neuron"
+
+# %% [markdown]
+# Here are two clouds of points. Your neuron starts from zeros, and learns to tell them apart.
+
+# %%
+examples = draw.two_clouds()
+weights, bias = [Value(0.0), Value(0.0)], Value(0.0)
+losses = train_neuron(weights, bias, examples, learning_rate=0.005, steps=60)
+
+print(f"The loss fell from {losses[0]:.1f} to {losses[-1]:.1f}.")
+draw.neuron(examples, [weight.data for weight in weights], bias.data, losses)
+
+# %% [markdown]
+# That is all of deep learning, in small. But your engine makes one Python object for every single
+# product, and a real network has millions of products. So the library makes one node for an op on
+# a whole *tensor*. The rest of the lesson builds that.
+#
+# ## 4. Recording the graph
+#
+# *How can a tensor know where it came from?*
+#
+# Your `Value` did three jobs. The library keeps them apart:
+#
+# | job | in your `Value` | in the library |
+# |---|---|---|
+# | hold the numbers | `data` and `grad` | a `Tensor`, and its `.grad` |
+# | remember the op | the same object | a **node**, which the result holds as its `grad_fn` |
+# | run the backward pass | `backward` | the engine, which sees only nodes |
+#
+# Every op of the library, from `+` to a convolution, is run by this one method:
+#
+# {{source autograd_lib.ops.op:Op.apply}}
+#
+# You write its two steps `should_record` and `link`. Until then, no such op leaves a graph.
+#
+# Your `Value` recorded everything. That wastes memory, because a graph keeps tensors alive for the
+# backward pass. The library does not record an op in three cases:
+#
+# 1. **No input needs a gradient.** You ask for one with `requires_grad=True`, and we call such a
+#    tensor **tracked**. Weights are tracked. Images and targets are not.
+# 2. **Recording is off.** `with torch.no_grad():` turns it off. Use that to update weights, and for
+#    **inference**: running a trained network to get its answers.
+# 3. **The result is not floating point**, as for `x > 0` or `x.argmax()`. A derivative asks what
+#    happens after a very small change, and a whole number cannot change by a very small amount.
+#
+# For the same reason, a tensor of whole numbers cannot be tracked:
+
+# %%
+try:
+    leaf([1, 2, 3])
+except RuntimeError as error:
+    print("RuntimeError:", error)
+
+# %% [markdown]
+# ### Exercise: When to record
+#
+# Write `should_record(inputs, result)`. `inputs` is a tuple of the op's input tensors, and `result`
+# is the tensor that it has just computed, with no history yet. Return `False` in the three cases
+# above, and `True` otherwise.
+#
+# - `x.requires_grad` says whether `x` is tracked. One tracked input is enough, whatever the others
+#   are. (`apply` skips plain data to save time, but your function must know this case too.)
+# - `is_grad_enabled()` says whether recording is on. Your cell can use it without an import.
+# - `x.dtype.is_floating_point` is true for float16, float32 and float64.
+
+# %% piece="autograd-should-record"
+
+# %% [markdown]
+# If the answer is yes, the op's node joins the graph. It must point to its parents: one for each
+# input, in the order of the inputs. The backward rule will return its gradients in that same order.
+#
+# Take `q = x + y` and then `f = q * c`, where `x` and `y` are tracked leaves and `c` is not tracked.
+# These are the three kinds of input:
+#
+# | input | `grad_fn` | `requires_grad` | the parent for it |
+# |---|---|---|---|
+# | `q`, the result of a recorded op | the node of `+` | `True` | its `grad_fn` |
+# | `x`, a tracked leaf | `None` | `True` | the node of that leaf |
+# | `c`, plain data | `None` | `False` | `None` |
+#
+# No op made `x`, but its gradient needs somewhere to go. So a tracked leaf gets a small node of its
+# own, of the class `AccumulateGrad`. If many ops use the leaf, they must all point to *the same*
+# node. Otherwise the graph would take one weight for several.
+#
+# ### Exercise: Link a node into the graph
+#
+# Write two functions.
+#
+# `leaf_node(x)` returns the node of the tracked leaf `x`. It makes one only if there is none yet.
+# `x.grad_fn` stays `None`.
+#
+# `link(node, inputs, result)` gives `node` its parents, as in the table, and makes it the `grad_fn`
+# of `result`. An input that is used twice, as in `x * x`, has two entries. Return nothing.
+#
+# Your cell can use these without an import:
+#
+# | name | what it does |
+# |---|---|
+# | `AccumulateGrad(x)` | makes a new node for the leaf `x` |
+# | `remember_node(x, node)` | notes that this is the node of `x` |
+# | `remembered_node(x)` | returns the node that was noted, or `None` |
+# | `set_parents(node, parents)` | gives a node its list of parents, with `None` for plain data |
+# | `set_grad_fn(result, node)` | sets `result.grad_fn`, and makes `result` tracked |
+#
+# Keep no dictionary of nodes yourself. It would hold every leaf in memory for ever.
+# `remember_node` lets go of a node when no graph needs it any more.
+
+# %% piece="autograd-link"
+
+# %% [markdown]
+# Your code now records the ops of the library. Here is the graph of section 1 again, drawn from
+# your links. The names are PyTorch's: `AddBackward0` is the node of an addition.
+
+# %%
+x, y, z = leaf(1.0), leaf(3.0), leaf(-3.0)
+q = x + y
+f = q * z
+
+viz.graph(f, names={"x": x, "y": y, "z": z, "q": q, "f": f})
+
+# %% [markdown]
+# **Predict:** which of the four results in the next cell have a `grad_fn`?
+
+# %%
+x = leaf([1.0, -2.0])
+results = {"x + 1": x + 1, "x > 0": x > 0, "x.detach() + 1": x.detach() + 1}
+with torch.no_grad():
+    results["x + 1, in no_grad"] = x + 1
+
+for name, result in results.items():
+    print(f"{name:18} requires_grad={result.requires_grad!s:6} grad_fn={result.grad_fn}")
+
+# %% [markdown]
+# `x.detach()` has the same numbers as `x`, but no history. So it is plain data.
+#
+# The graph is **dynamic**: it is built again each time your code runs. So `if` and `while` need no
+# special support. The graph holds just the ops that ran. This loop doubles a number until it
+# reaches 10. From 3 it leaves two nodes. Try it from 6, and from 1.
+
+# %%
+start = value = leaf(3.0)
+for _ in range(10):
+    if value.item() < 10:
+        value = value + value
+
+viz.graph(value, names={"start": start})
+
+# %% [markdown]
+# One part of the recording is left. When a gradient reaches the node of a leaf, that node adds it
+# to the leaf's `.grad`. At first `.grad` is `None`. It seems enough to store the first gradient as
+# it is. But the rule of `a + b` sends the very same tensor to both inputs. See what happens then:
+
+# %%
+upstream = torch.ones(2, device=device)
+grad_of_a = grad_of_b = upstream  # stored with no copy
+
+grad_of_a += 10  # later, another gradient arrives for a alone
+print("the gradient of b:", grad_of_b.tolist())
+
+# %% [markdown]
+# ### Exercise: Add into a leaf
+#
+# The node of a leaf `x` runs `x.grad = accumulated(x.grad, grad)`. Write `accumulated(total, grad)`.
+#
+# - If `total` is `None`, return a copy of `grad`, with memory of its own.
+# - If not, return the sum. Normally recording is off during a backward pass. Then add into `total`
+#   in place, which saves memory, and return `total`.
+# - For second derivatives, the backward pass is itself recorded, and `is_grad_enabled()` is true.
+#   Then return a new tensor and leave `total` alone, because a graph may need its numbers.
+# - Never change `grad`. Use tensor ops such as `clone()`, so that a graph of `total` or `grad` is
+#   kept. `.detach()` and `.data` would cut it.
+
+# %% piece="autograd-accumulate"
+
+# %% [markdown]
+# ## 5. The order of a deep graph
+#
+# *What if the graph is too deep for recursion?*
+#
+# `node.parents` lists the parents that you gave a node, without the `None`s. The node of a leaf has
+# no parents. Here is the graph of section 2 on tensors. `Square` is a supplied op for $x^2$, which
+# you will read in the next section.
+
+# %%
+a = leaf(1.0)
+b = a + a
+c = Square.apply(b)
+d = b + c
+
 print("parents of d:", [node.name() for node in d.grad_fn.parents])
 print("parents of b:", [node.name() for node in b.grad_fn.parents])
+viz.graph(d, names={"a": a, "b": b, "c": c, "d": d})
 
 # %% [markdown]
 # Note that `b = a + a` lists the same parent twice.
 #
-# Try to find the order by hand. Write next to each node how many shares it is waiting for: `d`
-# waits for 0, `c` for 1, `b` for 2 and `a` for 2. Only `d` can run. When it has run, `c` waits for
-# 0, and `b` for 1. Which node is next? Carry on to the end, and you have a method.
+# A recursive search makes one nested call for each step from the result to a leaf. Python allows
+# only about 1000 nested calls. A network that reads a long text, one word after another, is much
+# deeper than that. Even to measure the depth of such a graph fails:
+
+
+# %%
+def depth(node):
+    return 1 + depth(node.parents[0]) if node.parents else 0
+
+
+x = leaf(1.0)
+for _ in range(5000):
+    x = -x
+try:
+    depth(x.grad_fn)
+except RecursionError as error:
+    print("RecursionError:", error)
+
+# %% [markdown]
+# **Kahn's algorithm** finds an order with loops alone. First, count for each node how many
+# gradients it is waiting for. A node whose count is 0 is ready. Take a ready node, put it in the
+# list, and lower the counts of its parents. For the graph in the picture:
+#
+# | put in the list | `c` waits for | `b` waits for | `a` waits for | ready |
+# |---|---|---|---|---|
+# | nothing yet | 1 | 2 | 2 | `d` |
+# | `d` | 0 | 1 | 2 | `c` |
+# | `c` | | 0 | 2 | `b` |
+# | `b` | | | 0 | `a` |
+#
+# Mind the direction. Most books list the inputs first, as the search of section 2 did. **Our order
+# runs the other way: the result is first, and the leaves come after their users.** That is the
+# order in which the backward pass needs them.
 #
 # ### Exercise: The topological order
 #
@@ -216,51 +474,64 @@ print("parents of b:", [node.name() for node in b.grad_fn.parents])
 #   once.
 # - Each node stands before all of its parents, so `root` is first. Often several orders are right,
 #   and any of them will do.
-# - Use no recursion. Python allows only about 1000 nested calls, and real graphs are deeper.
+# - Use no recursion. Kahn's algorithm is one way, and any other is welcome.
 # - Stay fast on large graphs. Do not follow every path, and do not search through a list with `in`.
 #   Nodes can be members of a set, or keys of a dictionary.
 # - Do not change the nodes, and keep nothing from one call to the next.
 # - You may not use `graphlib` or `sys.setrecursionlimit`.
-#
-# If you are stuck, run `graders.hint("autograd-order")` in a new cell. Each call shows one more
-# hint, and every exercise has them.
 
 # %% piece="autograd-order"
 
 # %%
 from autograd_lib.autograd import engine
 
+a = leaf(1.0)
+b = a + a
+c = Square.apply(b)
+d = b + c
+
 names = {b.grad_fn: "b", c.grad_fn: "c", d.grad_fn: "d"}
 print([names.get(node, "a") for node in engine.topological_order(d.grad_fn)])
 
 # %% [markdown]
-# ## 4. The backward pass
+# ## 6. The backward pass
 #
 # *Who carries the gradients from node to node?*
 #
-# `node.propagate(grad)` runs one node's backward rule. It returns a list of `(parent, gradient)`
-# pairs: the shares that must be sent on. Here we send 1 into the node of `c`, which squared
-# $b = 2$. It has one share, for the node of `b`.
+# In the library an op is one class, with its forward step and its backward rule side by side. This
+# is `Square`:
+#
+# {{source graders.pictures.autograd:Square}}
+#
+# `backward` takes the upstream gradient `grad`, and returns a gradient for each input. The first
+# argument, `ctx` (for "context"), is the node itself. `forward` stores there what `backward` will
+# need. To run the op and record it, call `Square.apply`.
+#
+# The engine does not call a rule directly. `node.propagate(grad)` runs it, and returns a list of
+# `(parent, gradient)` pairs that must be sent on. Here we send 10 into a node that squared 3.
 
 # %%
-for parent, share in c.grad_fn.propagate(torch.tensor(1.0, device=device)):
-    print("send", share.item(), "to", parent.name())
+squared = Square.apply(leaf(3.0))
+for parent, gradient in squared.grad_fn.propagate(torch.tensor(10.0, device=device)):
+    print("send", gradient.item(), "to", parent.name())
 
 # %% [markdown]
-# The node of a leaf sends nothing on. Its `propagate` stores the gradient in the leaf.
+# The node of a leaf sends nothing on. Its `propagate` calls your `accumulated`.
 #
 # ### Exercise: The backward pass
 #
-# Write `backward_pass(root, seed)`. The tensor `seed` is the upstream gradient of `root`. You can
-# call `topological_order`.
+# Write `backward_pass(root, seed)`. The argument `seed` is a tensor: the upstream gradient of
+# `root`. You can call `topological_order`. To test your engine, we have `Square`, and the supplied
+# rules of `+` and `-`.
 #
-# - Call `propagate` once on each node, the nodes of leaves too. Give it the sum of all the shares
-#   that were sent to that node.
-# - A rule may decide to send nothing to a parent. Skip a node to which nothing was sent. A share of
-#   zero is still a share.
-# - Add tensors with `+`, never with `+=`. On tensors, `+=` works in place, and the rule of an
-#   addition sends the very same tensor to both parents. You would change the other parent's share
-#   too.
+# - Call `propagate` once on each node, the nodes of leaves too. Give it the sum of all the
+#   gradients that were sent to that node.
+# - A rule may decide to send nothing to a parent. Skip a node to which nothing was sent. A gradient
+#   of zero is still a gradient.
+# - Add tensors with `+`, never with `+=`. As you saw in section 4, two nodes may have been sent the
+#   very same tensor.
+# - A graph may get a second pass. So keep nothing from one call to the next, not on the nodes
+#   either.
 # - Use no recursion, and return nothing.
 
 # %% piece="autograd-backward"
@@ -285,7 +556,7 @@ print("a.grad =", a.grad.item(), "  b.grad =", b.grad.item())
 # %% [markdown]
 # ### Gradients accumulate
 #
-# `backward` *adds* to `.grad`; it does not replace it. That lets you collect a gradient in several
+# As in your `Value`, `backward` *adds* to `.grad`. That lets you collect a gradient in several
 # parts. It also means that a training loop must clear `.grad` before each new pass. Forgetting this
 # is one of the most common mistakes in deep learning.
 
@@ -300,42 +571,75 @@ Square.apply(w).backward()
 print("after clearing:", w.grad.item())
 
 # %% [markdown]
-# ### A result with many numbers needs a seed
-#
-# The **seed** is the first upstream gradient. For a single number it is 1. For a vector there is no
-# natural choice, so you must give one. The seed $v$ asks for the gradient of the weighted sum
-# $v_1 y_1 + v_2 y_2 + \dots$
+# **Predict:** what is the gradient of $x^2 + x^2$ at 3, if the second square gets `x.detach()`?
 
 # %%
-x = leaf([1.0, 2.0, 3.0])
-y = Square.apply(x)
+x = leaf(3.0)
+(Square.apply(x) + Square.apply(x.detach())).backward()
+print(x.grad.item())
+
+# %% [markdown]
+# Gradients stop at `detach()`, so only one of the two squares counts.
+#
+# ### A result with many numbers
+#
+# Take $y_1 = x_1^2$ and $y_2 = x_1^2 + x_2^2$, at $x = (1, 3)$. There are four derivatives now. The
+# matrix that holds them is the **Jacobian**. It has a row for each output, and a column for each
+# input:
+#
+# $$
+# J = \begin{pmatrix} 2x_1 & 0 \\ 2x_1 & 2x_2 \end{pmatrix}
+# = \begin{pmatrix} 2 & 0 \\ 2 & 6 \end{pmatrix}
+# $$
+#
+# Say that the upstream gradient of $y$ is $v = (1, 10)$. Then $x_1$ gets $1 \cdot 2$ through $y_1$,
+# and $10 \cdot 2$ through $y_2$, which is 22. And $x_2$ gets $1 \cdot 0 + 10 \cdot 6 = 60$. That is
+# the row $v$ times the matrix $J$, a **vector-Jacobian product**.
+#
+# For a result of one number, the first upstream gradient is 1. For a vector there is no natural
+# choice, so you must give $v$ yourself. You get the gradient of $v_1 y_1 + v_2 y_2$.
+
+# %%
+x = leaf([1.0, 3.0])
+y = Square.apply(x).cumsum(0)
 try:
     y.backward()
 except RuntimeError as error:
     print("RuntimeError:", error)
 
-y.backward(torch.tensor([1.0, 0.0, 10.0], device=device))
-print("with a seed:", x.grad.tolist())
+y.backward(torch.tensor([1.0, 10.0], device=device))
+print("v times J:", x.grad.tolist())
 
 # %% [markdown]
-# The checks in this lesson use a seed of random numbers, named `upstream`. A seed of ones would
-# hide a rule that forgets to multiply by the upstream gradient.
+# **Every backward rule is a vector-Jacobian product**, and no rule builds its Jacobian. For
+# `Square` on a million numbers, that matrix would have $10^{12}$ entries, nearly all zero. The rule
+# gets the same result from one product, entry by entry.
 #
-# ### Stopping the recording
+# The checks in this lesson use a $v$ of random numbers, named `upstream`. A $v$ of ones would hide
+# a rule that forgets to multiply by the upstream gradient.
 #
-# `x.detach()` has the same numbers as `x`, but no history: gradients stop there. Inside
-# `with torch.no_grad():` nothing is recorded at all. Use it to update weights, and to test a model.
-
-# %%
-x = leaf(3.0)
-(Square.apply(x) + Square.apply(x.detach())).backward()
-print("only one of the two squares counts:", x.grad.item())
-
-with torch.no_grad():
-    print("recorded inside no_grad:", (x + x).requires_grad)
+# ### Why backwards?
+#
+# For a chain of ops, the chain rule multiplies their Jacobians: $J_3\,J_2\,J_1$. We can start that
+# product at either end, and carry one vector through it.
+#
+# | | starts at | one pass gives | passes for 1 loss and a million weights |
+# |---|---|---|---|
+# | **forward mode** | one input | how that input changes every output | a million |
+# | **reverse mode** | one output | how every input changes that output | one |
+#
+# Backpropagation is reverse mode. It wins because training has many inputs and just one output. Its
+# price is memory: what the forward pass saves must be kept until the backward pass comes.
+#
+# ---
+#
+# **This is the halfway point, and a good place to stop.** Your library records graphs, and runs them
+# backwards. Save the notebook. When you come back, run the first two code cells, and go on from here.
+#
+# ---
 
 # %% [markdown]
-# ## 5. Broadcasting, backwards
+# ## 7. Broadcasting, backwards
 #
 # *What is the gradient of a tensor that was stretched?*
 #
@@ -344,7 +648,7 @@ with torch.no_grad():
 #
 # Broadcasting seems to break this law. Add a column of shape `(2, 1)` to a matrix of shape
 # `(2, 3)`, and the upstream gradient has shape `(2, 3)`. But broadcasting only *uses each entry
-# several times*, and you know what to do then: the shares add up.
+# several times*, and you know what to do then: the gradients add up.
 
 # %%
 draw.copies(torch.tensor([[10.0], [20.0]]), torch.tensor([[1.0, 2.0, 3.0], [4.0, 5.0, 6.0]]))
@@ -379,8 +683,8 @@ draw.copies(torch.tensor([[10.0], [20.0]]), torch.tensor([[1.0, 2.0, 3.0], [4.0,
 
 # %% [markdown]
 # The supplied rule of `+` calls your function whenever the shapes differ. Networks often add the
-# same vector, called a **bias**, to every row of a matrix. Here there are four rows, so each entry
-# of the bias is used four times.
+# same vector of biases to every row of a matrix. Here there are four rows, so each bias is used
+# four times.
 
 # %%
 bias = leaf([0.1, 0.2, 0.3])
@@ -389,7 +693,7 @@ rows.backward(torch.ones_like(rows))
 print(bias.grad.tolist())
 
 # %% [markdown]
-# ## 6. Multiplication and division
+# ## 8. Multiplication and division
 #
 # *What must an op remember for its backward rule?*
 #
@@ -405,7 +709,7 @@ print(bias.grad.tolist())
 #
 # {{source autograd_lib.ops.arithmetic:Div.forward}}
 #
-# You met the derivatives of a product in section 2. For a quotient:
+# You met the derivatives of a product in section 1. For a quotient:
 #
 # $$
 # \frac{\partial}{\partial a}\,\frac{a}{b} = \frac{1}{b} \qquad\qquad \frac{\partial}{\partial
@@ -437,7 +741,7 @@ print(bias.grad.tolist())
 
 # %% [markdown]
 # Now your library can do the example from the start of the lesson. Follow it node by node, and
-# compare it with the table in section 2.
+# compare it with the table in section 1.
 
 # %%
 x, y, z = leaf(1.0), leaf(3.0), leaf(-3.0)
@@ -457,7 +761,7 @@ viz.graph(f, names=names)
 # ### Shared weights
 #
 # Many networks use one weight in several places. That needs no new code, because your engine adds
-# up the shares. Here a signal passes through the same weight three times. The result is $5w^3$, so
+# up the paths. Here a signal passes through the same weight three times. The result is $5w^3$, so
 # the gradient should be $15w^2 = 60$.
 
 # %%
@@ -486,7 +790,7 @@ print("first derivative:  ", slope.item())
 print("second derivatives:", by_x.item(), "and", by_y.item())
 
 # %% [markdown]
-# ## 7. Powers
+# ## 9. Powers
 #
 # *Is a formula from school always safe in a computer?*
 #
@@ -522,22 +826,14 @@ print((0 * torch.tensor([2.0, 1.0, 0.0], device=device) ** -1).tolist())
 
 # %% [markdown]
 # An op that works entry by entry lets us draw a whole derivative at once. Each output depends on
-# one input only, so a seed of ones gives the slope at every point.
-
+# one input only, so an upstream gradient of ones gives the slope at every point.
 
 # %%
-def with_derivatives(function, x):
-    y = function(x)
-    (first,) = torch.autograd.grad(y, [x], torch.ones_like(y), create_graph=True)
-    (second,) = torch.autograd.grad(first, [x], torch.ones_like(y))
-    return y, first, second
-
-
 x = torch.linspace(-2, 2, 101, device=device).requires_grad_()
 draw.curves(x, {"$x^3 - 2x$": with_derivatives(lambda x: x**3 - 2 * x, x)})
 
 # %% [markdown]
-# ## 8. Exp, log and sin
+# ## 10. Exp, log and sin
 #
 # *Should an op save its input or its result?*
 #
@@ -584,13 +880,13 @@ functions = {
 draw.curves(x, {name: with_derivatives(function, x) for name, function in functions.items()})
 
 # %% [markdown]
-# ## 9. Sums
+# ## 11. Sums
 #
 # *How does one gradient go back to many inputs?*
 #
-# Training needs one number that measures the error: the **loss**. It is nearly always a sum. Each
+# A loss must be one number, so it nearly always ends with a sum over a whole tensor. Each
 # term of a sum has the local derivative 1, so each entry gets a *copy* of the gradient of the sum
-# that it went into. This is the mirror of section 5. There, forward copied and backward added.
+# that it went into. This is the mirror of section 7. There, forward copied and backward added.
 # Here, forward adds and backward copies.
 #
 # The hard part is to copy in the right direction. Say that `x` has shape `(2, 2)`, and `x.sum(1)`,
@@ -633,17 +929,50 @@ x = torch.randn(2, 3, dtype=torch.float64, device=device, requires_grad=True)
 print(torch.autograd.gradcheck(lambda x: (x.exp().sum(1).log() ** 2).sum(), (x,)))
 
 # %% [markdown]
-# ## 10. Matrix products
+# ## 12. Matrix products
 #
 # *Most of a network's work is matrix products. What is their backward rule?*
 #
-# Let $C = AB$, where $A$ has shape $(n, k)$ and $B$ has shape $(k, m)$. The upstream gradient $G$
-# has the shape of $C$, which is $(n, m)$. One entry of the product is
+# Start with numbers. Let $C = AB$, and let $G$ be the upstream gradient, which has the shape of $C$:
+#
+# $$
+# A = \begin{pmatrix} \mathbf{1} & 2 \\ 3 & 4 \end{pmatrix} \qquad
+# B = \begin{pmatrix} 5 & 6 & 7 \\ 8 & 9 & 10 \end{pmatrix} \qquad
+# G = \begin{pmatrix} 1 & 0 & 2 \\ 0 & 3 & 1 \end{pmatrix}
+# $$
+#
+# Follow $A_{00}$, the entry in bold. It is used three times, all in row 0 of $C$:
+#
+# | used in | local derivative | upstream gradient | product |
+# |---|---|---|---|
+# | $C_{00} = A_{00} \cdot 5 + A_{01} \cdot 8$ | 5 | $G_{00} = 1$ | 5 |
+# | $C_{01} = A_{00} \cdot 6 + A_{01} \cdot 9$ | 6 | $G_{01} = 0$ | 0 |
+# | $C_{02} = A_{00} \cdot 7 + A_{01} \cdot 10$ | 7 | $G_{02} = 2$ | 14 |
+#
+# The three paths add up, so the gradient of $A_{00}$ is 19. We multiplied row 0 of $G$ with row 0 of
+# $B$, entry by entry, and added.
+#
+# **Predict:** what is the gradient of $A_{11}$, which is 4? And that of $B_{02}$, which is 7? The
+# next cell measures them all, with your finite differences from lesson 1.
+
+# %%
+A, B, G = (
+    torch.tensor(rows, dtype=torch.float64, device=device)
+    for rows in ([[1, 2], [3, 4]], [[5, 6, 7], [8, 9, 10]], [[1, 0, 2], [0, 3, 1]])
+)
+of_a = torch.numerical_gradient(lambda A: (A @ B * G).sum(), A)
+of_b = torch.numerical_gradient(lambda B: (A @ B * G).sum(), B)
+print("the gradient of A:", of_a.round().long().tolist())
+print("the gradient of B:", of_b.round().long().tolist())
+
+# %% [markdown]
+# Now in general. $A$ has shape $(n, k)$ and $B$ has shape $(k, m)$, so $C$ and $G$ have shape
+# $(n, m)$. One entry of the product is
 #
 # $$C_{ij} = \sum_p A_{ip}\,B_{pj}$$
 #
 # So $A_{ip}$ is used once for each $j$, and there its local derivative is $B_{pj}$. In the same
-# way, $B_{pj}$ is used once for each $i$. Adding up the shares gives the gradients of the loss $L$:
+# way, $B_{pj}$ is used once for each $i$. Adding up the paths gives the gradients of the loss $L$:
 #
 # $$
 # \frac{\partial L}{\partial A_{ip}} = \sum_j G_{ij}\,B_{pj} \qquad\qquad \frac{\partial L}{\partial
@@ -652,6 +981,7 @@ print(torch.autograd.gradcheck(lambda x: (x.exp().sum(1).log() ** 2).sum(), (x,)
 #
 # Each of these sums is itself a matrix product, with one factor transposed. Find the two products
 # on paper. The shapes will guide you: if $n$, $k$ and $m$ all differ, only one arrangement fits.
+# Test them on the numbers above.
 #
 # A tensor with more than two dims is a batch of matrices. The last two dims are the matrix, and the
 # **batch dims** before them are broadcast:
@@ -697,39 +1027,326 @@ print("each of the five, transposed:  ", tuple(batch.mT.shape))
 # %% piece="autograd-matmul"
 
 # %% [markdown]
-# That is enough to learn something. We hide three numbers in a linear function, and find them again
-# from examples. The method is **gradient descent**: take a small step against the gradient, and
-# repeat.
+# ## 13. An op of your own
+#
+# *If the engine can chain any ops, why write a new one?*
+#
+# The length of the vector $(3, 4)$ is $\sqrt{3^2 + 4^2} = 5$. Networks use lengths to measure how far
+# apart two things are. You can build the length from ops that you have. Here it is for two vectors,
+# one in each row:
 
 # %%
-examples = torch.randn(50, 3, device=device)
-answers = examples @ torch.tensor([2.0, -1.0, 0.5], device=device)
+x = leaf([[3.0, 4.0], [0.0, 0.0]])
+lengths = (x * x).sum(-1) ** 0.5
+lengths.sum().backward()
 
-guess = leaf([0.0, 0.0, 0.0])
-for _ in range(60):
-    ((examples @ guess - answers) ** 2).sum().backward()
-    with torch.no_grad():
-        guess -= 0.005 * guess.grad
-    guess.grad = None
-
-print([round(number, 3) for number in guess.tolist()])
+print("lengths: ", lengths.tolist())
+print("gradient:", x.grad.cpu())
 
 # %% [markdown]
-# ## 11. Clamp
+# The first row is right. The gradient $(0.6, 0.8)$ is $(3, 4)$ divided by 5. In general, for the
+# length $\ell$:
+#
+# $$\frac{\partial \ell}{\partial x_i} = \frac{x_i}{\ell}$$
+#
+# The second row is `nan`. The root has an infinite slope at 0, and the square has the slope 0. The
+# engine multiplies the two, because it sees only one op at a time. But a length of 0 is common: it
+# is the distance between a perfect answer and its target. There we want the gradient 0.
+#
+# One op for the whole formula can say so. It also leaves one node in place of three. You add an op
+# as a subclass of `torch.autograd.Function`, like `Square` in section 6.
+#
+# ### Exercise: A new op
+#
+# Write the class `Length`, with the static methods `forward(ctx, x)` and `backward(ctx, grad)`.
+#
+# ```python
+# Length.apply(torch.tensor([[3.0, 4.0], [5.0, 12.0]]))   # tensor([5., 13.])
+# ```
+#
+# - `x` is a float tensor with one dim or more. The vectors lie along its last dim. The result has
+#   the shape of `x` without that dim, and the same dtype.
+# - A vector of zeros gets a gradient of zeros. Every other vector gets its exact gradient, however
+#   short it is. So do not add a small number for safety.
+# - `torch.where(mask, a, b)` takes `a` where the mask is true, and `b` elsewhere. A comparison such
+#   as `t == 0` gives such a **mask**: a tensor of `True` and `False`.
+# - Second derivatives must be right too, for vectors that are not zero. Nothing is recorded inside
+#   `forward`. So give `ctx.save_for_backward` only `x`, or the very tensor that you return, or both.
+#   Those come back from `ctx.saved_tensors` with their graphs, and other tensors do not.
+
+# %% piece="autograd-length"
+
+# %%
+x = leaf([[3.0, 4.0], [0.0, 0.0]])
+Length.apply(x).sum().backward()
+print("gradient:", x.grad.cpu())
+
+x = torch.randn(2, 3, dtype=torch.float64, device=device, requires_grad=True)
+print("gradcheck:", torch.autograd.gradcheck(Length.apply, (x,)))
+
+# %% [markdown]
+# ## 14. When the gradient is wrong
+#
+# *The loss has the right value. Can its gradient still be broken?*
+#
+# Yes, in two ways, and you know enough of the engine to see why.
+#
+# **A saved tensor is changed.** An op saves a tensor without copying it. If an in-place op then
+# changes that tensor, the rule would compute with the wrong numbers. So each tensor has a
+# **version**, which counts its changes in place. If the version has moved on, `backward` stops with
+# an error. An in-place op on a tensor that no op has saved does no harm.
+#
+# **The graph is cut.** Only ops on tracked tensors are recorded. A number that leaves its tensor, or
+# passes through NumPy, comes back as a constant. If another path still leads to the weights, there
+# is no error at all. The gradient just lacks a part.
+#
+# The function below should compute this loss, for a neuron with the sigmoid of section 10:
+#
+# $$
+# \sum_i \left(\frac{1}{1 + e^{-s_i}} - \text{target}_i\right)^2 + \text{penalty} \cdot \sum_j w_j^2
+# \qquad \text{where } s = \text{inputs} \cdot w
+# $$
+#
+# The second term keeps the weights small, which is a kind of **regularization**. The value of the
+# loss is right, so finite differences give the true gradient. But `backward` does not:
+
+
+# %%
+def penalized_loss(weights, inputs, targets, penalty):
+    scores = inputs @ weights
+    divisors = (-scores).exp()
+    divisors += 1
+    errors = 1 / divisors
+    errors -= targets
+    size = (weights * weights).sum().item()
+    return (errors * errors).sum() + penalty * size
+
+
+draw.both_gradients(penalized_loss, device, penalty=0.5)
+
+# %% [markdown]
+# ### Exercise: Repair a loss
+#
+# Copy the body of `penalized_loss` into the cell below, and mend it. It has two bugs, and the first
+# hides the second.
+#
+# - It must return the same loss as before, as a tensor.
+# - `backward` must give `weights` the true gradient, for any `penalty`.
+# - `weights` is a vector, `inputs` has one example in each row, and `targets` has one number for
+#   each example. Do not change them. `penalty` is a plain number.
+#
+# The cell after the check compares the two gradients again. Run it as often as you like.
+
+# %% piece="autograd-repair"
+
+# %%
+draw.both_gradients(penalized_loss, device, penalty=0.5)
+
+# %% [markdown]
+# When both bugs are gone, the two lines agree. Use this test whenever you doubt a gradient.
+#
+# ## Milestone: train a network on your own engine
+#
+# *Is all of this enough to train a real network?*
+#
+# A **layer** is many neurons that read the same inputs. Its `weight` is a matrix with one column for
+# each neuron, and its `bias` is a vector. For a **batch** of examples, one in each row, one matrix
+# product computes all the weighted sums. Then the bias is added to every row.
+#
+# Two such layers in a row are still one linear function. To learn curves, a network needs a
+# nonlinearity between them. The usual one is **ReLU**, `x.clamp(min=0)`: it replaces each negative
+# number by 0. Its backward rule is supplied, and you can write it yourself under "Going further".
+# Layers with nonlinearities between them are a **multilayer perceptron**, or **MLP**.
+#
+# ### Exercise: A network, and one step of training
+#
+# Write two functions. In both, `layers` is a list of one or more pairs `(weight, bias)`. A layer
+# from $k$ numbers to $m$ numbers has a weight of shape `(k, m)`, and a bias of shape `(m,)`.
+#
+# `network(layers, inputs)` returns the outputs for a batch. There is a ReLU *between* each two
+# layers: not before the first, and not after the last.
+#
+# `train_step(layers, inputs, targets, learning_rate)` takes one step of gradient descent.
+#
+# - `targets` has the shape of the outputs. The loss is the sum of all squared errors, divided by the
+#   number of rows. If the errors are `[[1, 2], [0, 3]]`, it is $14 / 2 = 7$.
+# - Every weight and bias is a tracked leaf. Change each one in place, so that the caller sees it.
+#   The library allows that only inside `torch.no_grad()`.
+# - Each call must use only its own gradients.
+# - Return the loss from before the step, as a plain number.
+
+# %% piece="autograd-network"
+
+# %% [markdown]
+# First comes a classic test for a new engine: a batch of 64 random inputs with random targets. The
+# network takes 1000 numbers in, has 100 **hidden** neurons in the middle, and gives 10 numbers out.
+# There is no pattern to find, but with right gradients it can learn all 640 targets by heart.
+
+
+# %%
+def new_layer(inputs, outputs):
+    weight = torch.randn(inputs, outputs, device=device) / inputs**0.5
+    return weight.requires_grad_(), torch.zeros(outputs, device=device, requires_grad=True)
+
+
+torch.manual_seed(0)
+inputs, targets = torch.randn(64, 1000, device=device), torch.randn(64, 10, device=device)
+layers = [new_layer(1000, 100), new_layer(100, 10)]
+
+before = network(layers, inputs).detach()
+training = viz.Training(200, "random targets")
+for _ in training:
+    training.record(train_step(layers, inputs, targets, learning_rate=0.01))
+draw.outputs(targets, before, network(layers, inputs))
+
+losses = training.losses
+print(f"The loss fell from {losses[0]:.1f} to {losses[-1]:.1e}.")
+assert losses[-1] < 1e-4 * losses[0], "the network should learn the batch by heart"
+
+# %% [markdown]
+# After training, the points lie on the diagonal: each output equals its target. Each step found
+# the gradients of 101,000 weights and 110 biases, with one forward and one backward pass. Finite
+# differences would have needed 202,220 forward passes.
+#
+# Now real data: the handwritten digits of lesson 1. An image has 64 pixels, so the first matrix is
+# smaller. The target is 1 for the right digit and 0 for the other nine. Each step uses 64 random
+# training images, and we test on images that the network has never seen.
+
+# %%
+images, labels = digits()
+pixels = torch.from_numpy(images).to(device).view(-1, 64) / 16
+labels = torch.from_numpy(labels).to(device)
+one_hot = (labels.unsqueeze(1) == torch.arange(10, device=device)).float()
+
+shuffled = torch.randperm(len(pixels), device=device)
+train, test = shuffled[:1400], shuffled[1400:]
+layers = [new_layer(64, 100), new_layer(100, 10)]
+
+training = viz.Training(1000, "digits")
+for _ in training:
+    batch = train[torch.randint(0, len(train), (64,), device=device)]
+    training.record(train_step(layers, pixels[batch], one_hot[batch], learning_rate=0.05))
+
+with torch.no_grad():
+    guesses = network(layers, pixels[test]).argmax(dim=1)
+accuracy = (guesses == labels[test]).float().mean().item()
+
+print(f"{accuracy:.1%} of {len(test)} unseen digits are right.")
+assert accuracy > 0.93, "the network should pass 93%"
+print("Milestone reached: your engine and your rules have trained your network.")
+
+# %% [markdown]
+# ## Written question (10 points)
+#
+# A friend shows you a simpler engine, with no topological order. When a gradient reaches a node,
+# the node runs its rule at once, and sends the results on to its inputs. A node that is reached
+# twice runs twice. Leaves add up all that they receive.
+#
+# 1. Does this engine give the right gradients? Explain with the chain rule.
+# 2. Start from a leaf `x`, and repeat `x = x + x` 30 times. About how many backward rules does your
+#    friend's engine run, and how many does yours? Why?
+# 3. Your friend repairs the speed like this: a node runs the first time that it is reached, and
+#    never again. In the graph of part 2, what gradient does the leaf get now, and what is the right
+#    one?
+#
+# Answer in five to eight sentences.
+
+# %% [markdown] question="autograd-written" points=10
+# Yes, the gradients are right. The chain rule says that a gradient is the sum, over all paths from
+# the result to the leaf, of the product of the local derivatives on the path. A rule is linear in
+# its upstream gradient, so sending the gradients on one at a time and adding at the leaf gives the
+# same as adding first.
+#
+# But each `x + x` doubles the number of paths, so the friend's engine runs
+# $1 + 2 + \dots + 2^{29} = 2^{30} - 1$ rules, about a billion. Mine runs 30, because in topological
+# order a node waits for all its gradients, adds them, and runs once.
+#
+# After the repair, each node passes on only its first gradient, which is 1, and the second is
+# lost. The first addition sends 1 to the leaf twice, so the leaf gets 2. The right gradient is
+# $2^{30}$.
+#
+# **Rubric**
+#
+# - 3 points: the gradients are right, because every path is followed once and the paths add up (1
+#   point for "yes" without a reason).
+# - 2 points: about $2^{30}$ rules, because the number of paths doubles at each step.
+# - 2 points: 30 rules, because the order lets each node add up its gradients before it runs.
+# - 3 points: gradients that arrive later are lost, so the leaf gets 2 in place of $2^{30}$ (accept 1,
+#   if the answer treats the leaf as a node that also runs only once).
+
+# %% [markdown]
+# ## What you have built
+#
+# - The forward pass **records** a graph: one node for each op, linked to the nodes of its inputs.
+# - **Backpropagation** walks that graph in topological order, from the result to the leaves.
+#   Derivatives multiply along a path, and paths add up.
+# - Each rule is a **vector-Jacobian product**. A gradient has the shape of its tensor. What forward
+#   copies, backward adds, and what forward adds, backward copies.
+# - **Reverse mode** gives the gradients of all weights in one pass, and pays for it with memory.
+# - A gradient breaks if a saved tensor is changed, or if the graph is cut. Finite differences find
+#   both.
+#
+# ### The same in PyTorch
+#
+# With `import torch`, your `Length`, `penalized_loss`, `network` and `train_step` need no change, as
+# long as they use only tensor methods. This is the example of section 1:
+#
+# ```python
+# import torch
+#
+# x, y, z = (torch.tensor(number, requires_grad=True) for number in (1.0, 3.0, -3.0))
+# f = (x + y) * z
+# print(f.grad_fn.next_functions)   # the parents: AddBackward0 and AccumulateGrad
+# f.backward()
+# print(x.grad, y.grad, z.grad)     # tensor(-3.) tensor(-3.) tensor(4.)
+# ```
+#
+# The differences are inside. `link`, `parents`, `propagate` and `unbroadcast` are our own names.
+#
+# - **The engine is written in C++.** It uses Kahn's algorithm, but does not build the whole order
+#   first: it puts a node in a queue when its count reaches 0. Each GPU has its own queue and thread.
+# - **Most rules are generated.** They are one-line formulas in a file called `derivatives.yaml`.
+#   You would recognise the lines for `mul`, `exp` and `sin`.
+# - **The engine undoes broadcasting.** If a rule returns a gradient with a stretched shape, PyTorch
+#   sums it down. Our engine does that only for a `Function`. For an `Op` it reports an error, so
+#   that you see the mistake.
+# - **There is no `Op` class.** The built-in ops are C++ too. You add your own as a `Function`.
+# - **There is a forward mode too**, in `torch.func.jvp`. It suits functions with few inputs and many
+#   outputs.
+#
+# ### Readings
+#
+# - Andrej Karpathy, [micrograd](https://github.com/karpathy/micrograd). A scalar engine in about 100
+#   lines. Compare it with your `Value`.
+# - Christopher Olah, [Calculus on Computational Graphs:
+#   Backpropagation](https://colah.github.io/posts/2015-08-Backprop/) (2015). Forward and reverse
+#   mode, in pictures.
+# - Baydin, Pearlmutter, Radul and Siskind, [Automatic Differentiation in Machine Learning: a
+#   Survey](https://arxiv.org/abs/1502.05767) (2018). The whole field, with its history.
+# - PyTorch's notes on [Autograd mechanics](https://pytorch.org/docs/stable/notes/autograd.html).
+#   Saved tensors, `no_grad` and in-place ops.
+#
+# You held the weights in a list, and wrote the network as a bare function. In the next lesson you
+# build layers that look after their own weights.
+#
+# **Before you hand in:** save the notebook. Then run `graders.scores()` in a new cell, to see every
+# score as grading would give it.
+#
+# ## Going further
+#
+# These two rules are practice, and give no points. The library's own rule runs until you try one.
+
+# %% [markdown]
+# ### A corner
 #
 # *What is the derivative of a function with a corner?*
 #
-# Two matrix products in a row are still one linear function. To learn curves, a network needs a
-# bend between them. The usual one is `x.clamp(min=0)`, also called **ReLU**: it replaces each
-# negative number by 0.
-#
-# In general, `clamp` holds values between a lower and an upper bound. Between the bounds, the
+# ReLU is one use of `clamp`, which holds values between two bounds. Between the bounds, the
 # output follows the input, so the gradient passes. Outside, a small change of the input does
 # nothing, so the gradient is 0. Exactly on a bound there is a corner, which has no derivative. We
 # follow PyTorch's `clamp`, and let the gradient pass.
 #
-# A comparison gives a **mask**: a tensor of `True` and `False`. In a product, these count as 1 and
-# 0.
+# A comparison gives a mask. In a product, its `True` and `False` count as 1 and 0.
 
 # %%
 values = torch.tensor([1.0, 5.0, 9.0], device=device)
@@ -743,7 +1360,7 @@ print("in a product:", (values * (values > 2)).tolist())
 #
 # {{source autograd_lib.ops.comparisons:Clamp.forward}}
 #
-# ### Exercise: Clamp
+# ### Practice: Clamp
 #
 # Complete `Clamp.backward`. Return one tensor, with the shape and dtype of `x`.
 #
@@ -765,13 +1382,13 @@ slopes = {name: (y, *torch.autograd.grad(y.sum(), [x])) for name, y in clamped.i
 draw.curves(x, slopes)
 
 # %% [markdown]
-# ## 12. Indexing
+# ### Picking entries
 #
 # *What if an entry is read twice, or not at all?*
 #
 # Indexing computes nothing. It only picks entries. So backward sends each gradient to the place
 # that its value came from. An entry that was not picked gets 0. An entry that was picked twice gets
-# the sum of two shares.
+# the sum of two gradients.
 
 # %%
 draw.picks(torch.tensor([10.0, 20.0, 30.0, 40.0]), [0, 2, 0], torch.tensor([1.0, 2.0, 4.0]))
@@ -799,7 +1416,7 @@ print(total.tolist())
 #
 # {{source autograd_lib.ops.indexing:Index.forward}}
 #
-# ### Exercise: Indexing
+# ### Practice: Indexing
 #
 # Complete `Index.backward`. Return a tensor of shape `input_shape`, with the dtype and device of
 # `grad`.
@@ -807,7 +1424,7 @@ print(total.tolist())
 # - `index` may hold numbers, slices, lists of positions or masks. You do not have to look inside:
 #   both helpers take it as it is.
 # - An entry that was not picked gets 0. One that was picked several times gets the sum of its
-#   shares.
+#   gradients.
 # - `torch.zeros(shape)` is always float32 and on the CPU. `t.new_zeros(shape)` has the dtype and
 #   device of `t`.
 
@@ -824,142 +1441,3 @@ sentence = [0, 1, 2, 3, 0, 1]  # to be or not to be
 table = torch.randn(len(words), 2, device=device, requires_grad=True)
 table[sentence].sum().backward()
 print(dict(zip(words, table.grad[:, 0].tolist(), strict=True)))
-
-# %% [markdown]
-# ## Milestone: train a network on your own engine
-#
-# The network takes 1000 numbers in, has 100 **hidden** numbers in the middle, and gives 10 numbers
-# out. It is two matrix products with a ReLU between them. The loss is the sum of the squared
-# errors.
-#
-# First comes a classic test for a new engine: a batch of 64 random inputs with random targets.
-# There is no pattern to find, but with right gradients the network can learn all 640 targets by
-# heart. The number that scales each step is the **learning rate**.
-
-
-# %%
-def new_weights(rows, columns):
-    return (torch.randn(rows, columns, device=device) / rows**0.5).requires_grad_()
-
-
-def network(inputs, w1, w2):
-    return inputs.mm(w1).clamp(min=0).mm(w2)
-
-
-def train_step(inputs, targets, weights, learning_rate):
-    loss = (network(inputs, *weights) - targets).pow(2).sum()
-    loss.backward()
-    with torch.no_grad():
-        for weight in weights:
-            weight -= learning_rate * weight.grad
-            weight.grad.zero_()
-    return loss.item()
-
-
-torch.manual_seed(0)
-inputs, targets = torch.randn(64, 1000, device=device), torch.randn(64, 10, device=device)
-weights = [new_weights(1000, 100), new_weights(100, 10)]
-
-before = network(inputs, *weights).detach()
-training = viz.Training(200, "random targets")
-for _ in training:
-    training.record(train_step(inputs, targets, weights, learning_rate=1e-4))
-draw.outputs(targets, before, network(inputs, *weights))
-
-losses = training.losses
-print(f"The loss fell from {losses[0]:.0f} to {losses[-1]:.1e}.")
-assert losses[-1] < 1e-4 * losses[0], "the network should learn the batch by heart"
-
-# %% [markdown]
-# After training, the points lie on the diagonal: each output equals its target. Each step found
-# 101,000 derivatives with one forward and one backward pass. Finite differences would have needed
-# 202,000 forward passes.
-#
-# Now real data: the handwritten digits of lesson 1. An image has 64 pixels, so the first matrix is
-# smaller. The target is 1 for the right digit and 0 for the other nine. Each step uses 64 random
-# training images, and we test on images that the network has never seen.
-
-# %%
-images, labels = digits()
-pixels = torch.from_numpy(images).to(device).view(-1, 64) / 16
-labels = torch.from_numpy(labels).to(device)
-one_hot = (labels.unsqueeze(1) == torch.arange(10, device=device)).float()
-
-shuffled = torch.randperm(len(pixels), device=device)
-train, test = shuffled[:1400], shuffled[1400:]
-weights = [new_weights(64, 100), new_weights(100, 10)]
-
-training = viz.Training(1000, "digits")
-for _ in training:
-    batch = train[torch.randint(0, len(train), (64,), device=device)]
-    training.record(train_step(pixels[batch], one_hot[batch], weights, learning_rate=1e-3))
-
-with torch.no_grad():
-    guesses = network(pixels[test], *weights).argmax(dim=1)
-accuracy = (guesses == labels[test]).float().mean().item()
-
-print(f"{accuracy:.1%} of {len(test)} unseen digits are right.")
-assert accuracy > 0.93, "the network should pass 93%"
-print("Milestone reached: your engine and your rules have trained a network.")
-
-# %% [markdown]
-# ## Written question (10 points)
-#
-# A friend shows you a simpler engine, with no topological order. When a gradient reaches a node,
-# the node runs its rule at once, and sends the results on to its inputs. A node that is reached
-# twice runs twice. Leaves add up all that they receive.
-#
-# 1. Does this engine give the right gradients? Explain with the chain rule.
-# 2. Start from a leaf `x`, and repeat `x = x + x` 30 times. About how many backward rules does your
-#    friend's engine run, and how many does yours? Why?
-# 3. Your friend repairs the speed like this: a node runs the first time that it is reached, and
-#    never again. In the graph of part 2, what gradient does the leaf get now, and what is the right
-#    one?
-#
-# Answer in five to eight sentences.
-
-# %% [markdown] question="autograd-written" points=10
-# Yes, the gradients are right. The chain rule says that a gradient is the sum, over all paths from
-# the result to the leaf, of the product of the local derivatives on the path. A rule is linear in
-# its upstream gradient, so sending the shares on one at a time and adding at the leaf gives the
-# same as adding first.
-#
-# But each `x + x` doubles the number of paths, so the friend's engine runs
-# $1 + 2 + \dots + 2^{29} = 2^{30} - 1$ rules, about a billion. Mine runs 30, because in topological
-# order a node waits for all its shares, adds them, and runs once.
-#
-# After the repair, each node passes on only its first share, which is 1, and the second share is
-# lost. The first addition sends 1 to the leaf twice, so the leaf gets 2. The right gradient is
-# $2^{30}$.
-#
-# **Rubric**
-#
-# - 3 points: the gradients are right, because every path is followed once and the paths add up (1
-#   point for "yes" without a reason).
-# - 2 points: about $2^{30}$ rules, because the number of paths doubles at each step.
-# - 2 points: 30 rules, because the order lets each node add up its shares before it runs.
-# - 3 points: shares that arrive later are lost, so the leaf gets 2 in place of $2^{30}$ (accept 1,
-#   if the answer treats the leaf as a node that also runs only once).
-
-# %% [markdown]
-# ## What PyTorch does differently
-#
-# `requires_grad`, `backward`, `no_grad` and the tensor methods mean the same in PyTorch. The
-# differences are inside: `parents`, `propagate`, `unbroadcast` and `add_at` are our own names.
-#
-# - **The engine is written in C++.** It does not build the whole order first. It counts how many
-#   shares each node is waiting for, and puts a node in a queue when its count reaches 0. Each GPU
-#   has its own queue and thread.
-# - **Most rules are generated.** They are one-line formulas in a file called `derivatives.yaml`.
-#   You would recognise the lines for `mul`, `exp` and `sin`.
-# - **The engine undoes broadcasting.** If a rule returns a gradient with a stretched shape, PyTorch
-#   sums it down. Our engine does that only for a `Function`. For an `Op` it reports an error, so
-#   that you see the mistake.
-# - **There is no `Op` class.** The built-in ops are C++ too. You add your own as a `Function`: the
-#   `Square` of section 2 runs in PyTorch without a change.
-# - **There is also a forward mode.** It carries derivatives along with the values, from the inputs
-#   to the result. It takes one pass for each *input*, so it suits functions with few inputs and
-#   many outputs. A loss is the opposite.
-#
-# You held the weights in a list, and wrote the network as a bare function. In the next lesson you
-# build layers that look after their own weights.

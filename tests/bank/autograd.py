@@ -1,6 +1,6 @@
 """Answers to the pieces of lesson 2."""
 
-from tests.bank import edit, right, wrong
+from tests.bank import autograd_programs, autograd_recording, edit, right, wrong
 
 
 def order(body):
@@ -229,6 +229,33 @@ BACKWARD = [
             waiting += node.propagate(grad)
 """),
         "follows every path",
+    ),
+    wrong(
+        "autograd-backward",
+        "gradients-kept",
+        backward("""
+        root.total = seed
+        for node in topological_order(root):
+            if hasattr(node, "total"):
+                for parent, grad in node.propagate(node.total):
+                    parent.total = parent.total + grad if hasattr(parent, "total") else grad
+"""),
+        "gradients on the nodes",
+    ),
+    wrong(
+        "autograd-backward",
+        "gradients-kept",
+        edit(
+            *("def backward_pass", "grads = {}\ndef backward_pass"),
+            *("grads = {root: seed}", "grads[root] = seed", "grads.pop(node)", "grads[node]"),
+        ),
+        "a dictionary outside the function",
+    ),
+    wrong(
+        "autograd-backward",
+        "zero-skipped",
+        edit("if node in grads", "if node in grads and grads[node].any()"),
+        "skips a gradient of zero",
     ),
     right(
         "autograd-backward",
@@ -788,3 +815,4 @@ INDEX = [
 ]
 
 ANSWERS = ORDER + BACKWARD + UNBROADCAST + MUL + POW + ELEMENTWISE + SUM + MATMUL + CLAMP + INDEX
+ANSWERS += autograd_recording.ANSWERS + autograd_programs.ANSWERS

@@ -4,7 +4,7 @@ import pytest
 
 import autograd_lib as torch
 from autograd_lib import dispatch, dtypes, numerical, shapes
-from autograd_lib.autograd import engine
+from autograd_lib.autograd import engine, node
 from autograd_lib.ops import (
     arithmetic,
     broadcasting,
@@ -19,6 +19,7 @@ from autograd_lib.ops import (
 )
 
 # In the order of the lessons: the functions, and code that must work once they are written.
+# `x` is plain data, and `w` is tracked.
 STEPS = [
     ([shapes.broadcast_shapes, dtypes.promote_types], "x + x[0] * 2"),
     ([shapes.contiguous_strides], "x.stride(), x.t().is_contiguous()"),
@@ -28,19 +29,22 @@ STEPS = [
     ([sorting.max_along], "x.max(0), x.min(1)"),
     ([shapes.matmul_shape], "x @ x"),
     ([inplace.write_in_place], "x.clone().mul_(2)"),
-    ([numerical.numerical_gradient], "torch.numerical_gradient(torch.sum, x.detach())"),
-    ([engine.topological_order, engine.backward_pass], "back(-(x + x.t()) - x + 1)"),
-    ([broadcasting.unbroadcast], "back(x + torch.ones(3, 2, 2))"),
-    ([arithmetic.Mul.backward, arithmetic.Div.backward], "back(2 * x / x)"),
-    ([arithmetic.Pow.backward], "back(x**3)"),
+    ([numerical.numerical_gradient], "torch.numerical_gradient(torch.sum, x)"),
+    ([node.should_record], "torch.no_grad(torch.neg)(w), w > 0"),
+    ([node.leaf_node, node.link], "-w, torch.nn.functional.linear(x, w)"),
+    ([node.accumulated], "node.leaf_node(w).propagate(x)"),
+    ([engine.topological_order, engine.backward_pass], "back(-(w + w.t()) - w + 1)"),
+    ([broadcasting.unbroadcast], "back(w + torch.ones(3, 2, 2))"),
+    ([arithmetic.Mul.backward, arithmetic.Div.backward], "back(2 * w / w)"),
+    ([arithmetic.Pow.backward], "back(w**3)"),
     (
         [elementwise.Exp.backward, elementwise.Log.backward, elementwise.Sin.backward],
-        "back(x.exp().log().sin())",
+        "back(w.exp().log().sin())",
     ),
-    ([reductions.Sum.backward], "x.mean(0).sum().backward()"),
-    ([matmul.MatMul.backward], "back(x @ x)"),
-    ([comparisons.Clamp.backward], "back(x.clamp(min=0))"),
-    ([indexing.Index.backward], "back(x[[0, 0]])"),
+    ([reductions.Sum.backward], "w.mean(0).sum().backward()"),
+    ([matmul.MatMul.backward], "back(w @ w)"),
+    ([comparisons.Clamp.backward], "back(w.clamp(min=0))"),
+    ([indexing.Index.backward], "back(w[[0, 0]])"),
 ]
 
 
@@ -60,14 +64,28 @@ def blank(monkeypatch):
 
 
 def run(code):
-    x = torch.tensor([[1.0, 2.0], [3.0, 4.0]], requires_grad=True)
-    eval(code, {"torch": torch, "x": x, "back": lambda y: y.backward(torch.ones_like(y))})
+    x = torch.tensor([[1.0, 2.0], [3.0, 4.0]])
+    w = torch.tensor([[1.0, 2.0], [3.0, 4.0]], requires_grad=True)
+    names = {"torch": torch, "node": node, "x": x, "w": w}
+    eval(code, names | {"back": lambda y: y.backward(torch.ones_like(y))})
 
 
 def test_making_and_printing_tensors_needs_no_piece(blank):
     blank(STEPS)
     made = [torch.randn(2), torch.eye(2), torch.LongTensor([1]).float(), torch.arange(3)[1:]]
     assert all(repr(x).startswith("tensor(") for x in made)
+
+
+def test_plain_data_never_reaches_the_recording(blank):
+    blank([([node.should_record, node.leaf_node, node.link, node.accumulated], "")])
+    run("x[0].mul_(2), x.t()[1:].sum(), list(x), x.split(1), torch.nn.functional.linear(x, x)")
+
+
+@pytest.mark.parametrize("function", [node.should_record, node.leaf_node, node.link])
+def test_a_fused_op_is_recorded_like_any_other(function, blank):
+    blank([([function], "")])
+    with pytest.raises(NotImplementedError):
+        run("torch.nn.functional.linear(x, w)")
 
 
 @pytest.mark.parametrize("number", range(len(STEPS)), ids=[code for _, code in STEPS])

@@ -69,7 +69,7 @@ def with_number(kind: str, code: str, forward: Any) -> cases.Case:
 MUL = Piece(
     id="autograd-mul",
     title="The backward rules of multiplication and division",
-    points=10,
+    points=5,
     module="autograd_lib.ops.arithmetic",
     targets=("Mul.backward", "Div.backward"),
     needs=(*ENGINE, "autograd-unbroadcast"),
@@ -177,7 +177,7 @@ def zeroth_power(kind: str, values: np.ndarray) -> cases.Case:
 POW = Piece(
     id="autograd-pow",
     title="The backward rule of a power",
-    points=7,
+    points=3,
     module="autograd_lib.ops.arithmetic",
     targets=("Pow.backward",),
     needs=(*ENGINE, "autograd-unbroadcast", "autograd-mul"),

@@ -5,12 +5,12 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.autograd.common import rule
+from graders.exercises.autograd.common import RECORDING, rule
 
-SHARE_LOST = Mistake(
+OVERWRITTEN = Mistake(
     "overwritten",
     "When a node is sent two gradients, only one of them counts. A tensor that is used twice "
-    "gets the sum of both shares.",
+    "gets the sum of both.",
 )
 NOT_REACHED = Mistake(
     "leaves-not-reached",
@@ -19,8 +19,8 @@ NOT_REACHED = Mistake(
 )
 NO_ENTRY = Mistake(
     "no-entry",
-    "A node is looked up before anything was sent to it. Start at the root with the seed, and "
-    "remember that a node's first share has nothing to be added to.",
+    "A node is looked up before anything was sent to it. Start at the root with `seed`, and "
+    "remember that a node's first gradient has nothing to be added to.",
 )
 NOT_SKIPPED = Mistake(
     "not-skipped",
@@ -29,8 +29,19 @@ NOT_SKIPPED = Mistake(
 )
 RUNS_TWICE = Mistake(
     "runs-twice",
-    "A node runs once for each share that it is sent. The sum is right, but the work doubles at "
-    "every fork. Collect all of a node's shares first, then run it once.",
+    "A node runs once for each gradient that it is sent. The sum is right, but the work doubles at "
+    "every fork. Collect all of a node's gradients first, then run it once.",
+)
+LEFT_OVER = Mistake(
+    "gradients-kept",
+    "The first pass is right, and a second pass over the same nodes is wrong. Gradients are left "
+    "over from the first: on the nodes, in a default argument, or in a dictionary outside the "
+    "function. Make a new dictionary in each call.",
+)
+ZERO_SKIPPED = Mistake(
+    "zero-skipped",
+    "A node whose gradient is zero is skipped. Skip only a node to which nothing was sent: a leaf "
+    "must get its zeros.",
 )
 
 STOP = """
@@ -51,14 +62,14 @@ def linear(
     code: str,
     slopes: dict[str, float],
     *,
-    one_share: dict[str, float] | None = None,
+    one_path: dict[str, float] | None = None,
     shape: tuple[int, ...] = (3,),
     dtype: type = np.float64,
     order: int = 1,
 ) -> cases.Case:
     """`code` equals the sum of its inputs times their `slopes`.
 
-    `one_share` has the slopes that remain if each node keeps only one of its shares.
+    `one_path` has the slopes that remain if each node keeps only one of its gradients.
     """
 
     def scaled(by: dict[str, float]) -> Any:
@@ -72,8 +83,8 @@ def linear(
         NOT_REACHED: dict.fromkeys(slopes),
         NOT_SKIPPED: scaled(slopes),
     }
-    if one_share:
-        mistakes[SHARE_LOST] = scaled(one_share)
+    if one_path:
+        mistakes[OVERWRITTEN] = scaled(one_path)
     inputs = dict.fromkeys(slopes, cases.normal(*shape, dtype=dtype))
     return rule(kind, code, forward, mistakes, order, **inputs)
 
@@ -90,25 +101,56 @@ def stopped(kind: str, code: str) -> cases.Case:
     )
 
 
+_TWO_PASSES = cases.value(
+    "two passes over one graph",
+    """
+    a = torch.tensor(1.0, requires_grad=True)
+    b = -a
+    c = b + b
+    (first,) = torch.autograd.grad(c, [a], retain_graph=True)
+    (second,) = torch.autograd.grad(c, [a])
+    {"first pass": first, "second pass": second}
+    """,
+    {"first pass": np.float32(-2), "second pass": np.float32(-2)},
+    mistakes={LEFT_OVER: cases.when(lambda got: got["first pass"] == -2)},
+)
+_ZERO = cases.value(
+    "an upstream gradient of zero",
+    "a = torch.tensor(1.0, requires_grad=True)\n(-a).backward(torch.tensor(0.0))\na.grad",
+    np.float32(0),
+    mistakes={ZERO_SKIPPED: cases.when(lambda got: got is None)},
+)
+_DEEP = cases.value(
+    "a graph too deep for recursion",
+    """
+    start = end = torch.tensor(1.0, requires_grad=True)
+    for _ in range(1501):
+        end = -end
+    end.backward()
+    start.grad
+    """,
+    np.float32(-1),
+)
+
 BACKWARD = Piece(
     id="autograd-backward",
     title="The backward pass",
-    points=12,
+    points=7,
     module="autograd_lib.autograd.engine",
     targets=("backward_pass",),
-    needs=("autograd-order",),
+    needs=(*RECORDING, "autograd-accumulate", "autograd-order"),
     hints=(
         "Each node needs a mailbox for the gradients that are sent to it. Nodes can be the keys "
         "of a dictionary. Which node has mail before the walk starts?",
         "When the order reaches a node, its mailbox is complete. If there is one, hand its "
         "content to `propagate`, and deliver each pair that comes back.",
         "There are two cases when you deliver. If the parent has no entry yet, the gradient "
-        "becomes its entry. Otherwise its entry becomes a new tensor: the old one plus the share.",
+        "becomes its entry. Otherwise its entry becomes a new tensor: the sum of the two.",
     ),
     cases=(
-        linear("one op", "a - b", {"a": 1, "b": -1}, one_share={"a": 1, "b": -1}),
-        linear("a leaf that is used twice", "a + a", {"a": 2}, one_share={"a": 1}),
-        linear("a result that is used twice", "b = a + a\nb + b", {"a": 4}, one_share={"a": 1}),
+        linear("one op", "a - b", {"a": 1, "b": -1}, one_path={"a": 1, "b": -1}),
+        linear("a leaf that is used twice", "a + a", {"a": 2}, one_path={"a": 1}),
+        linear("a result that is used twice", "b = a + a\nb + b", {"a": 4}, one_path={"a": 1}),
         linear("paths of different lengths", "c = a + b\nd = c + a\nc + d", {"a": 3, "b": 2}),
         linear("one gradient sent to two nodes", "-((a + b) + a)", {"a": -2, "b": -1}),
         linear("float32", "(a - b) + a", {"a": 2, "b": -1}, shape=(2, 3), dtype=np.float32),
@@ -128,5 +170,8 @@ BACKWARD = Piece(
         ),
         stopped("a node that is sent nothing", "Stop.apply(-a) + (-b)"),
         stopped("a node that is sent nothing, on the other side", "-b + Stop.apply(-a)"),
+        cases.since(2, _TWO_PASSES),
+        cases.since(2, _ZERO),
+        cases.since(2, _DEEP),
     ),
 )

@@ -1,5 +1,6 @@
 """What the checks of all backward rules share."""
 
+import re
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -9,10 +10,19 @@ from autograd_lib.autograd.errors import InvalidGradient
 from graders import Mistake, cases
 from graders.cases import finite_differences
 
-ENGINE = ("autograd-order", "autograd-backward")
+RECORDING = ("autograd-should-record", "autograd-link")
+ENGINE = (*RECORDING, "autograd-accumulate", "autograd-order", "autograd-backward")
+RULES = (
+    *ENGINE,
+    *("autograd-unbroadcast", "autograd-mul", "autograd-pow"),
+    *("autograd-elementwise", "autograd-sum", "autograd-matmul"),
+)
 # A rule that starts a backward pass of its own lets another op's rule do the exercise.
 NESTED_PASS = ("autograd_lib.autograd.running:grad", "autograd_lib.autograd.running:backward")
 
+UPHILL = Mistake(
+    "uphill", "The step goes with the gradient, so the loss rises. Go against it: subtract."
+)
 WRONG_FLAG = Mistake(
     "wrong-flag",
     "When only one operand needs a gradient, it gets none. `ctx.needs_input_grad` has one entry "
@@ -44,6 +54,13 @@ def confined(affected: Mapping[Mistake, bool], right: Any) -> dict[Mistake, Any]
     """
     spoiled = cases.when(lambda got, **inputs: True)
     return {mistake: spoiled if applies else right for mistake, applies in affected.items()}
+
+
+def error_says(pattern: str) -> cases.when:
+    """The prediction of an error whose message matches `pattern`."""
+    return cases.when(
+        lambda got, **inputs: isinstance(got, Exception) and re.search(pattern, str(got))
+    )
 
 
 def true_gradients(forward: Callable[..., Any]) -> Callable[..., Any]:

@@ -32,7 +32,7 @@ ENTRY_BY_ENTRY = Mistake(
 BATCH_NOT_SUMMED = Mistake(
     "not-summed",
     "An operand that is broadcast over a batch is used once for each matrix of the batch. Its "
-    "shares must be added up to its own shape.",
+    "gradients must be added up to its own shape.",
 )
 TWO_VECTORS = Mistake(
     "two-vectors",
@@ -42,7 +42,7 @@ TWO_VECTORS = Mistake(
 VECTOR_AND_BATCH = Mistake(
     "vector-and-batch",
     "A vector works with one matrix, but not with a batch. The batch dims of `grad` stay in "
-    "front, so count the place of its extra dim from the end. The vector's shares must also be "
+    "front, so count the place of its extra dim from the end. Its gradient must also be "
     "added up over the batch.",
 )
 VECTORS = Mistake(
@@ -110,7 +110,7 @@ def one_tracked(kind: str, name: str) -> cases.Case:
 MATMUL = Piece(
     id="autograd-matmul",
     title="The backward rule of the matrix product",
-    points=12,
+    points=7,
     module="autograd_lib.ops.matmul",
     targets=("MatMul.backward",),
     needs=(*ENGINE, "autograd-unbroadcast", "autograd-mul", "autograd-sum"),
@@ -129,15 +129,21 @@ MATMUL = Piece(
         matmul("matrices of unequal sizes", (2, 3), (3, 4)),
         matmul("float32", (3, 2), (2, 1), np.float32),
         one_tracked("only the right operand needs a gradient", "b"),
+        cases.since(2, one_tracked("the right operand needs no gradient", "a")),
         matmul("second derivatives", (2, 3), (3, 2), order=2),
         matmul("two batches", (2, 2, 3), (2, 3, 2)),
         matmul("a batch times one matrix", (2, 2, 3), (3, 2)),
         matmul("one matrix times a batch", (2, 3), (2, 3, 2)),
         matmul("a batch of one matrix on the right", (2, 2, 3), (1, 3, 2)),
+        cases.since(2, matmul("a batch of one matrix on the left", (1, 2, 3), (2, 3, 2))),
+        cases.since(2, matmul("two batch dims, times one matrix", (2, 2, 1, 3), (3, 2))),
+        cases.since(2, matmul("one matrix, times two batch dims", (1, 3), (2, 2, 3, 2))),
         matmul("a square matrix times a vector", (2, 2), (2,)),
         matmul("a vector times a matrix", (2,), (2, 3)),
         matmul("two vectors", (3,), (3,)),
         matmul("a vector times a batch", (3,), (2, 3, 2)),
         matmul("a batch times a vector", (2, 2, 3), (3,)),
+        cases.since(2, matmul("vectors of one entry", (1,), (1,))),
+        cases.since(2, matmul("second derivatives of two vectors", (2,), (2,), order=2)),
     ),
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graders import Mistake, Piece, cases
+from graders.exercises.autograd.common import RECORDING
 
 BACKWARDS = Mistake(
     "reversed", "The list runs from the leaves to the root. The backward pass starts at the root."
@@ -104,10 +105,11 @@ def chain(kind: str, step: str, length: int) -> cases.Case:
 ORDER = Piece(
     id="autograd-order",
     title="The topological order",
-    points=12,
+    points=8,
     module="autograd_lib.autograd.engine",
     on_gpu=None,  # It sees nodes, and no tensors.
     targets=("topological_order",),
+    needs=RECORDING,
     forbids=("graphlib:TopologicalSorter", "sys:setrecursionlimit"),
     hints=(
         "A node may join the list when all of its users are in it. So you need to know how many "
@@ -128,6 +130,19 @@ ORDER = Piece(
         graph("a double use beside a single one", "b = -a", "c = a + a", "d = b + c"),
         graph("a single use beside a double one", "b = -a", "c = a + a", "d = c + b"),
         graph("paths that cross", "c = a + b", "d = c - a", "e = -d", "f = e + c", "g = b + f"),
+        cases.since(
+            2,
+            cases.value(
+                "the graph of a leaf",
+                """
+                from autograd_lib.autograd.node import leaf_node
+                root = leaf_node(torch.tensor(1.0, requires_grad=True))
+                [node.name() for node in topological_order(root)]
+                """,
+                ["AccumulateGrad"],
+                mistakes={MISSING: cases.when(lambda got: got == [])},
+            ),
+        ),
         cases.value(
             "the same graph twice",
             """

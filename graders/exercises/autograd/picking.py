@@ -92,6 +92,7 @@ CLAMP = Piece(
     id="autograd-clamp",
     title="The backward rule of clamp",
     points=5,
+    practice=True,
     module="autograd_lib.ops.comparisons",
     targets=("Clamp.backward",),
     needs=(*ENGINE, "autograd-unbroadcast", "autograd-mul"),
@@ -115,7 +116,7 @@ CLAMP = Piece(
 
 OVERWRITTEN = Mistake(
     "overwritten",
-    "An entry that is picked several times gets only one of its shares. They must add up, which "
+    "An entry that is picked several times gets only one of its gradients. They must add up, which "
     "neither `put_at` nor `+=` does.",
 )
 RESULT_DROPPED = Mistake(
@@ -157,6 +158,7 @@ INDEX = Piece(
     id="autograd-index",
     title="The backward rule of indexing",
     points=6,
+    practice=True,
     module="autograd_lib.ops.indexing",
     targets=("Index.backward",),
     needs=ENGINE,

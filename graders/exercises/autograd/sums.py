@@ -93,7 +93,7 @@ def undo(kind: str, large: Shape, shape: Shape, dtype: type = np.float64) -> cas
 UNBROADCAST = Piece(
     id="autograd-unbroadcast",
     title="Undo broadcasting",
-    points=10,
+    points=6,
     module="autograd_lib.ops.broadcasting",
     targets=("unbroadcast",),
     needs=ENGINE,
@@ -120,6 +120,9 @@ UNBROADCAST = Piece(
         undo("two new dims, in float32", (2, 3, 2), (2,), np.float32),
         undo("two stretched dims", (2, 2, 3), (1, 2, 1)),
         undo("a dim stretched to size 0", (2, 0), (2, 1)),
+        cases.since(2, undo("a new dim that has size 1", (1, 3), (3,))),
+        cases.since(2, undo("a dim that has size 1 in both shapes", (2, 1, 3), (1, 1, 3))),
+        cases.since(2, undo("a single number that was not stretched", (), ())),
         cases.gradient(
             "the gradients of a + b",
             "a + b",
@@ -200,7 +203,7 @@ def summed(
 SUM = Piece(
     id="autograd-sum",
     title="The backward rule of sum",
-    points=9,
+    points=4,
     module="autograd_lib.ops.reductions",
     targets=("Sum.backward",),
     needs=(*ENGINE, "autograd-unbroadcast", "autograd-mul"),
@@ -220,6 +223,9 @@ SUM = Piece(
         summed("keepdim", (2, 3), 1, keepdim=True),
         summed("all of a matrix", (2, 3)),
         summed("two dims at once", (2, 3, 2), (0, 2)),
+        cases.since(2, summed("two dims at once, with keepdim", (2, 3, 2), (0, 1), keepdim=True)),
+        cases.since(2, summed("another dim has size 1", (1, 2, 3), 1)),
+        cases.since(2, summed("a single number", ())),
         summed("float32", (3, 2), 0, dtype=np.float32),
         summed("second derivative", (2, 3), 1, order=2),
     ),

@@ -1,4 +1,18 @@
+_SQUARED = "The error is squared, so its sign makes no difference."
+_ZIPPED = "for weight, x in zip(weights, inputs, strict=True):  ->  for weight, x in "
+_SAME_LENGTH = "Every example has one input for each weight."
+
 EQUIVALENT = {
+    "autograd-neuron": {
+        _ZIPPED + "zip(weights, inputs):": _SAME_LENGTH,
+        _ZIPPED + "zip(weights, inputs, strict=False):": _SAME_LENGTH,
+        "loss = loss + (total.tanh() - target) ** 2  ->  "
+        "loss = loss + (target - total.tanh()) ** 2": _SQUARED,
+    },
+    "autograd-network": {
+        "errors = network(layers, inputs) - targets  ->  "
+        "errors = targets - network(layers, inputs)": _SQUARED,
+    },
     "autograd-matmul": {
         "right, grad = (b.unsqueeze(-1), grad.unsqueeze(-1))  ->  "
         "right, grad = (b.unsqueeze(1), grad.unsqueeze(-1))": (
