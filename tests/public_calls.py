@@ -17,7 +17,7 @@ CALLS = {
     "tensors-numerical-gradient": (
         "torch.autograd.gradcheck(torch.sin, x.double().requires_grad_(), raise_exception=False)"
     ),
-    "autograd-should-record": "[(w := nn.Parameter(x)).exp().requires_grad, w.long().requires_grad]",
+    "autograd-should-record": "(w := nn.Parameter(x)).exp().requires_grad, w.long().requires_grad",
     "autograd-link": "slope(lambda x: (y := x + x) + y.exp() * y)",
     "autograd-accumulate": "slope(torch.sin, passes=2)",
     "autograd-order": "slope(lambda x: (y := x + x) + y.exp() * y)",

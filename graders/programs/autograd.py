@@ -32,9 +32,6 @@ class Value:
     def __rsub__(self, other: float) -> Value:
         return self * -1 + other
 
-    __radd__ = __add__
-    __rmul__ = __mul__
-
     def __pow__(self, n: float) -> Value:
         return Value(self.data**n, (self, n * self.data ** (n - 1)))
 
@@ -59,6 +56,8 @@ class Value:
             for parent, slope in value.parents:
                 parent.grad += value.grad * slope
 
+    __radd__ = __add__
+    __rmul__ = __mul__
     ### END SOLUTION
 
 
@@ -104,8 +103,7 @@ class Length(torch.autograd.Function):
         # Where the length is 0, so is x. Any other divisor then gives the gradient 0.
         divisor = torch.where(length == 0, torch.ones_like(length), length)
         return (grad / divisor).unsqueeze(-1) * x
-
-    ### END SOLUTION
+        ### END SOLUTION
 
 
 def penalized_loss(weights: Tensor, inputs: Tensor, targets: Tensor, penalty: float) -> Tensor:

@@ -11,7 +11,8 @@
 #
 # - **Sections 1 to 3:** a small engine for single numbers, from an empty cell. It trains a neuron.
 # - **Sections 4 to 6:** the same ideas inside your library: the recording, and `loss.backward()`.
-# - **Sections 7 to 14:** the derivative of each operation on tensors, a new operation, and a repair.
+# - **Sections 7 to 14:** the derivative of each operation on tensors, a new operation, and a
+#   repair.
 # - **Milestone:** your code trains a network with 101,000 weights, and one that reads digits.
 #
 # You need the tensors and the broadcasting of lesson 1, Python classes, and the derivatives of
@@ -60,8 +61,8 @@ draw.opening()
 # to the result is the **forward pass**.
 #
 # The picture is the **computational graph** of $f$, and each box is a **node**. The nodes that an
-# op reads are its **parents**. No op made $x$, $y$ or $z$, so they have no parents. Such a node is a
-# **leaf**, drawn in green. The weights of a network are leaves.
+# op reads are its **parents**. No op made $x$, $y$ or $z$, so they have no parents. Such a node is
+# a **leaf**, drawn in green. The weights of a network are leaves.
 #
 # Raise $x$ by 0.01. Then $q$ rises by 0.01 too. And $f$ is $-3$ times $q$, so it changes by
 # $-0.03$. Each op knows such a factor for each of its inputs, its **local derivative**. The
@@ -226,8 +227,8 @@ print(f"your engine: {a.grad:.6f}   finite differences: {measured:.6f}")
 # weights[0].data, bias.data                            # 0.4, 0.2
 # ```
 #
-# - `weights` is a list of leaves, and `bias` is a leaf. Change their `data`, so that the caller sees
-#   the trained numbers.
+# - `weights` is a list of leaves, and `bias` is a leaf. Change their `data`, so that the caller
+#   sees the trained numbers.
 # - `examples` is a list of pairs `(inputs, target)`. `inputs` has one plain number for each weight.
 # - One step computes the loss over *all* examples, and then moves every parameter once.
 # - Each step must use only its own gradients, also when the function is called a second time.
@@ -265,11 +266,12 @@ draw.neuron(examples, [weight.data for weight in weights], bias.data, losses)
 # | remember the op | the same object | a **node**, which the result holds as its `grad_fn` |
 # | run the backward pass | `backward` | the engine, which sees only nodes |
 #
-# Every op of the library, from `+` to a convolution, is run by this one method:
+# The library's ops, from `+` to the matrix product, are all run by this method:
 #
 # {{source autograd_lib.ops.op:Op.apply}}
 #
-# You write its two steps `should_record` and `link`. Until then, no such op leaves a graph.
+# You write its two steps `should_record` and `link`. Until you have, an op on a tensor that
+# requires a gradient raises an error.
 #
 # Your `Value` recorded everything. That wastes memory, because a graph keeps tensors alive for the
 # backward pass. The library does not record an op in three cases:
@@ -307,8 +309,8 @@ except RuntimeError as error:
 # If the answer is yes, the op's node joins the graph. It must point to its parents: one for each
 # input, in the order of the inputs. The backward rule will return its gradients in that same order.
 #
-# Take `q = x + y` and then `f = q * c`, where `x` and `y` are tracked leaves and `c` is not tracked.
-# These are the three kinds of input:
+# Take `q = x + y` and then `f = q * c`, where `x` and `y` are tracked leaves and `c` is not
+# tracked. These are the three kinds of input:
 #
 # | input | `grad_fn` | `requires_grad` | the parent for it |
 # |---|---|---|---|
@@ -398,7 +400,8 @@ print("the gradient of b:", grad_of_b.tolist())
 # %% [markdown]
 # ### Exercise: Add into a leaf
 #
-# The node of a leaf `x` runs `x.grad = accumulated(x.grad, grad)`. Write `accumulated(total, grad)`.
+# The node of a leaf `x` runs `x.grad = accumulated(x.grad, grad)`. Write
+# `accumulated(total, grad)`.
 #
 # - If `total` is `None`, return a copy of `grad`, with memory of its own.
 # - If not, return the sum. Normally recording is off during a backward pass. Then add into `total`
@@ -633,8 +636,9 @@ print("v times J:", x.grad.tolist())
 #
 # ---
 #
-# **This is the halfway point, and a good place to stop.** Your library records graphs, and runs them
-# backwards. Save the notebook. When you come back, run the first two code cells, and go on from here.
+# **This is the halfway point, and a good place to stop.** Your library records graphs, and runs
+# them backwards. Save the notebook. When you come back, run the first two code cells, and go on
+# from here.
 #
 # ---
 
@@ -933,7 +937,8 @@ print(torch.autograd.gradcheck(lambda x: (x.exp().sum(1).log() ** 2).sum(), (x,)
 #
 # *Most of a network's work is matrix products. What is their backward rule?*
 #
-# Start with numbers. Let $C = AB$, and let $G$ be the upstream gradient, which has the shape of $C$:
+# Start with numbers. Let $C = AB$, and let $G$ be the upstream gradient, which has the shape of
+# $C$:
 #
 # $$
 # A = \begin{pmatrix} \mathbf{1} & 2 \\ 3 & 4 \end{pmatrix} \qquad
@@ -949,8 +954,8 @@ print(torch.autograd.gradcheck(lambda x: (x.exp().sum(1).log() ** 2).sum(), (x,)
 # | $C_{01} = A_{00} \cdot 6 + A_{01} \cdot 9$ | 6 | $G_{01} = 0$ | 0 |
 # | $C_{02} = A_{00} \cdot 7 + A_{01} \cdot 10$ | 7 | $G_{02} = 2$ | 14 |
 #
-# The three paths add up, so the gradient of $A_{00}$ is 19. We multiplied row 0 of $G$ with row 0 of
-# $B$, entry by entry, and added.
+# The three paths add up, so the gradient of $A_{00}$ is 19. We multiplied row 0 of $G$ with row 0
+# of $B$, entry by entry, and added.
 #
 # **Predict:** what is the gradient of $A_{11}$, which is 4? And that of $B_{02}$, which is 7? The
 # next cell measures them all, with your finite differences from lesson 1.
@@ -1031,9 +1036,9 @@ print("each of the five, transposed:  ", tuple(batch.mT.shape))
 #
 # *If the engine can chain any ops, why write a new one?*
 #
-# The length of the vector $(3, 4)$ is $\sqrt{3^2 + 4^2} = 5$. Networks use lengths to measure how far
-# apart two things are. You can build the length from ops that you have. Here it is for two vectors,
-# one in each row:
+# The length of the vector $(3, 4)$ is $\sqrt{3^2 + 4^2} = 5$. Networks use lengths to measure how
+# far apart two things are. You can build the length from ops that you have. Here it is for two
+# vectors, one in each row:
 
 # %%
 x = leaf([[3.0, 4.0], [0.0, 0.0]])
@@ -1071,8 +1076,8 @@ print("gradient:", x.grad.cpu())
 # - `torch.where(mask, a, b)` takes `a` where the mask is true, and `b` elsewhere. A comparison such
 #   as `t == 0` gives such a **mask**: a tensor of `True` and `False`.
 # - Second derivatives must be right too, for vectors that are not zero. Nothing is recorded inside
-#   `forward`. So give `ctx.save_for_backward` only `x`, or the very tensor that you return, or both.
-#   Those come back from `ctx.saved_tensors` with their graphs, and other tensors do not.
+#   `forward`. So give `ctx.save_for_backward` only `x`, or the very tensor that you return, or
+#   both. Those come back from `ctx.saved_tensors` with their graphs, and other tensors do not.
 
 # %% piece="autograd-length"
 
@@ -1096,9 +1101,9 @@ print("gradcheck:", torch.autograd.gradcheck(Length.apply, (x,)))
 # **version**, which counts its changes in place. If the version has moved on, `backward` stops with
 # an error. An in-place op on a tensor that no op has saved does no harm.
 #
-# **The graph is cut.** Only ops on tracked tensors are recorded. A number that leaves its tensor, or
-# passes through NumPy, comes back as a constant. If another path still leads to the weights, there
-# is no error at all. The gradient just lacks a part.
+# **The graph is cut.** Only ops on tracked tensors are recorded. A number that leaves its tensor,
+# or passes through NumPy, comes back as a constant. If another path still leads to the weights,
+# there is no error at all. The gradient just lacks a part.
 #
 # The function below should compute this loss, for a neuron with the sigmoid of section 10:
 #
@@ -1149,9 +1154,9 @@ draw.both_gradients(penalized_loss, device, penalty=0.5)
 #
 # *Is all of this enough to train a real network?*
 #
-# A **layer** is many neurons that read the same inputs. Its `weight` is a matrix with one column for
-# each neuron, and its `bias` is a vector. For a **batch** of examples, one in each row, one matrix
-# product computes all the weighted sums. Then the bias is added to every row.
+# A **layer** is many neurons that read the same inputs. Its `weight` is a matrix with one column
+# for each neuron, and its `bias` is a vector. For a **batch** of examples, one in each row, one
+# matrix product computes all the weighted sums. Then the bias is added to every row.
 #
 # Two such layers in a row are still one linear function. To learn curves, a network needs a
 # nonlinearity between them. The usual one is **ReLU**, `x.clamp(min=0)`: it replaces each negative
@@ -1168,8 +1173,8 @@ draw.both_gradients(penalized_loss, device, penalty=0.5)
 #
 # `train_step(layers, inputs, targets, learning_rate)` takes one step of gradient descent.
 #
-# - `targets` has the shape of the outputs. The loss is the sum of all squared errors, divided by the
-#   number of rows. If the errors are `[[1, 2], [0, 3]]`, it is $14 / 2 = 7$.
+# - `targets` has the shape of the outputs. The loss is the sum of all squared errors, divided by
+#   the number of rows. If the errors are `[[1, 2], [0, 3]]`, it is $14 / 2 = 7$.
 # - Every weight and bias is a tracked leaf. Change each one in place, so that the caller sees it.
 #   The library allows that only inside `torch.no_grad()`.
 # - Each call must use only its own gradients.
@@ -1271,8 +1276,8 @@ print("Milestone reached: your engine and your rules have trained your network."
 #   point for "yes" without a reason).
 # - 2 points: about $2^{30}$ rules, because the number of paths doubles at each step.
 # - 2 points: 30 rules, because the order lets each node add up its gradients before it runs.
-# - 3 points: gradients that arrive later are lost, so the leaf gets 2 in place of $2^{30}$ (accept 1,
-#   if the answer treats the leaf as a node that also runs only once).
+# - 3 points: gradients that arrive later are lost, so the leaf gets 2 in place of $2^{30}$ (accept
+#   1, if the answer treats the leaf as a node that also runs only once).
 
 # %% [markdown]
 # ## What you have built
@@ -1288,8 +1293,8 @@ print("Milestone reached: your engine and your rules have trained your network."
 #
 # ### The same in PyTorch
 #
-# With `import torch`, your `Length`, `penalized_loss`, `network` and `train_step` need no change, as
-# long as they use only tensor methods. This is the example of section 1:
+# With `import torch`, your `Length`, `penalized_loss`, `network` and `train_step` need no change,
+# as long as they use only tensor methods. This is the example of section 1:
 #
 # ```python
 # import torch
@@ -1304,20 +1309,21 @@ print("Milestone reached: your engine and your rules have trained your network."
 # The differences are inside. `link`, `parents`, `propagate` and `unbroadcast` are our own names.
 #
 # - **The engine is written in C++.** It uses Kahn's algorithm, but does not build the whole order
-#   first: it puts a node in a queue when its count reaches 0. Each GPU has its own queue and thread.
+#   first: it puts a node in a queue when its count reaches 0. Each GPU has its own queue and
+#   thread.
 # - **Most rules are generated.** They are one-line formulas in a file called `derivatives.yaml`.
 #   You would recognise the lines for `mul`, `exp` and `sin`.
 # - **The engine undoes broadcasting.** If a rule returns a gradient with a stretched shape, PyTorch
 #   sums it down. Our engine does that only for a `Function`. For an `Op` it reports an error, so
 #   that you see the mistake.
 # - **There is no `Op` class.** The built-in ops are C++ too. You add your own as a `Function`.
-# - **There is a forward mode too**, in `torch.func.jvp`. It suits functions with few inputs and many
-#   outputs.
+# - **There is a forward mode too**, in `torch.func.jvp`. It suits functions with few inputs and
+#   many outputs.
 #
 # ### Readings
 #
-# - Andrej Karpathy, [micrograd](https://github.com/karpathy/micrograd). A scalar engine in about 100
-#   lines. Compare it with your `Value`.
+# - Andrej Karpathy, [micrograd](https://github.com/karpathy/micrograd). A scalar engine in about
+#   100 lines. Compare it with your `Value`.
 # - Christopher Olah, [Calculus on Computational Graphs:
 #   Backpropagation](https://colah.github.io/posts/2015-08-Backprop/) (2015). Forward and reverse
 #   mode, in pictures.
