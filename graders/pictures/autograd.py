@@ -66,7 +66,8 @@ def _graph(
 def opening() -> None:
     """Draw the graph of (x + y) * z with its gradients, and some of the milestone's digits."""
     figure = plt.figure(figsize=(10, 3), layout="constrained")
-    left, right = figure.subfigures(1, 2, width_ratios=(3, 2))
+    halves = figure.add_gridspec(1, 2, width_ratios=(3, 2))
+    left, right = figure.add_subfigure(halves[0]), figure.add_subfigure(halves[1])
     nodes = {
         "x": (0, 2, "x = 1", -3),
         "y": (0, 1, "y = 3", -3),

@@ -125,7 +125,7 @@ def network(layers: list[tuple[Tensor, Tensor]], inputs: Tensor) -> Tensor:
     outputs = inputs
     for number, (weight, bias) in enumerate(layers):
         if number > 0:
-            outputs = outputs.clamp(min=0)
+            outputs = outputs * (outputs > 0)
         outputs = outputs @ weight + bias
     return outputs
     ### END SOLUTION

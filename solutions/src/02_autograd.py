@@ -1159,9 +1159,9 @@ draw.both_gradients(penalized_loss, device, penalty=0.5)
 # matrix product computes all the weighted sums. Then the bias is added to every row.
 #
 # Two such layers in a row are still one linear function. To learn curves, a network needs a
-# nonlinearity between them. The usual one is **ReLU**, `x.clamp(min=0)`: it replaces each negative
-# number by 0. Its backward rule is supplied, and you can write it yourself under "Going further".
-# Layers with nonlinearities between them are a **multilayer perceptron**, or **MLP**.
+# nonlinearity between them. The usual one is **ReLU**, which replaces each negative number by 0.
+# You can make it with the mask `x > 0`: in a product, `True` and `False` count as 1 and 0. Layers
+# with nonlinearities between them are a **multilayer perceptron**, or **MLP**.
 #
 # ### Exercise: A network, and one step of training
 #
@@ -1347,7 +1347,7 @@ print("Milestone reached: your engine and your rules have trained your network."
 #
 # *What is the derivative of a function with a corner?*
 #
-# ReLU is one use of `clamp`, which holds values between two bounds. Between the bounds, the
+# `clamp` holds values between two bounds, so `x.clamp(min=0)` is a ReLU. Between the bounds, the
 # output follows the input, so the gradient passes. Outside, a small change of the input does
 # nothing, so the gradient is 0. Exactly on a bound there is a corner, which has no derivative. We
 # follow PyTorch's `clamp`, and let the gradient pass.

@@ -350,12 +350,12 @@ REPAIR = [
 ]
 
 STEP, FORGET = "parameter -= learning_rate * parameter.grad", "parameter.grad = None"
-RELU = "outputs = outputs.clamp(min=0)"
+RELU = "outputs * (outputs > 0)"
 slip, fine = partial(wrong, "autograd-network"), partial(right, "autograd-network")
 NETWORK = [
     slip("relu-at-the-end", edit("return outputs", "return outputs.clamp(min=0)"), "every layer"),
     slip("relu-on-inputs", edit("number > 0", "True"), "before every layer"),
-    slip("no-relu", edit(RELU, "outputs.clamp(min=0)"), "the result is dropped"),
+    slip("no-relu", edit(RELU, "outputs"), "a linear network"),
     slip("no-bias", edit("weight + bias", "weight + 0 * bias"), "no bias"),
     slip("not-divided", edit(" / len(inputs)", ""), "a sum"),
     slip("mean-of-all", edit(".sum() / len(inputs)", ".mean()"), "mean()"),
@@ -405,7 +405,10 @@ NETWORK = [
         """,
         "recursion, and autograd.grad",
     ),
-    fine(edit(FORGET, "parameter.grad.zero_()", "clamp(min=0)", "relu()"), "zeros for None"),
+    fine(
+        edit(FORGET, "parameter.grad.zero_()", RELU, "torch.where(outputs < 0, 0, outputs)"),
+        "zeros for None",
+    ),
 ]
 
 ANSWERS = VALUE + NEURON + LENGTH + REPAIR + NETWORK

@@ -28,7 +28,7 @@ STEPS = [
     ([joining.stack], "torch.stack([x, x])"),
     ([sorting.max_along], "x.max(0), x.min(1)"),
     ([shapes.matmul_shape], "x @ x"),
-    ([inplace.write_in_place], "x.clone().mul_(2)"),
+    ([inplace.write_in_place], "x.clone().pow_(2)"),
     ([numerical.numerical_gradient], "torch.numerical_gradient(torch.sum, x)"),
     ([node.should_record], "torch.no_grad(torch.neg)(w), w > 0"),
     ([node.leaf_node, node.link], "-w, torch.nn.functional.linear(x, w)"),

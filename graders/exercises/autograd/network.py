@@ -21,7 +21,7 @@ FIRST_RELU = Mistake(
 )
 NO_RELU = Mistake(
     "no-relu",
-    "There is no ReLU between the layers. `clamp` returns a new tensor: do you use its result?",
+    "There is no ReLU between the layers. If you compute one, do you use its result?",
 )
 NO_BIAS = Mistake("no-bias", "The biases are not added.")
 SUMMED = Mistake(
@@ -90,16 +90,18 @@ def _outputs(parameters: Arrays, x: np.ndarray, slip: Mistake | None = None) -> 
 def _descent(now: Arrays, batch: Arrays, rate: float, steps: int, slip: Mistake | None) -> Any:
     def loss(at: Arrays) -> float:
         squares = (_outputs(at, batch["inputs"]) - batch["targets"]) ** 2
-        return float(squares.sum() / {SUMMED: 1, MEAN_OF_ALL: squares.size}.get(slip, len(squares)))
+        count = squares.size if slip is MEAN_OF_ALL else len(squares)
+        return float(squares.sum() / (1 if slip is SUMMED else count))
 
     now, losses, left_over = dict(now), [], dict.fromkeys(now, np.zeros(()))
     for _ in range(steps):
         losses.append(loss(now))
         for name, slope in finite_differences.gradients(loss, now).items():
             grad, is_bias = slope + left_over[name], name.startswith("b")
-            moved = {NO_STEP: 0, UPHILL: -1, BIAS_STILL: not is_bias}.get(slip, 1)
-            now[name] = now[name] - rate * grad * moved
-            left_over[name] = grad * {NOT_CLEARED: 1, BIAS_NOT_CLEARED: is_bias}.get(slip, 0)
+            if not (slip is NO_STEP or (slip is BIAS_STILL and is_bias)):
+                now[name] = now[name] + rate * (grad if slip is UPHILL else -grad)
+            if slip is NOT_CLEARED or (slip is BIAS_NOT_CLEARED and is_bias):
+                left_over[name] = grad
     return {"losses": losses, **now}
 
 

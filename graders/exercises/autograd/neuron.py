@@ -53,16 +53,17 @@ def _descent(
         weights, bias = at["all"][:-1], at["all"][-1]
         totals = inputs @ weights + bias * (len(weights) if slip is BIAS_REPEATED else 1)
         errors = ((totals if slip is NO_TANH else np.tanh(totals)) - targets) ** 2
-        return float({MEAN: errors.mean(), LAST_ONLY: errors[-1]}.get(slip, errors.sum()))
+        counted = errors[-1:] if slip is LAST_ONLY else errors
+        return float(counted.mean() if slip is MEAN else counted.sum())
 
     now, losses = np.array(start, float), []
     is_bias, grad = np.arange(len(now)) == len(now) - 1, np.zeros_like(now)
-    kept = {NOT_CLEARED: 1, BIAS_NOT_CLEARED: is_bias}.get(slip, 0)
-    moved = {NO_STEP: 0, UPHILL: -1, BIAS_STILL: ~is_bias}.get(slip, 1)
+    kept = is_bias if slip is BIAS_NOT_CLEARED else slip is NOT_CLEARED
+    moved = ~is_bias if slip is BIAS_STILL else slip is not NO_STEP
     for _ in range(steps):
         losses.append(loss({"all": now}))
         grad = grad * kept + finite_differences.gradients(loss, {"all": now})["all"]
-        now = now - rate * grad * moved
+        now = now + rate * moved * (grad if slip is UPHILL else -grad)
     return {"losses": losses, "weights": now[:-1].tolist(), "bias": float(now[-1])}
 
 

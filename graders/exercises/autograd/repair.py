@@ -52,7 +52,9 @@ def mended(kind: str, rows: int, size: int, penalty: float, dtype: type = np.flo
 
     def slope(weights: Any, **others: Any) -> np.ndarray:
         point = {"weights": weights}
-        return finite_differences.gradients(lambda at: loss(**at, **others), point)["weights"]
+        return finite_differences.gradients(lambda at: loss(at["weights"], **others), point)[
+            "weights"
+        ]
 
     def gives(**counted: float) -> Any:
         return lambda **given: {

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Collection
 from textwrap import dedent
+from typing import Any
 
 import numpy as np
 
@@ -109,6 +110,7 @@ def scalar(
     shows = {*shows, *((PRODUCT, NOT_CHAINED) if SUBTRACTION in shows else ())}
     ran = cases.when(lambda got, **inputs: isinstance(got, dict))
     read = ", ".join(f'"{name}": {name}' for name in right)
+    given: dict[str, Any] = {name: cases.code(f"Value({x})", x) for name, x in leaves.items()}
     return cases.value(
         kind,
         f"{dedent(code).strip()}\nout.backward()\n{{{read}}}",
@@ -118,7 +120,7 @@ def scalar(
             NO_START: dict.fromkeys(right, 0) | data,
             **{each: ran if each in shows else right for each in CONFINED},
         },
-        **{name: cases.code(f"Value({value})", value) for name, value in leaves.items()},
+        **given,
     )
 
 

@@ -10,6 +10,9 @@ EQUIVALENT = {
         "loss = loss + (target - total.tanh()) ** 2": _SQUARED,
     },
     "autograd-network": {
+        "outputs = outputs * (outputs > 0)  ->  outputs = outputs * (outputs >= 0)": (
+            "They differ only at ReLU's corner, where either slope will do."
+        ),
         "errors = network(layers, inputs) - targets  ->  "
         "errors = targets - network(layers, inputs)": _SQUARED,
     },
