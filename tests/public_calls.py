@@ -30,6 +30,7 @@ CALLS = {
     "autograd-matmul": "slope(lambda x: x[:, :2] @ x[:, 1:])",
     "autograd-clamp": "slope(lambda x: x.clamp(-0.5, 1))",
     "autograd-index": "slope(lambda x: x[[0, 0]])",
+    "nn-register": "list(nn.Linear(3, 2).state_dict())",
     "nn-parameters": "list(nn.Sequential(a := nn.Linear(1, 2), nn.Sequential(a)).parameters())",
     "nn-linear": "nn.Linear(3, 3)(x)",
     "nn-init": "nn.Linear(3, 2).weight",

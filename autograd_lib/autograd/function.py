@@ -11,7 +11,7 @@ import numpy as np
 from autograd_lib import dtypes
 from autograd_lib.autograd import anomaly
 from autograd_lib.autograd.grad_mode import mode, no_grad
-from autograd_lib.autograd.node import Node, current, node_of
+from autograd_lib.autograd.node import Node, current, node_of, observers
 from autograd_lib.autograd.saving import Context, SavingNode
 from autograd_lib.autograd.views import record_write
 from autograd_lib.tensors import Tensor, wrap
@@ -111,6 +111,8 @@ class Function(SavingNode):
                 outputs[number] = x.detach()
                 continue
             outputs[number] = self._track(x, number)
+            for observe in observers:
+                observe(outputs[number]._grad_fn, args, outputs[number])
             dirty = any(x is changed for changed in self._dirty)
             if dirty:
                 outputs[number] = self._give_history(x, outputs[number])

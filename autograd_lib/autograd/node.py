@@ -37,8 +37,8 @@ class _Current(threading.local):
 
 
 current = _Current()
-# Tools such as `viz` add functions here, to see each node and its result as they are recorded.
-observers: list[Callable[[Node, Tensor], None]] = []
+# Tools such as `viz` add functions here, to see each recorded node, its inputs and its result.
+observers: list[Callable[[Node, Sequence[Any], Tensor], None]] = []
 
 
 class Node:
@@ -122,8 +122,6 @@ class Node:
         array = result.array
         self._shape, self._dtype, self._xp = array.shape, array.dtype, result.xp
         result._grad_fn, result._requires_grad = self, True
-        for observe in observers:
-            observe(self, result)
 
     def _fits(self, grad: Any) -> bool:
         return (

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, ClassVar
 
 from autograd_lib.autograd.grad_mode import mode
-from autograd_lib.autograd.node import link, should_record
+from autograd_lib.autograd.node import link, observers, should_record
 from autograd_lib.autograd.saving import Context, SavingNode
 from autograd_lib.autograd.views import is_data, view_origin
 from autograd_lib.devices import QUIET, Array
@@ -36,6 +36,8 @@ class Op(SavingNode):
         if not all(map(is_data, inputs)) and should_record(inputs, result):
             link(node, inputs, result)
             save(node, result)
+            for observe in observers:
+                observe(node, inputs, result)
         return result
 
     def save_result(self) -> None:

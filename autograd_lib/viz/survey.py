@@ -1,8 +1,7 @@
 """Reads what can be known of a graph's nodes, without running or changing anything."""
 
-import sys
 from collections import deque
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from types import FrameType
@@ -91,21 +90,17 @@ def _nested(value: Any) -> str:
     return f"[{', '.join(map(_nested, value))}]" if isinstance(value, list) else f"{value + 0:.4g}"
 
 
-def _keep_tiny_values(node: Node, result: Tensor) -> None:
+def _keep_tiny_values(node: Node, inputs: Sequence[Any], result: Tensor) -> None:
     """A picture is drawn afterwards, when the result and the constants may be gone."""
     array = result.array
     if array.size <= _SHOWN_NUMBERS and array.base is None:  # A view would keep its base alive.
         node.metadata["result"] = array, result._writes
-    if not all(node._edges):  # An op such as `+` saves no input, but its `apply` still has them.
-        frame = sys._getframe()
-        while frame.f_back and frame.f_code.co_name != "apply":
-            frame = frame.f_back
-        for x in frame.f_locals.get("inputs") or frame.f_locals.get("args", ()):
-            if isinstance(x, Tensor) and not x._requires_grad:
-                tiny = x.array if x.array.size <= _SHOWN_NUMBERS else None
-                tiny = tiny if tiny is None or tiny.base is None else tiny.copy()
-                kept = tiny, x.array.shape, x._writes, x._writes[0]
-                node.metadata.setdefault("constants", []).append(kept)
+    for x in inputs:
+        if isinstance(x, Tensor) and not x._requires_grad:
+            tiny = x.array if x.array.size <= _SHOWN_NUMBERS else None
+            tiny = tiny if tiny is None or tiny.base is None else tiny.copy()
+            kept = tiny, x.array.shape, x._writes, x._writes[0]
+            node.metadata.setdefault("constants", []).append(kept)
 
 
 observers.append(_keep_tiny_values)

@@ -13,8 +13,7 @@ _MAKE_IT_THERE = (
 _CPU_TENSOR = Mistake(
     "cpu-tensor",
     "A tensor on the CPU, or a NumPy array, meets a tensor on the GPU. They cannot be combined. "
-    "A loader's batches are on the CPU until you move them with `.to(device)`. "
-    + _MAKE_IT_THERE,
+    "A loader's batches are on the CPU until you move them with `.to(device)`. " + _MAKE_IT_THERE,
 )
 _LEFT_ON_CPU = Mistake(
     "left-on-cpu",
