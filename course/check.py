@@ -6,11 +6,13 @@ from typing import Any
 
 from rich.table import Table
 
+from course import materials
 from course.errors import CourseError
 from course.notebooks import cells, submission
 from course.running import jobs
 from course.terminal import out, say
-from graders import catalog
+from graders import catalog, workspace
+from graders.report.scores import remarks
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,14 @@ class Scores:
         return totals | {"exercises": [asdict(exercise) for exercise in self.exercises]}
 
 
+def find(name: Path) -> Path:
+    """A bare name that is not in this folder means the file, or the lesson, in the workspace."""
+    if name.exists() or len(name.parts) != 1:
+        return name
+    places = [name, *([materials.place(name.stem)] if name.stem in catalog.LESSONS else [])]
+    return next(filter(Path.is_file, (workspace.root() / each for each in places)), name)
+
+
 def check(path: Path) -> Scores:
     work, hidden = submission.read(path), catalog.hidden_installed()
     # An instructor may have changed the points where nbgrader keeps them.
@@ -60,7 +70,7 @@ def check(path: Path) -> Scores:
     return Scores(work.lesson, exercises)
 
 
-def show(scores: Scores) -> None:
+def show(scores: Scores, path: Path) -> None:
     table = Table("Exercise", "Points", title=scores.lesson, title_justify="left")
     table.columns[1].justify = "right"
     for exercise in scores.exercises:
@@ -72,6 +82,5 @@ def show(scores: Scores) -> None:
     table.add_section()
     table.add_row("Total", f"{scores.score:g} / {scores.max_score:g}", style="bold")
     out.print(table)
-    say("The written answer is marked by a person, and is not counted here.")
-    if not catalog.hidden_installed():
-        say("Grading adds hidden cases, which this installation does not have.")
+    for line in (f"These are for the file {path.absolute()}, as it was last saved.", *remarks()):
+        say(line)

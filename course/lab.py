@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 from contextlib import suppress
 from pathlib import Path
 
@@ -56,6 +57,9 @@ def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
 
     # Kernels start in other folders, where a relative path would mean something else.
     os.environ["COURSE_WORKSPACE"] = str(workspace)
+    # This turns jupytext's extension off: it calls a notebook "default" in every menu.
+    settings = [os.environ.get("JUPYTER_CONFIG_PATH"), str(Path(__file__).with_name("jupyter"))]
+    os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     os.chdir(workspace)
     has_begun = (workspace / "my_library").exists()
     first_page = start_page.NAME if has_begun else f"{catalog.LESSONS[0]}.ipynb"
@@ -64,6 +68,10 @@ def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
         "--LabApp.default_url": f"/lab/tree/{first_page}",
         "--ServerApp.allow_root": "True",  # The only user of many containers.
     }
+    if os.name != "nt":
+        # Started with no terminal, Jupyter would open login shells, which set a PATH of their own.
+        shell = shlex.quote(os.environ.get("SHELL") or "sh")
+        ours["--ServerApp.terminado_settings"] = f"shell_command={shell}"
     theirs = {argument.partition("=")[0] for argument in jupyter_arguments}
     theirs |= {_LONG_NAMES[name] for name in theirs if name in _LONG_NAMES}
     defaults = [f"{name}={value}" for name, value in ours.items() if name not in theirs]

@@ -1,5 +1,6 @@
 """`course update` and `course reset`: a new copy of a lesson, with the old one kept."""
 
+import re
 import shutil
 from datetime import datetime
 from pathlib import Path
@@ -7,11 +8,11 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from course import materials
+from course import materials, start_page
 from course.errors import CourseError
 from course.lab import place_of
 from course.notebooks import cells, placing, submission
-from course.notebooks.submission import Submission
+from course.notebooks.submission import Cell, Submission
 from graders.workspace import write_atomically
 
 KEPT = "earlier"
@@ -28,6 +29,13 @@ def update(workspace: Path, lesson: str) -> Path | None:
     return _replace(workspace, path, _with_work_of(old, work, new))
 
 
+def update_start_page(workspace: Path) -> Path | None:
+    """Returns the old copy, if its guide was not today's."""
+    path = workspace / start_page.NAME
+    page = start_page.with_todays_guide(path)
+    return None if page is None else _replace(workspace, path, page)
+
+
 def reset_lesson(workspace: Path, lesson: str) -> Path | None:
     """The old file is not read, so this also rescues a notebook that no longer opens."""
     return _replace(workspace, place_of(workspace, lesson), _fresh(lesson))
@@ -38,7 +46,11 @@ def reset_exercise(workspace: Path, lesson: str, piece_id: str) -> Path | None:
     path, fresh = place_of(workspace, lesson), _fresh(lesson)
     notebook, work = _read_theirs(path, lesson)
     ids = [cell.id for cell in fresh.cells]
+    if piece_id not in work.edition.points or piece_id not in ids:
+        raise CourseError(f"Your {lesson} has no {piece_id}. `course update` brings the new text.")
     pair = [ids.index(name) for name in (piece_id, cells.check_id(piece_id))]
+    if cells.edition(notebook) != cells.edition(fresh):  # It goes on scoring as its own edition.
+        fresh.cells[pair[1]].metadata.nbgrader.points = work.edition.points[piece_id]
     places = placing.place(fresh.cells, work).places
     theirs = [places.get(cell) for cell in work.cells]
     if found := [at for at, place in enumerate(theirs) if place in pair]:
@@ -83,13 +95,18 @@ def _with_work_of(old: NotebookNode, work: Submission, new: NotebookNode) -> Not
                 continue
             if not is_graded and edits[:1] == [each]:
                 _fill(new.cells[at], each.source, each.attachments)
-            elif each in edits or each.nbgrader:
-                # An earlier try, or the answer to an exercise that is gone, must not run.
+            elif each in edits or each.nbgrader or _starts_the_lesson(each):
+                # An earlier try, an answer to an exercise that is gone, or an old set of exercises
+                # and points, must not run.
                 merged.append(nbformat.v4.new_raw_cell(each.source))
             else:
                 merged.append(stored[each])
     new.cells = merged
     return new
+
+
+def _starts_the_lesson(cell: Cell) -> bool:
+    return cell.kind == "code" and bool(re.search(r"""(?m)^graders\.start\(\s*["']""", cell.source))
 
 
 def _fill(cell: NotebookNode, text: str, attachments: dict[str, object]) -> None:

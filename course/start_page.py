@@ -1,11 +1,11 @@
-"""The page that a student comes back to: the lessons, their progress, and how to hand work in."""
+"""The page that a student comes back to: the lessons, their progress, and a guide."""
 
 import re
 from contextlib import suppress
 from pathlib import Path
 
 import nbformat
-from nbformat import v4
+from nbformat import NotebookNode, v4
 
 from course import materials
 from course.notebooks import cells
@@ -19,8 +19,8 @@ _LIST = re.compile(r"(?:\n- \[.*\]\(.*\.ipynb\))+")
 _WELCOME = """\
 # Build your own autograd library
 
-You write a library like PyTorch, one piece at a time. Take the lessons in order. Each takes two to
-three hours, and runs on the code that you wrote in the ones before it.
+You write a library like PyTorch, one piece at a time. Take the lessons in order. Each takes up to
+four hours, and runs on the code that you wrote in the ones before it.
 
 {lessons}
 
@@ -28,11 +28,22 @@ Run the next cell (Shift+Enter) to see which pieces are yours so far."""
 
 _PROJECTS = "The projects are optional. They come after the lessons, in any order."
 
-_HELP = """\
-## How to submit
+_SUBMITTING = "## How to submit"
+_GUIDE = f"""\
+## An exercise
 
-1. In the lesson, choose **Kernel > Restart Kernel and Run All Cells**, and read each check.
-2. Answer the written question, and save with Ctrl+S.
+1. Run the lesson's first two code cells. After a restart, these two are enough to go on from any
+   section or exercise: every piece that passed is loaded again.
+2. Write your answer in the cell that starts with `%%piece`, with its helper functions, and run it.
+   `torch`, `nn`, `F`, `optim`, `np` and `math` need no import there.
+3. Run the check under it. It tries that cell as you last ran it. If it fails, it shows the first
+   failing case and the likely cause. If it passes, your piece is saved in `my_library/`.
+
+{_SUBMITTING}
+
+1. Answer the written question, and save with Ctrl+S.
+2. In a new cell of the lesson, run `import graders; graders.scores()`. It shows every score of the
+   saved file, as grading would give it. No other cell needs to have run.
 3. Hand in the notebook file, such as `01_tensors.ipynb`. Your instructor says where:
    - **On a course website**, upload the file. To download it, right-click its name.
    - **On a class server**, open **Nbgrader > Assignment List**, and work in the copy that you fetch
@@ -45,15 +56,33 @@ Grading runs the checks that you see, and some hidden cases on the same rules.
 | You want to | Do this |
 |---|---|
 | get a hint | run `graders.hint("tensors-stack")` in a new cell |
-| go on without an exercise, for no points | run `graders.use_reference("tensors-stack")` |
-| go back to your own code | run `graders.use_mine("tensors-stack")` |
+{{going_on}}
 | start an exercise again | in a terminal: `course reset tensors-stack` |
 | start a lesson again | in a terminal: `course reset 01_tensors` |
 | take an updated lesson, with your answers | in a terminal: `course update` |
+| see every score, with no notebook open | in a terminal: `course check 01_tensors` |
 | find out what is wrong with your installation | in a terminal: `course doctor` |
 
-**File > New > Terminal** opens a terminal. Close a lesson's tab before you reset or update it. Your
-old notebook is kept in the folder `earlier`."""
+**File > New > Terminal** opens a terminal. Save a lesson and close its tab before you reset or
+update it. Your old notebook is kept in the folder `earlier`.
+
+## See what your library does
+
+After `from autograd_lib import viz`, `viz.graph(loss)` draws a tensor's graph, and
+`viz.backward_steps(loss)` draws its backward pass, node by node.
+
+## Take your library with you
+
+In a terminal, `course package my-autograd` writes a package with your own lines in it. Its
+README says how to install it."""
+
+_WITH_THE_REFERENCE = """\
+| go on without an exercise, for no points | run `graders.use_reference("tensors-stack")` |
+| go back to your own code | run `graders.use_mine("tensors-stack")` |"""
+# A handout has no reference for its newest lesson.
+_WITHOUT_THE_REFERENCE = """\
+| go on without an exercise | skip it. A later check that needs it says so. In grading, that \
+later exercise loses nothing |"""
 
 
 def text() -> str:
@@ -61,7 +90,7 @@ def text() -> str:
     page = [
         v4.new_markdown_cell(_with_links(_WELCOME.format(lessons=_link(first)), others)),
         v4.new_code_cell("import graders\n\ngraders.progress()"),
-        v4.new_markdown_cell(_HELP),
+        v4.new_markdown_cell(_guide()),
     ]
     return nbformat.writes(v4.new_notebook(cells=page, metadata={"kernelspec": cells.KERNELSPEC}))
 
@@ -75,6 +104,22 @@ def add_lessons(page: Path, lessons: list[str]) -> None:
         if new := [lesson for lesson in lessons if f"{lesson}.ipynb)" not in cell.source]:
             cell.source = _with_links(cell.source, new)
             write_atomically(page, v4.writes(notebook))
+
+
+def with_todays_guide(page: Path) -> NotebookNode | None:
+    """The student's page with its guide renewed. None if it has today's, or has lost it."""
+    with suppress(StopIteration, ValueError, AttributeError, TypeError, OSError):
+        notebook = v4.reads(page.read_text(encoding="utf-8"))
+        cell = next(each for each in notebook.cells if _SUBMITTING in each.source)
+        if _guide() not in cell.source:
+            cell.source = _guide()
+            return notebook
+    return None
+
+
+def _guide() -> str:
+    is_whole = catalog.hidden_installed()
+    return _GUIDE.format(going_on=_WITH_THE_REFERENCE if is_whole else _WITHOUT_THE_REFERENCE)
 
 
 def _with_links(source: str, lessons: list[str]) -> str:

@@ -1,6 +1,7 @@
 """Which lessons there are, and which pieces and hidden cases belong to each."""
 
 from collections.abc import Sequence
+from difflib import get_close_matches
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -58,8 +59,26 @@ def piece(piece_id: str) -> Piece:
     if lesson := lesson_of(piece_id):
         return next(each for each in lesson_pieces(lesson) if each.id == piece_id)
     if piece_id not in _registered:
-        raise CourseError(f"There is no exercise {piece_id!r}. Check the spelling of its id.")
+        ids = [*(each.id for each in all_pieces()), *_registered]
+        close = _called(piece_id) or get_close_matches(piece_id, ids, n=1)
+        advice = f"Did you mean {' or '.join(close)}?" if close else "Check the spelling of its id."
+        raise CourseError(f"There is no exercise {piece_id!r}. {advice}")
     return _registered[piece_id]
+
+
+def named(name: str, lesson: str | None = None) -> Piece:
+    """The piece with this id, or with this name on the map. Of several, the one of `lesson`."""
+    ids = [] if name in _registered else _called(name)
+    ids = [each for each in ids if lesson_of(each) == lesson] or ids
+    return piece(ids[0] if len(ids) == 1 else name)
+
+
+def short_name(piece_id: str) -> str:
+    return piece_id.partition("-")[2]
+
+
+def _called(name: str) -> list[str]:
+    return [each.id for each in all_pieces() if name in (each.id, short_name(each.id))]
 
 
 def register(piece: Piece, hidden: Sequence[Case] = ()) -> None:

@@ -1,25 +1,26 @@
 """The calls that a lesson makes, and the `%%piece` magic."""
 
 import os
-import re
 import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import datetime
 from importlib import import_module
+from pathlib import Path
 from typing import Any
 
-from graders import catalog, editions, live, report, simulation
+from graders import catalog, editions, live, open_notebook, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
+from graders.open_notebook import MAGIC_LINE
 from graders.piece import Piece
 from graders.report import progress as progress_map
+from graders.report import scores as score_table
 from graders.report.html import BLUE, panel, prose
 from graders.session import Session
 from graders.source import is_blank
 from graders.standing import Standing, standings
-
-MAGIC_LINE = re.compile(r"[ \t]*%%piece\b")
 
 _session = Session()
 
@@ -41,6 +42,7 @@ def start(
         shell.register_magic_function(_piece, "cell", "piece")
         if _magic_first not in shell.input_transformers_cleanup:
             shell.input_transformers_cleanup.insert(0, _magic_first)
+            shell.events.register("pre_run_cell", _follow_switches)
     if lesson is None:
         return
     _refuse_to_grade_from_a_handout(lesson)
@@ -76,11 +78,11 @@ def check(piece_id: str) -> None:
 
 def hint(piece_id: str) -> None:
     """Show the next hint for an exercise. After the last one, they start again."""
-    hints = catalog.piece(piece_id).hints
-    if not hints:
-        raise CourseError(f"Exercise {piece_id} has no hints.")
-    shown = _session.hints_shown.get(piece_id, 0) % len(hints)
-    _session.hints_shown[piece_id] = shown + 1
+    piece = _named(piece_id)
+    if not (hints := piece.hints):
+        raise CourseError(f"Exercise {piece.id} has no hints.")
+    shown = _session.hints_shown.get(piece.id, 0) % len(hints)
+    _session.hints_shown[piece.id] = shown + 1
     more = "\n\nRun this again for the next hint." if shown + 1 < len(hints) else ""
     label, text = f"Hint {shown + 1} of {len(hints)}.", hints[shown] + more
     _show({"text/plain": f"{label} {text}", "text/markdown": f"**{label}** {text}"})
@@ -88,13 +90,13 @@ def hint(piece_id: str) -> None:
 
 def use_reference(piece_id: str) -> None:
     """Run the reference in place of your piece, in every lesson from now on, for no points."""
-    _tell(_session.use_reference(piece := catalog.piece(piece_id)))
+    _tell(_session.use_reference(piece := _named(piece_id)))
     _offer_programs(piece)
 
 
 def use_mine(piece_id: str) -> None:
     """Undo `use_reference`."""
-    piece = catalog.piece(piece_id)
+    piece = _named(piece_id)
     with _errors_naming(piece):
         _tell(_session.use_mine(piece))
 
@@ -106,6 +108,19 @@ def progress() -> None:
     _show({"text/plain": progress_map.as_text(found), "text/html": progress_map.as_html(found)})
 
 
+def scores(path: str | os.PathLike[str] | None = None) -> None:
+    """Show every score that `course check` gives this notebook as it was last saved, or `path`."""
+    if os.environ.get("NBGRADER_EXECUTION"):
+        return  # It was left in a notebook that is being graded.
+    file = open_notebook.path() if path is None else Path(path).expanduser().absolute()
+    if file is None or not file.is_file():
+        problem = f"There is no file {file}" if file else "This notebook's file is not known"
+        lesson = _session.edition.lesson if _session.edition else catalog.LESSONS[0]
+        raise CourseError(f'{problem}. Save it, and name it: `graders.scores("{lesson}.ipynb")`.')
+    saved = datetime.fromtimestamp(file.stat().st_mtime)
+    _show(score_table.as_bundle(open_notebook.scores(file), file, saved))
+
+
 @dataclass
 class _Output:
     bundle: dict[str, Any]
@@ -115,6 +130,14 @@ class _Output:
 
     def __repr__(self) -> str:
         return self.bundle["text/plain"]
+
+
+def _named(name: str) -> Piece:
+    return catalog.named(name, _session.edition.lesson if _session.edition else None)
+
+
+def _follow_switches(cell: object) -> None:
+    _offer_programs(*_session.follow_switches())
 
 
 def _shell() -> Any:

@@ -1,10 +1,11 @@
 """What one kernel knows about its student's work: attempts, passing answers and saved pieces."""
 
 import os
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 
-from graders import catalog, engine, limits, live, simulation, workspace
+from graders import catalog, engine, limits, live, open_notebook, simulation, workspace
 from graders.answer import Answer, stub
 from graders.diagnosis import errors
 from graders.editions import LATEST, Edition
@@ -12,10 +13,15 @@ from graders.errors import CourseError, Endless, Forbidden, Unanswered
 from graders.piece import Mistake, Piece
 from graders.results import Result
 from graders.source import is_blank
-from graders.standing import Standing, standings
+from graders.standing import Standing, clash, standings
 
 _NOT_YET = "has no answer yet: write it, and run its cell"
 _PRACTICE = Mistake("practice", "This is optional. To try it, fill in the cell above, and run it.")
+_AS_LAST_RUN = "This tried the answer cell as you last ran it. After an edit, run that cell again."
+_HELD_BACK = (
+    "These are not your marks yet: this check could not finish. Grading has the reference for the "
+    "other exercise, so a mistake there does not count here."
+)
 
 
 @dataclass
@@ -23,6 +29,7 @@ class Session:
     edition: Edition | None = None
     workspace_ignored: bool = False
     sources: dict[str, str] = field(default_factory=dict)  # The cells that ran in this kernel.
+    saved_when_run: dict[str, int | None] = field(default_factory=dict)  # Of the notebook's file.
     passing: dict[str, Answer] = field(default_factory=dict)
     switched: set[str] = field(default_factory=set)
     with_hidden: set[str] = field(default_factory=set)
@@ -36,13 +43,7 @@ class Session:
         """Load saved pieces up to this lesson. Returns what went wrong with any of them."""
         self.edition, problems = edition, []
         if self.uses_workspace and workspace.library().is_dir():
-            pieces = [
-                piece
-                for lesson in catalog.lessons_up_to(edition.lesson)
-                for piece in catalog.lesson_pieces(lesson)
-                if lesson == edition.lesson or not piece.is_program
-            ]
-            for saved in standings(pieces):
+            for saved in standings(self._in_use()):
                 self._adopt(saved)
                 if saved.problem:
                     problems.append(_put_aside(saved))
@@ -56,22 +57,11 @@ class Session:
 
     def answer(self, piece: Piece, source: str) -> list[str]:
         """Put an answer cell into the library. Returns what the student should know about it."""
-        if not self.points(piece) and "raise NotImplementedError()" in source:
-            return []  # Practice that is not begun leaves the library working.
         self.sources[piece.id] = source
-        if piece.id in self.switched:
-            return [_switched(piece).text]
-        try:
-            with limits.time_limit():
-                answer = live.install_source(piece, source)
-        except Unanswered as error:
-            return [f"Exercise `{error.piece_id}` {error.reason}."]
-        finally:
-            self._renew_programs_after(piece)
-        if clash := _clash(answer):
-            live.install(stub(piece, "has a name that another exercise uses: see its check"))
-            return [clash]
-        return answer.notes
+        self.saved_when_run[piece.id] = open_notebook.last_saved()
+        if not self.points(piece) and "raise NotImplementedError()" in source:
+            del self.sources[piece.id]  # Practice that is not begun leaves the library working.
+        return [_switched(piece).text] if piece.id in self.switched else self._install(piece)
 
     def check(self, piece: Piece) -> Result:
         return replace(self._check(piece), points=self.points(piece))
@@ -84,56 +74,137 @@ class Session:
             return Result(piece, diagnosis=obstacle)
         if (source := self.sources.get(piece.id)) is None:
             return Result(piece, diagnosis=self._not_run(piece))
-        saved = {name: answer.source for name, answer in self.passing.items()}
+        sources = {name: answer.source for name, answer in self.passing.items()} | self.sources
+        for name in (*(piece.builds_on or ()), piece.id):
+            tried, when = sources.get(name), self.saved_when_run.get(name)
+            if tried and (difference := open_notebook.difference(name, tried, when)):
+                return Result(piece, diagnosis=Mistake("unanswered", difference))
         # Grading has whatever packages it has, and so has an instructor's own exercise.
         is_grading = os.environ.get("NBGRADER_EXECUTION") == "autograde"
         result = engine.grade(
             piece,
             source,
             hidden=piece.id in self.with_hidden,
-            stand_ins=live.stand_ins(piece, self.passing.values(), saved | self.sources),
+            stand_ins=live.stand_ins(piece, self.passing.values(), sources),
             strict=not is_grading and catalog.lesson_of(piece.id) is not None,
             edition=self.edition.number if self.edition else LATEST,
         )
         if any(isinstance(outcome.failure, Endless) for outcome in result.outcomes):
             # Otherwise the cells below would hang on it.
             live.install(stub(piece, "did not finish in its check: mend it, and run its cell"))
-        answer = live.installed(piece.id)
-        if not result.passed or answer is None:
-            return result
-        if answer.source is None:
-            return replace(result, notes=[*result.notes, *self.answer(piece, source)])
-        self.passing[piece.id] = answer
-        if not self.uses_workspace or catalog.lesson_of(piece.id) is None:
-            return result
-        try:
-            note = f"Saved as `my_library/{workspace.save(piece.id, source).name}`."
-        except OSError as error:
-            note = f"It could not be saved in `{workspace.library()}`: {error.strerror}."
-        return replace(result, notes=[*result.notes, note])
+        notes = [*result.notes, *(self._keep(piece) if result.passed else ())]
+        if result.cause == "blocked" and piece.builds_on is None:
+            notes.append(_HELD_BACK)
+        # Neither the kernel nor the file shows an edit that is not run and not saved.
+        notes += [_AS_LAST_RUN] if result.score and open_notebook.path() else []
+        return replace(result, notes=list(dict.fromkeys(notes)))
 
     def use_reference(self, piece: Piece) -> str:
         if is_blank(piece):
-            raise CourseError(f"This copy of the course has no reference for {piece.id} yet.")
+            raise CourseError(
+                f"This handout has no reference for {piece.id}. The next one will. Until then, "
+                f'try `graders.hint("{piece.id}")`, or go on to an exercise that does not need it.'
+            )
         if self.uses_workspace:
             workspace.choose_reference(piece.id, True)
         self.switched.add(piece.id)
-        live.uninstall(piece.id)
+        self._install(piece)
         return _switched(piece).text
 
     def use_mine(self, piece: Piece) -> str:
         if self.uses_workspace:
             workspace.choose_reference(piece.id, False)
-        self.switched.discard(piece.id)
+        saved = self._switch_back(piece)
+        lesson = catalog.lesson_of(piece.id)
+        cell = f"its cell in {lesson}" if lesson else "its cell"
+        marks = f"Marks are for {cell}: run that cell, then its check."
         if piece.id in self.sources:
-            self.answer(piece, self.sources[piece.id])
-            return f"Your own code runs for `{piece.id}`."
-        if piece.id in self.passing:
-            live.install(self.passing[piece.id])
-            return f"Your saved code runs for `{piece.id}`."
-        if self.edition and piece in self.edition.graded:
-            live.install(stub(piece, _NOT_YET))
-        return f"You have no answer for `{piece.id}` here yet. Write it, and run its cell."
+            return f"For `{piece.id}`, the code that you last ran here runs again. {marks}"
+        if saved.answer:
+            return f"For `{piece.id}`, the answer that you saved when it passed runs again. {marks}"
+        lack = saved.problem or f"You have no saved answer to `{piece.id}`"
+        return f"{lack}. Write one in {cell}, and pass its check. Then later lessons use it."
+
+    def follow_switches(self) -> list[Piece]:
+        """Make the switches that another notebook has made. Returns their pieces."""
+        if not (self.uses_workspace and (changed := workspace.switched() ^ self.switched)):
+            return []
+        pieces = [each for each in self._in_use() if each.id in changed and not is_blank(each)]
+        for piece in pieces:
+            with _left_to_its_cell():
+                if piece.id in self.switched:
+                    self._switch_back(piece)
+                else:
+                    self.switched.add(piece.id)
+                    self._install(piece)
+        return pieces
+
+    def _in_use(self) -> list[Piece]:
+        """The library's pieces up to this lesson, and this lesson's programs."""
+        if self.edition is None:
+            return []
+        return [
+            piece
+            for lesson in catalog.lessons_up_to(self.edition.lesson)
+            for piece in catalog.lesson_pieces(lesson)
+            if lesson == self.edition.lesson or not piece.is_program
+        ]
+
+    def _switch_back(self, piece: Piece) -> Standing:
+        """The file is read again, since another notebook may have saved the piece meanwhile."""
+        saved, lesson = Standing(piece), catalog.lesson_of(piece.id)
+        if lesson and self.uses_workspace:
+            pieces = catalog.lesson_pieces(lesson)
+            saved = standings(pieces[: pieces.index(piece) + 1])[-1]
+        if saved.answer and piece in self._in_use():
+            self.passing[piece.id] = saved.answer
+        self.switched.discard(piece.id)
+        self._install(piece)
+        return saved if saved.answer else replace(saved, answer=self.passing.get(piece.id))
+
+    def _install(self, piece: Piece) -> list[str]:
+        """Run what is due: the reference if chosen, the cell, the saved answer, or nothing."""
+        try:
+            if piece.id in self.switched:
+                live.uninstall(piece.id)
+            elif piece.id in self.sources:
+                return self._install_cell(piece)
+            elif piece.id in self.passing:
+                live.install(self.passing[piece.id])
+            elif self.edition and piece in self.edition.graded:
+                live.install(stub(piece, _NOT_YET))
+            else:
+                live.uninstall(piece.id)
+            return []
+        finally:
+            self._renew_programs_after(piece)
+
+    def _install_cell(self, piece: Piece) -> list[str]:
+        source = self.sources[piece.id]
+        others = [*self.passing.values(), *filter(None, map(live.installed, self.sources))]
+        if both := clash(piece, source, others):
+            live.install(stub(piece, f"{both}: rename it"))
+            return [f"This answer {both}. Rename it here: until then it is neither used nor saved."]
+        try:
+            with limits.time_limit():
+                return live.install_source(piece, source).notes
+        except Unanswered as error:
+            return [f"Exercise `{error.piece_id}` {error.reason}."]
+
+    def _keep(self, piece: Piece) -> list[str]:
+        """Keep an answer that has passed, if it can run in the library."""
+        notes, answer = [], live.installed(piece.id)
+        if answer and answer.source is None:
+            notes, answer = self._install(piece), live.installed(piece.id)
+        if answer is None or answer.source is None:
+            return notes
+        self.passing[piece.id] = answer
+        if not self.uses_workspace or catalog.lesson_of(piece.id) is None:
+            return []
+        try:
+            return [f"Saved as `my_library/{workspace.save(piece.id, answer.source).name}`."]
+        except OSError as error:
+            return [f"It could not be saved in `{workspace.library()}`: {error.strerror}."]
 
     def _not_run(self, piece: Piece) -> Mistake:
         if not self.points(piece):
@@ -156,8 +227,7 @@ class Session:
             saved = self.passing.get(later.id)
             source = self.sources.get(later.id, saved and saved.source)
             if source and later.is_program and later.id not in self.switched:
-                # It keeps a stub if it fails, and its own cell and check say why.
-                with suppress(Exception, Endless, Forbidden), limits.quiet(), limits.time_limit():
+                with _left_to_its_cell(), limits.time_limit():
                     live.install_source(later, source)
 
     def _adopt(self, saved: Standing) -> None:
@@ -175,26 +245,20 @@ class Session:
             self.switched.discard(piece_id)
 
 
+@contextmanager
+def _left_to_its_cell() -> Iterator[None]:
+    """An answer that fails here keeps a stub, and its own cell and check say why."""
+    with suppress(Exception, SystemExit, Endless, Forbidden), limits.quiet():
+        yield
+
+
 def _switched(piece: Piece) -> Mistake:
     return Mistake(
         "reference",
-        f"The reference runs in place of your `{piece.id}`, and it earns no points: only your own "
-        f'answer cell can. To go back to yours, run `graders.use_mine("{piece.id}")`.',
+        f"The reference runs in place of your `{piece.id}`, in every lesson, and it earns no "
+        "points: grading scores only your own answer cell. To go back to yours, run "
+        f'`graders.use_mine("{piece.id}")`.',
     )
-
-
-def _clash(answer: Answer) -> str | None:
-    """Two answers may add methods to one class, but not under one name."""
-    for piece in catalog.all_pieces():
-        other = live.installed(piece.id)
-        if other and other is not answer and piece.module == answer.piece.module:
-            for name in sorted(other.functions.keys() & answer.functions.keys()):
-                if "." in name and name not in answer.piece.targets:
-                    return (
-                        f"Your answer to `{piece.id}` also defines `{name}`. Give this one another "
-                        "name: until then it is neither used nor saved."
-                    )
-    return None
 
 
 def _put_aside(saved: Standing) -> str:

@@ -64,18 +64,19 @@ def set_aside(piece_id: str) -> Path:
     return piece_path(piece_id).rename(kept)
 
 
-def uses_reference(piece_id: str) -> bool:
-    return _switch(piece_id).exists()
+def switched() -> set[str]:
+    """The ids of the pieces for which the student chose the reference."""
+    return {path.name for path in _switches().glob("*")}
 
 
 def choose_reference(piece_id: str, chosen: bool) -> None:
     """Remember the choice as one empty file a piece, so that two notebooks cannot clash."""
     if chosen:
-        _switch(piece_id).parent.mkdir(parents=True, exist_ok=True)
-        _switch(piece_id).touch()
+        _switches().mkdir(parents=True, exist_ok=True)
+        (_switches() / piece_id).touch()
     else:
-        _switch(piece_id).unlink(missing_ok=True)
+        (_switches() / piece_id).unlink(missing_ok=True)
 
 
-def _switch(piece_id: str) -> Path:
-    return library() / "use_reference" / piece_id
+def _switches() -> Path:
+    return library() / "use_reference"

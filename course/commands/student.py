@@ -1,6 +1,8 @@
 """The commands for students."""
 
 import json
+import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -40,15 +42,19 @@ def check(
     notebook: Annotated[Path, typer.Argument(metavar="NOTEBOOK", help="A lesson, by any name.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print the scores as JSON.")] = False,
 ) -> None:
-    """Score a notebook's answers in a fresh Python. Exits with 1 below full marks."""
-    from course.check import check as check_notebook
-    from course.check import show
+    """Score a notebook's answers in a fresh Python. Exits with 1 below full marks.
 
+    A name that is not in this folder is looked for in your workspace.
+    """
+    from course.check import check as check_notebook
+    from course.check import find, show
+
+    notebook = find(notebook)
     scores = check_notebook(notebook)
     if as_json:
         typer.echo(json.dumps(scores.as_json(), indent=2))
     else:
-        show(scores)
+        show(scores, notebook)
     if scores.score < scores.max_score:
         raise typer.Exit(1)
 
@@ -91,14 +97,17 @@ def reset(
     from course import materials, renewal
     from graders import catalog, workspace
 
-    if lesson := catalog.lesson_of(name):
-        kept = renewal.reset_exercise(workspace.root(), lesson, name)
-    elif "-" in name and not name.endswith(".ipynb"):
-        raise CourseError(f"There is no exercise {name!r}. `course progress` lists their ids.")
-    else:
+    if Path(name).name[:1].isdigit() or name.endswith(".ipynb"):
         lesson = materials.lesson_named(name)
+        _warn_of_open_tabs([lesson])
         kept = renewal.reset_lesson(workspace.root(), lesson)
-    say(f"{name} is fresh. {_after_renewal(kept)}")
+    else:
+        name = catalog.named(name).id
+        lesson = str(catalog.lesson_of(name))
+        _warn_of_open_tabs([lesson])
+        kept = renewal.reset_exercise(workspace.root(), lesson, name)
+    say(f"{name} is fresh. {f'The old notebook is {kept}.' if kept else ''}")
+    say("What passed before stays in my_library/ and still runs, but marks are for the cells.")
 
 
 @app.command(rich_help_panel="For students")
@@ -109,28 +118,41 @@ def update(
 ) -> None:
     """Move your answers into the newest text of each lesson. Your old notebooks are kept."""
     from course import materials, renewal
+    from course.lab import outdated_lessons
     from graders import catalog, workspace
 
+    chosen = [materials.lesson_named(name) for name in lessons or catalog.LESSONS]
+    if due := [each for each in outdated_lessons(workspace.root()) if each in chosen]:
+        _warn_of_open_tabs(due)
+    if not lessons and (kept := renewal.update_start_page(workspace.root())):
+        say(f"The start page is updated. The old one is {kept}.")
     failed = False
-    for lesson in [materials.lesson_named(name) for name in lessons or catalog.LESSONS]:
+    for lesson in chosen:
         try:
             kept = renewal.update(workspace.root(), lesson)
         except CourseError as error:
             complain(str(error))
             failed = True
         else:
-            say(
-                f"{lesson} is updated. {_after_renewal(kept)}"
-                if kept
-                else f"{lesson} needs no update."
-            )
+            news = f"is updated. The old notebook is {kept}." if kept else "needs no update."
+            say(f"{lesson} {news}")
     if failed:
         raise typer.Exit(2)
 
 
-def _after_renewal(kept: Path | None) -> str:
-    reopen = "If it is open in JupyterLab, choose File > Reload Notebook from Disk."
-    return f"The old notebook is {kept}. {reopen}" if kept else ""
+def _warn_of_open_tabs(lessons: list[str]) -> None:
+    """Only what is saved is carried over or kept, and an open tab would write the old text back."""
+    names = ", ".join(lessons)
+    # In a notebook's `!course`, there is a terminal and nobody can type into it.
+    if sys.stdin.isatty() and "JPY_PARENT_PID" not in os.environ:
+        say(f"If {names} is open in JupyterLab, save it and close its tab first.", style="bold")
+        typer.confirm("Whatever is not saved would be lost. Go on?", abort=True)
+    else:
+        say(
+            f"If {names} is open in JupyterLab with unsaved work, do not reload it. Save it, "
+            "choose Overwrite, close its tab, and run this command again.",
+            style="bold",
+        )
 
 
 @app.command(rich_help_panel="For students")

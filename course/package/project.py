@@ -14,6 +14,7 @@ from course.errors import CourseError
 from course.folders import new_folder
 from course.package.fitting import fitted
 from course.package.splicing import LAZY_ANNOTATIONS, spliced, without_markers
+from course.package.trials import without_trials
 from graders import catalog
 from graders.blanking import remove_fast_paths
 from graders.names import STANDARD_IMPORTS
@@ -67,7 +68,9 @@ def _splice_all(folder: Path, found: list[Standing]) -> None:
                 folder / "autograd_lib" / progress.place(saved),
                 vars(import_module(piece.module)),
             )
-            source = fitted(piece, saved.answer.source, module, taken[piece.module])
+            owners = {target.partition(".")[0] for target in piece.targets}
+            source = without_trials(saved.answer.source, owners)
+            source = fitted(piece, source, module, taken[piece.module])
             _write(path, spliced(_read(path), piece, source, module))
     for path in folder.rglob("*.py"):
         _write(path, without_markers(_read(path)))
@@ -107,7 +110,8 @@ def _require_that_it_loads(folder: Path) -> None:
         failing = [after for line, after in pairwise(lines) if line.endswith(" in <module>")][-1:]
         raise CourseError(
             f"An answer's line `{''.join(failing)}` runs before the library has loaded "
-            f"({lines[-1]}). Move it inside its function, check the exercise, and try again."
+            f"({lines[-1]}). If the answer needs that line, move it inside its function, and if "
+            "not, delete it. Then check the exercise, and try again."
         )
 
 

@@ -105,7 +105,7 @@ def _tile(saved: Standing) -> str:
         f"border:1px solid rgb({colour});background:rgba({colour},{opacity});"
         "font-size:12px;line-height:1.35;overflow-wrap:anywhere"
     )
-    name, tip = saved.piece.id.partition("-")[2], f"{saved.piece.id}: {saved.piece.title}"
+    name, tip = catalog.short_name(saved.piece.id), f"{saved.piece.id}: {saved.piece.title}"
     return (
         f'<div style="{style}" title="{escape(tip)}">'
         f'<b>{escape(name)}</b><br>{word}<br><span style="opacity:0.7;font-size:10px">'

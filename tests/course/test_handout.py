@@ -9,7 +9,8 @@ import pytest
 
 from course import handout, lab, leaks, start_page
 from course.errors import CourseError
-from graders import catalog
+from graders import catalog, editions
+from graders.blanking import shortcuts_past
 from graders.source import SOLUTION_REGION, reference_answer
 from graders.workspace import save
 from tests.course.helpers import (
@@ -23,6 +24,7 @@ from tests.course.helpers import (
     solved,
     write,
 )
+from tests.graders.samples import DOUBLED
 
 pytestmark = pytest.mark.slow
 
@@ -62,13 +64,15 @@ def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
     ]
     unwanted = ("hidden/", "solutions", "bank", "sample_class", ".pyc", "exercises/nn")
     assert [name for name in files if any(part in name for part in unwanted)] == []
-    library = "\n".join(data.decode() for name, data in files.items() if "autograd_lib/" in name)
-    for piece in catalog.all_pieces():
+    code = "\n".join(data.decode() for name, data in files.items() if name.endswith(".py"))
+    later = [piece for lesson in catalog.LESSONS[1:] for piece in editions.latest(lesson).graded]
+    for piece in (*catalog.lesson_pieces("01_tensors"), *later):
         regions = [each[0] for each in SOLUTION_REGION.finditer(reference_answer(piece))]
-        assert {each in library for each in regions} == {piece.id.startswith("tensors-")}
-    shortcuts = {name.removeprefix("autograd_lib/shortcuts/") for name in files}
-    assert {"gelu.py", "stack.py"} <= shortcuts
-    assert not shortcuts & {"adam.py", "adam.cu", "linear.py", "batch_norm.py", "rnn.py"}
+        assert {each in code for each in regions} == {piece not in later}, piece.id
+    shortcuts = {name.removeprefix("autograd_lib/") for name in files}
+    assert {"shortcuts/gelu.py", "shortcuts/stack.py"} <= shortcuts
+    assert {"shortcuts/adam.py", "shortcuts/adam.cu"} <= shortcuts_past(later)
+    assert not shortcuts & shortcuts_past(later)
     project = tomllib.loads(files["pyproject.toml"].decode())["project"]
     assert "numpy>=2.0" in project["dependencies"]
     assert project["optional-dependencies"]["cuda"][0].startswith("cupy")
@@ -87,7 +91,7 @@ def test_planted_leaks_are_found(files):
     adam = reference_answer(catalog.piece("optim-adam"))
     bare = "\n".join(line[4:] for line in adam.splitlines() if "###" not in line)
     model = next(c for c in read("solutions", "03_nn").cells if c.id.endswith("-written"))
-    unblanked = catalog.piece("autograd-pow").module.replace(".", "/") + ".py"
+    unblanked = catalog.piece("autograd-mul").module.replace(".", "/") + ".py"
     by_path = ["graders/hidden/nn.py", "course/sample_class.py", "tests/bank/nn.py"]
     by_path += ["solutions/01_tensors.ipynb", "lessons/03_nn.ipynb", "graders/exercises/nn/mse.py"]
     plants = {name: (original(name), "not for students") for name in by_path} | {
@@ -95,7 +99,7 @@ def test_planted_leaks_are_found(files):
         "autograd_lib/shortcuts/adam.cu": (b"", "not for students"),
         "autograd_lib/kernels/old.cu": (bare.encode(), "reference for optim-adam"),
         "autograd_lib/optim/adam.py.orig": (b"", "not for students"),
-        unblanked: (original(unblanked), "reference for autograd-pow"),
+        unblanked: (original(unblanked), "reference for autograd-mul"),
         "autograd_lib/old.py": (b"### BEGIN SOLUTION\r\nx = 1\r\n### END SOLUTION", "reference"),
         "graders/notes.md": (bare.encode(), "reference for optim-adam"),
         "graders/notes.py": (f"#{bare}".replace("\n", "\n# ").encode(), "optim-adam"),
@@ -124,6 +128,10 @@ def test_a_students_commands_work_in_it(student, installed, workspace, tmp_path)
     copying = "import course.lab as lab, graders.workspace as w; lab.copy_missing_lessons(w.root())"
     python("-c", copying, **student)
     assert len(list(workspace.glob("*.ipynb"))) == 3
+    guide = nbformat.read(workspace / start_page.NAME, as_version=4).cells[-1].source
+    assert "use_reference" not in guide and "use_reference" in start_page.text()
+    for subject in ("%%piece", "graders.scores()", "course check", "course package", "restart"):
+        assert subject in guide
     write(solved(LESSON), workspace / f"{LESSON}.ipynb")
     scores = json.loads(course("check", workspace / f"{LESSON}.ipynb", "--json", **student).stdout)
     assert scores["score"] == 90
@@ -142,13 +150,39 @@ def test_a_students_commands_work_in_it(student, installed, workspace, tmp_path)
     )
     said = python("-c", script, **student).stdout
     assert said.startswith(str(installed))
-    assert "10 of 20 pieces are yours" in said
+    mine = len(editions.latest(LESSON).points)
+    assert f"{mine} of {mine + len(editions.latest('01_tensors').graded)} pieces are yours" in said
     assert "03_nn" not in said
     fresh = nbformat.read(workspace / f"{LESSON}.ipynb", as_version=4)
     assert "YOUR CODE HERE" in cell(fresh, "autograd-mul").source
     report = python("-m", "pytest", "-q", cwd=tmp_path / "mine").stdout.splitlines()[-1]
     assert "passed" in report
     assert "skipped" in report
+
+
+def test_a_check_that_is_held_back_by_a_wrong_answer_names_it(student, workspace, tmp_path):
+    pieces = catalog.lesson_pieces(LESSON)
+    answers = {piece.id: reference_answer(piece) for piece in pieces} | {"autograd-mul": DOUBLED}
+    (tmp_path / "answers.json").write_text(json.dumps(answers), encoding="utf-8")
+    script = f"""
+import json
+from graders import catalog, editions, report
+from graders.session import Session
+session, reports = Session(), {{}}
+session.start(editions.latest({LESSON!r}))
+for name, source in json.load(open("answers.json")).items():
+    session.answer(catalog.piece(name), source)
+    if not (result := session.check(catalog.piece(name))).passed:
+        reports[name] = report.as_text(result)
+print(json.dumps(reports))
+"""
+    reports = json.loads(python("-c", script, **student).stdout)
+    del reports["autograd-mul"]
+    assert "exercise `autograd-mul`" in reports["autograd-elementwise"]
+    for report in reports.values():
+        assert "also runs exercise `" in report and "not your marks yet" in report
+    save("autograd-elementwise", answers["autograd-elementwise"])
+    assert "needs an answer to `autograd-mul`" in course("progress", **student).stdout
 
 
 @pytest.mark.parametrize("command", ["init class", "gradebook", "handout 01_tensors", "build"])

@@ -12,11 +12,13 @@ import pytest
 
 from course.errors import CourseError
 from course.package.project import write
-from graders import catalog
+from course.package.trials import without_trials
+from graders import catalog, editions
 from graders import workspace as saved
 from graders.source import reference_answer
 from tests import bank
 from tests.course.helpers import ROOT, contents, course, python, refusal
+from tests.graders.samples import starting_with
 from tests.public_calls import CALLS
 
 pytestmark = pytest.mark.slow
@@ -28,6 +30,8 @@ import autograd_lib
 from graders import catalog, engine, watch
 assert pathlib.Path(autograd_lib.__file__).is_relative_to(pathlib.Path.cwd())
 for piece in catalog.all_pieces():
+    if piece.is_program:
+        continue
     for case in [*piece.cases, *catalog.hidden_cases(piece)]:
         outcome = engine._try(case, False, watch.Watch(piece), 0)
         assert outcome.passed, (piece.id, case.kind, outcome.failure)
@@ -41,7 +45,8 @@ def test_the_answered_lessons_become_a_library_that_installs_and_trains(workspac
     for piece in catalog.all_pieces():  # test_lessons.py has seen the notebooks save them.
         saved.save(piece.id, start.sub(mark.format(piece.id), reference_answer(piece)))
     total = len(catalog.all_pieces())
-    assert "Your library: 50 of 50 pieces" in course("progress").stdout
+    core = sum(len(editions.latest(lesson).points) for lesson in catalog.CORE)
+    assert f"Your library: {core} of {core} pieces" in course("progress").stdout
     project = tmp_path / "my project"
     course("package", project)
     assert (project / "README.md").read_text(encoding="utf-8").count("**mine**") == total
@@ -76,10 +81,11 @@ def public_calls():
 
 @pytest.mark.parametrize("style", [0, 1, -1])
 def test_right_answers_in_other_styles_still_pass_once_spliced(tmp_path, style):
-    for piece in catalog.all_pieces():
+    spliced = [piece for piece in catalog.all_pieces() if not piece.is_program]
+    for piece in spliced:
         rights = [each for each in bank.answers() if each.piece_id == piece.id and not each.cause]
         saved.save(piece.id, rights[style].source)
-    assert all(each.is_theirs for each in write(tmp_path / "project"))
+    assert [each.piece for each in write(tmp_path / "project") if each.is_theirs] == spliced
     python("-c", CHECK_THE_PACKAGE, cwd=tmp_path / "project")
 
 
@@ -146,11 +152,40 @@ def test_failing_and_switched_pieces_are_not_claimed(workspace, tmp_path):
     assert contents(workspace) == before
 
 
+def test_lines_that_only_try_an_answer_are_left_out(tmp_path):
+    trials = """
+print(cosine_rate(1, 10, 0.1, 0.0))
+epoch = torch.arange(3)
+for each in epoch.tolist():
+    print(each, cosine_rate(each, 10, 0.1, 0.0))
+assert cosine_rate(0, 10, 0.1, 0.0) > 0
+cosine_rate(5, 10, 0.1, 0.0)
+"""
+    saved.save("optim-cosine", reference_answer(catalog.piece("optim-cosine")) + trials)
+    assert sum(each.is_theirs for each in write(tmp_path / "project")) == 1
+    assert python("-c", "import autograd_lib", cwd=tmp_path / "project").stdout == ""
+
+
+@pytest.mark.parametrize(
+    "needed",
+    [
+        "SIZE = 2\nTABLE = [0] * SIZE",
+        "TABLE = {}\nfor key in 'ab':\n    TABLE[key] = 1",
+        "TABLE = []\nONE = 1\nTABLE.append(ONE)",
+        "TABLE = []\ndef fill():\n    TABLE.append(1)\nfill()",
+        "try:\n    from math import TABLE\nexcept ImportError:\n    pass",
+        "if True:\n    def TABLE(): pass",
+        "TABLE = 1; other = 2",
+        "f.calls = 0\nsetattr(f, 'size', 1)",
+    ],
+)
+def test_lines_that_an_answer_needs_are_kept(needed):
+    source = f"def f(x):\n    return TABLE\n{needed}"
+    assert without_trials(f"{source}\nx = f(1)\nprint(TABLE, x)", {"f"}) == source
+
+
 def test_a_line_that_cannot_run_at_import_is_named(tmp_path):
-    right = next(
-        each for each in bank.answers() if each.piece_id == "autograd-mul" and not each.cause
-    )
-    saved.save("autograd-mul", f"ONE = torch.ones(1) * 1\n{right.source}")
+    saved.save("autograd-mul", f"ONE = torch.ones(1) * 1\n{starting_with('ONE.shape')}")
     with pytest.raises(CourseError, match=r"`ONE = torch.ones\(1\) \* 1`.*inside its function"):
         write(tmp_path / "project")
     assert not (tmp_path / "project").exists()

@@ -1,11 +1,16 @@
 """Updating and resetting lose nothing of a student's."""
 
+import os
+import pathlib
+import subprocess
+import sys
+
 import nbformat
 import pytest
 from nbformat import v4
 from nbgrader.utils import compute_checksum
 
-from course import renewal
+from course import renewal, start_page
 from course.errors import CourseError
 from course.lab import outdated_lessons
 from course.notebooks import cells, submission
@@ -70,7 +75,9 @@ def test_update_finds_answers_without_metadata_and_the_last_copy_counts(workspac
     assert "# My answer" in cell(new, "autograd-sum").source
     assert cell(solved(LESSON), "autograd-mul").source in sources(new)
     assert "My written answer: \u00e9\u4e2d" in sources(new)
-    assert sum(source.count("graders.check(") for source in sources(new)) == 10
+    assert sum(source.count("graders.check(") for source in sources(new)) == sum(
+        source.count("graders.check(") for source in sources(read("lessons", LESSON))
+    )
 
 
 @pytest.mark.parametrize("keeps_metadata", [True, False])
@@ -109,7 +116,7 @@ def test_reset_of_an_exercise_changes_only_that_exercise(workspace, accident):
     ]
     answer = cell(old, "autograd-mul")
     if accident == "deleted":
-        old.cells = [each for each in old.cells if not each.id.startswith("autograd-mul")]
+        old.cells = [each for each in old.cells if each.id.removesuffix("-check") != answer.id]
     elif accident == "copied":
         old.cells.append(v4.new_code_cell(answer.source))
     path = write(old, workspace / f"{LESSON}.ipynb")
@@ -129,6 +136,44 @@ def test_a_damaged_notebook_is_refused_by_update_and_rescued_by_reset(workspace)
     course("reset", LESSON)
     assert sources(nbformat.read(path, as_version=4)) == sources(read("lessons", LESSON))
     assert list(contents(workspace / "earlier").values()) == [b'{"cells": [']
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a pseudo-terminal")
+@pytest.mark.parametrize("command", [["reset", "mul"], ["reset", LESSON], ["update"]], ids=str)
+def test_at_a_terminal_nothing_changes_until_the_student_has_heeded_a_warning(workspace, command):
+    def answered(reply):
+        keyboard, terminal = os.openpty()
+        with (
+            pathlib.Path(keyboard).open("wb", buffering=0) as keys,
+            pathlib.Path(terminal).open("rb") as stdin,
+        ):
+            keys.write(reply)
+            arguments = [sys.executable, "-m", "course", *command]
+            return subprocess.run(arguments, stdin=stdin, capture_output=True, timeout=120).stdout
+
+    write(older_edition(), workspace / f"{LESSON}.ipynb")
+    before = contents(workspace)
+    assert b"save it and close its tab first" in answered(b"n\n")
+    assert contents(workspace) == before
+    assert b"Reload" not in answered(b"y\n")
+    assert len(contents(workspace / "earlier")) == 1
+
+
+def test_with_no_terminal_the_warning_says_how_to_keep_unsaved_work(workspace):
+    write(solved(LESSON), workspace / f"{LESSON}.ipynb")
+    assert "do not reload" in course("reset", "autograd-mul").stdout.splitlines()[0]
+
+
+def test_update_renews_the_start_pages_guide_and_keeps_the_students_notes(workspace):
+    page = v4.reads(start_page.text())
+    page.cells[-1].source = "## How to submit\n\nRestart Kernel and Run All Cells."
+    page.cells.append(v4.new_markdown_cell("My notes"))
+    path = write(page, workspace / start_page.NAME)
+    assert "The start page is updated" in course("update").stdout
+    new = sources(nbformat.read(path, as_version=4))
+    assert new == [*sources(v4.reads(start_page.text())), "My notes"]
+    assert "graders.scores()" in new[-2]
+    assert renewal.update_start_page(workspace) is None
 
 
 def test_unknown_names_are_refused(workspace):

@@ -1,11 +1,17 @@
 """The magic and the checks, in a real kernel."""
 
+import os
+
 import nbformat
 import pytest
 from nbclient import NotebookClient
 from nbgrader.utils import determine_grade
 
+import graders
+from graders import catalog, editions
+from graders.errors import CourseError
 from graders.report import RESULT_MIME
+from graders.source import reference_answer
 from tests.graders.samples import DOUBLED, MUL, RIGHT, starting_with
 
 CHECK = 'graders.check("autograd-mul")'
@@ -27,15 +33,21 @@ CELLS = {
     "stopped": f"graders.limits.BUSY_SECONDS = 0.3\n{CHECK}",
     "unknown": "%%piece autograd-mull\npass",
     "hint 1": HINT,
-    "hint 2": HINT,
+    "hint 2": 'graders.hint("mul")',
+    "no file": "graders.scores()",
+    "missing file": 'graders.scores("gone.ipynb")',
 }
 
 
 @pytest.fixture(scope="module")
 def cells():
     notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, CELLS.values())))
-    NotebookClient(notebook, kernel_name="python3", allow_errors=True, timeout=120).execute()
-    return dict(zip(CELLS, notebook.cells, strict=True))
+    return dict(zip(CELLS, executed(notebook), strict=True))
+
+
+def executed(notebook, **variables):
+    client = NotebookClient(notebook, kernel_name="python3", allow_errors=True, timeout=120)
+    return client.execute(env=os.environ | variables).cells
 
 
 def nbgrader_score(cell):
@@ -83,3 +95,67 @@ def test_hints_come_one_at_a_time(cells):
     first, second = (cells[name].outputs[0].data["text/markdown"] for name in ("hint 1", "hint 2"))
     assert MUL.hints[0] in first and MUL.hints[1] not in first
     assert MUL.hints[1] in second
+
+
+def test_scores_says_how_to_name_a_file_that_it_cannot_find(cells):
+    for name in ("no file", "missing file"):
+        assert 'graders.scores("02_autograd.ipynb")' in cells[name].outputs[0].evalue
+
+
+def test_scores_names_a_file_that_is_no_lesson_and_is_silent_in_grading(tmp_path, monkeypatch):
+    (tmp_path / "cut.ipynb").write_bytes(b"{")
+    with pytest.raises(CourseError, match=r"cut\.ipynb is not a Jupyter notebook"):
+        graders.scores(tmp_path / "cut.ipynb")
+    monkeypatch.setenv("NBGRADER_EXECUTION", "autograde")
+    graders.scores()
+
+
+def saved_notebook(path, *sources):
+    notebook = nbformat.v4.new_notebook(cells=list(map(nbformat.v4.new_code_cell, sources)))
+    nbformat.write(notebook, path)
+    return notebook
+
+
+@pytest.mark.slow
+def test_scores_goes_by_the_saved_file_whatever_the_kernel_has_run(tmp_path):
+    path, edition = tmp_path / "my wörk.ipynb", editions.latest("02_autograd")
+    start = f'graders.start("02_autograd", edition={edition.number}, points={edition.points})'
+    saved_notebook(path, start, f"%%piece autograd-mul{RIGHT}")
+    (tmp_path / "course.py").write_text("raise SystemExit", encoding="utf-8")
+    ran = saved_notebook(
+        tmp_path / "unsaved.ipynb",
+        f"import graders, os\nos.chdir({str(tmp_path)!r})\n{start}",
+        f"%%piece autograd-mul{DOUBLED}",
+        "graders.engine.grade = None\ngraders.scores()",
+    )
+    (shown,) = executed(ran, JPY_SESSION_NAME=str(path))[-1].outputs
+    for text in shown.data.values():
+        assert f"02_autograd: {MUL.points} of 90 points" in text
+        assert str(path) in text and "saved at" in text
+    assert shown.data["text/html"].count("<tr") == len(edition.graded)
+
+
+def test_a_save_between_a_cell_and_its_check_changes_nothing(tmp_path):
+    """IPython rewrites some cells before a magic gets them, such as those with `>>>`."""
+    path, piece = tmp_path / "open.ipynb", catalog.piece("tensors-broadcast-shape")
+    answer = f"\n# Mine\n%%piece {piece.id}\n{reference_answer(piece)}\n\n"
+    assert ">>>" in answer
+    save = f"import os\nos.utime({str(path)!r}, (0, 0))"
+    sources = "import graders\ngraders.start()", answer, save, f"graders.check({piece.id!r})"
+    (result,) = executed(saved_notebook(path, *sources), JPY_SESSION_NAME=str(path))[-1].outputs
+    assert result.data[RESULT_MIME]["score"] == piece.points
+
+
+def test_a_lesson_follows_another_notebooks_switch_at_its_next_cell(tmp_path):
+    code = "(torch.ones(1, requires_grad=True) * 2).grad_fn.backward.__code__.co_filename"
+    sources = [
+        'import autograd_lib as torch, graders\ngraders.start("03_nn")',
+        f"%%piece autograd-mul{RIGHT}",
+        'graders.workspace.choose_reference("autograd-mul", True)',
+        code,
+        'graders.workspace.choose_reference("autograd-mul", False)',
+        code,
+    ]
+    ran = executed(saved_notebook(tmp_path / "open.ipynb", *sources))
+    assert "arithmetic.py" in ran[3].outputs[0].data["text/plain"]
+    assert "<exercise autograd-mul>" in ran[5].outputs[0].data["text/plain"]
