@@ -60,7 +60,7 @@ def piece(piece_id: str) -> Piece:
         return next(each for each in lesson_pieces(lesson) if each.id == piece_id)
     if piece_id not in _registered:
         ids = [*(each.id for each in all_pieces()), *_registered]
-        close = _called(piece_id) or get_close_matches(piece_id, ids, n=1)
+        close = _called(piece_id) or get_close_matches(piece_id, ids, n=1, cutoff=0.85)
         advice = f"Did you mean {' or '.join(close)}?" if close else "Check the spelling of its id."
         raise CourseError(f"There is no exercise {piece_id!r}. {advice}")
     return _registered[piece_id]

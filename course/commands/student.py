@@ -95,14 +95,17 @@ def reset(
 ) -> None:
     """Get a fresh copy of a lesson, or of one exercise. Your old notebook is kept."""
     from course import materials, renewal
-    from graders import catalog, workspace
+    from graders import catalog, errors, workspace
 
     if Path(name).name[:1].isdigit() or name.endswith(".ipynb"):
         lesson = materials.lesson_named(name)
         _warn_of_open_tabs([lesson])
         kept = renewal.reset_lesson(workspace.root(), lesson)
     else:
-        name = catalog.named(name).id
+        try:
+            name = catalog.named(name).id
+        except errors.CourseError as error:
+            raise CourseError(f"{error} `course progress` lists the ids.") from error
         lesson = str(catalog.lesson_of(name))
         _warn_of_open_tabs([lesson])
         kept = renewal.reset_exercise(workspace.root(), lesson, name)

@@ -134,9 +134,7 @@ def test_from_a_wrong_answer_to_the_next_lesson(open_notebook):
 
     run(page, MAGIC, typed=MAGIC + RIGHT)
     expect(run(page, CHECK)).to_contain_text(f"{MUL}: {POINTS} of {POINTS} points")
-    steps = (
-        "from autograd_lib import viz\nviz.backward_steps(torch.ones((), requires_grad=True) * 2)"
-    )
+    steps = "from autograd_lib import viz\nviz.backward_steps(torch.ones(()).requires_grad_() * 2)"
     run(page, CHECK, typed=steps)
     picture = cell(page, "viz.backward_steps(torch.ones").locator(".jp-RenderedMermaid img").first
     expect(picture).to_be_visible()

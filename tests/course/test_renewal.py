@@ -1,7 +1,6 @@
 """Updating and resetting lose nothing of a student's."""
 
 import os
-import pathlib
 import subprocess
 import sys
 
@@ -143,10 +142,7 @@ def test_a_damaged_notebook_is_refused_by_update_and_rescued_by_reset(workspace)
 def test_at_a_terminal_nothing_changes_until_the_student_has_heeded_a_warning(workspace, command):
     def answered(reply):
         keyboard, terminal = os.openpty()
-        with (
-            pathlib.Path(keyboard).open("wb", buffering=0) as keys,
-            pathlib.Path(terminal).open("rb") as stdin,
-        ):
+        with os.fdopen(keyboard, "wb", buffering=0) as keys, os.fdopen(terminal, "rb") as stdin:
             keys.write(reply)
             arguments = [sys.executable, "-m", "course", *command]
             return subprocess.run(arguments, stdin=stdin, capture_output=True, timeout=120).stdout
