@@ -82,6 +82,13 @@ def run(page, text, typed=None):
     return found.locator(".jp-OutputArea")
 
 
+def run_in_a_new_cell(page, line):
+    page.get_by_role("button", name="Insert a cell below").first.click()
+    page.locator(".jp-CodeCell.jp-mod-active .cm-content").click()
+    page.keyboard.insert_text(line)
+    return run(page, line)
+
+
 def choose(page, menu, item):
     page.locator(".lm-MenuBar-itemLabel", has_text=menu).click()
     page.locator(".lm-Menu-itemLabel").get_by_text(item, exact=True).click()
@@ -134,9 +141,9 @@ def test_from_a_wrong_answer_to_the_next_lesson(open_notebook):
 
     run(page, MAGIC, typed=MAGIC + RIGHT)
     expect(run(page, CHECK)).to_contain_text(f"{MUL}: {POINTS} of {POINTS} points")
-    steps = "from autograd_lib import viz\nviz.backward_steps(torch.ones(()).requires_grad_() * 2)"
-    run(page, CHECK, typed=steps)
-    picture = cell(page, "viz.backward_steps(torch.ones").locator(".jp-RenderedMermaid img").first
+    steps = "viz.backward_steps(torch.ones((), requires_grad=True) * 2)"
+    output = run_in_a_new_cell(page, f"from autograd_lib import viz; {steps}")
+    picture = output.locator(".jp-RenderedMermaid img").first
     expect(picture).to_be_visible()
     assert "MulBackward0" in picture.get_attribute("src")
     assert picture.evaluate("image => image.naturalWidth") > 200
@@ -192,12 +199,10 @@ def test_marks_follow_the_notebook_and_the_terminal_has_the_command(open_noteboo
     save(page, path, "edited, and not run")
     expect(run(page, CHECK)).to_contain_text("has changed since its code ran")
 
-    run(page, CHECK, typed="graders.scores()")
-    table = cell(page, "graders.scores()").locator(".jp-OutputArea")
+    table = run_in_a_new_cell(page, "import graders; graders.scores()")
     expect(table).to_contain_text(f"{90 - POINTS} of 90 points")
     expect(table).to_contain_text(str(path))
     expect(table.locator("tr", has_text=MUL)).to_contain_text(f"0 of {POINTS}")
-    page.screenshot(path="/tmp/day/scores.png")
 
     save(page, path, "of 90 points")
     course("reset", MUL)
