@@ -208,7 +208,7 @@ def test_marks_follow_the_notebook_and_the_terminal_has_the_command(open_noteboo
     course("reset", MUL)
     choose(page, "File", "Reload Notebook from Disk")
     expect(cell(page, MAGIC)).to_contain_text("YOUR CODE HERE")
-    expect(run(page, CHECK)).to_contain_text(f"0 of {POINTS} points")
+    expect(run(page, CHECK)).to_contain_text(f"{MUL}: 0 of {POINTS} points")
 
     page.locator(".lm-MenuBar-itemLabel", has_text="File").click()
     page.locator(".lm-Menu-itemLabel").get_by_text("New", exact=True).click()
