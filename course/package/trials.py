@@ -16,7 +16,7 @@ def without_trials(source: str, owners: set[str]) -> str:
     `owners` are the functions and classes that the exercise asks for.
     """
     body = ast.parse(source).body
-    kept = [each for each in body if isinstance(each, _DEFINITIONS)]
+    kept: list[ast.stmt] = [each for each in body if isinstance(each, _DEFINITIONS)]
     variables = {name for each in body if each not in kept for name in bound_by(each)}
     # A call of a helper may fill any variable that the helper uses.
     helpers = {

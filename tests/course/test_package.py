@@ -52,6 +52,11 @@ def test_the_answered_lessons_become_a_library_that_installs_and_trains(workspac
     assert (project / "README.md").read_text(encoding="utf-8").count("**mine**") == total
     assert "MIT" in (project / "LICENSE").read_text(encoding="utf-8")
 
+    programs = sorted(project.glob("programs/*.py"))
+    assert len(programs) == len({each.module for each in catalog.all_pieces() if each.is_program})
+    for path in programs:
+        python("-E", "-c", f"import programs.{path.stem}", cwd=project)
+
     environment = tmp_path / "venv"
     venv.create(environment)
     paths = {"base": str(environment), "platbase": str(environment)}

@@ -16,8 +16,10 @@ from tests.graders.samples import DOUBLED, MUL, RIGHT, starting_with
 
 CHECK = 'graders.check("autograd-mul")'
 HINT = 'graders.hint("autograd-mul")'
+EDITION = editions.latest("02_autograd")
+START = f'graders.start("02_autograd", edition={EDITION.number}, points={EDITION.points})'
 CELLS = {
-    "start": 'import graders\ngraders.ignore_workspace()\ngraders.start("02_autograd")',
+    "start": f"import graders\ngraders.ignore_workspace()\n{START}",
     "never run": CHECK,
     "wrong": f"%%piece autograd-mul{DOUBLED}",
     "partial": CHECK,
@@ -118,13 +120,12 @@ def saved_notebook(path, *sources):
 
 @pytest.mark.slow
 def test_scores_goes_by_the_saved_file_whatever_the_kernel_has_run(tmp_path):
-    path, edition = tmp_path / "my wörk.ipynb", editions.latest("02_autograd")
-    start = f'graders.start("02_autograd", edition={edition.number}, points={edition.points})'
-    saved_notebook(path, start, f"%%piece autograd-mul{RIGHT}")
+    path = tmp_path / "my wörk.ipynb"
+    saved_notebook(path, START, f"%%piece autograd-mul{RIGHT}")
     (tmp_path / "course.py").write_text("raise SystemExit", encoding="utf-8")
     ran = saved_notebook(
         tmp_path / "unsaved.ipynb",
-        f"import graders, os\nos.chdir({str(tmp_path)!r})\n{start}",
+        f"import graders, os\nos.chdir({str(tmp_path)!r})\n{START}",
         f"%%piece autograd-mul{DOUBLED}",
         "graders.engine.grade = None\ngraders.scores()",
     )
@@ -132,7 +133,7 @@ def test_scores_goes_by_the_saved_file_whatever_the_kernel_has_run(tmp_path):
     for text in shown.data.values():
         assert f"02_autograd: {MUL.points} of 90 points" in text
         assert str(path) in text and "saved at" in text
-    assert shown.data["text/html"].count("<tr") == len(edition.graded)
+    assert shown.data["text/html"].count("<tr") == len(EDITION.graded)
 
 
 def test_a_save_between_a_cell_and_its_check_changes_nothing(tmp_path):
