@@ -18,6 +18,13 @@ class Mistake:
     text: str
 
 
+@dataclass(frozen=True)
+class Blocked(Mistake):
+    """The check could not finish without another exercise."""
+
+    blocker: str
+
+
 @dataclass(frozen=True, kw_only=True, eq=False)
 class Piece:
     """Functions or methods of one module that a student writes, and how they are checked.

@@ -100,6 +100,11 @@ class Session:
         return replace(result, notes=list(dict.fromkeys(notes)))
 
     def use_reference(self, piece: Piece) -> str:
+        if piece.builds_on is not None:
+            raise CourseError(
+                f"The reference of {piece.id} would not fit your own design. "
+                f'Try `graders.hint("{piece.id}")`.'
+            )
         if is_blank(piece):
             raise CourseError(
                 f"This handout has no reference for {piece.id}. The next one will. Until then, "

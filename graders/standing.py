@@ -7,7 +7,7 @@ from importlib import import_module
 
 from graders import engine, limits, live, simulation, workspace
 from graders.answer import Answer
-from graders.piece import Piece
+from graders.piece import Blocked, Piece
 from graders.source import is_blank
 
 
@@ -83,8 +83,8 @@ def _examine(piece: Piece, passing: list[Answer]) -> Standing:
     # It was tried on the pretend GPU before it was saved, and a lesson should start quickly.
     # Cases that were added to the piece since then must not take it away.
     result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False, edition=1)
-    if result.diagnosis and result.cause == "blocked":
-        blocker = result.diagnosis.text.split("`")[1]
+    if isinstance(result.diagnosis, Blocked):
+        blocker = result.diagnosis.blocker
         return Standing(piece, problem=f"{name} needs an answer to `{blocker}` that passes")
     if not result.passed:
         state = "no longer passes its check" if result.outcomes else "is damaged"

@@ -12,7 +12,7 @@ from graders import packages
 from graders.diagnosis import kernels, slips
 from graders.diagnosis.numbers import GRAPH_CUT, TRANSPOSED, wrong_dtype
 from graders.errors import Endless, Forbidden, Unanswered
-from graders.piece import Mistake, Piece
+from graders.piece import Blocked, Mistake, Piece
 
 ENDLESS = Mistake(
     "endless",
@@ -36,7 +36,7 @@ def cell_not_run(piece: Piece) -> Mistake:
 
 def blocked_by(piece_id: str) -> Mistake:
     text = f"This check also runs exercise `{piece_id}`. Pass that one, then check again."
-    return Mistake("blocked", text)
+    return Blocked("blocked", text, piece_id)
 
 
 def unreadable(error: SyntaxError) -> Mistake:

@@ -40,6 +40,8 @@ def _short(folder):
     kept = {"setup", MUL, f"{MUL}-check", POW, f"{POW}-check", ids[0]}
     kept.update(ids[ids.index(WRITTEN) - 1 : ids.index(WRITTEN) + 2])
     notebook.cells = [each for each in notebook.cells if each.id in kept]
+    for name, points in {MUL: 10, POW: 7}.items():
+        cell(notebook, f"{name}-check").metadata.nbgrader.points = points
     return notebook
 
 

@@ -66,8 +66,8 @@ MUL = catalog.piece("autograd-mul")
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        (PIECES[0], "", "no cell for autograd-order"),
-        (PIECES[0] + PIECES[1], PIECES[1] + PIECES[0], "in the order autograd-order, "),
+        (PIECES[0], "", "no cell for autograd-value"),
+        (PIECES[0] + PIECES[1], PIECES[1] + PIECES[0], "in the order autograd-value, "),
         (PIECES[0], PIECES[0] * 2, "once each"),
         ("autograd-order", "autograd-odrer", "no piece autograd-odrer"),
         (PIECES[0], PIECES[0] + "x = 1\n\n", "must be empty"),
@@ -93,7 +93,7 @@ def test_a_faulty_source_is_named_and_nothing_is_written(tmp_path, old, new, mes
 def test_a_stub_must_compile(tmp_path, monkeypatch):
     reference = "def f():\n    return [\n    ### BEGIN SOLUTION\n    1\n    ### END SOLUTION\n    ]"
     monkeypatch.setattr("course.authoring.solution.reference_answer", lambda piece: reference)
-    with pytest.raises(CourseError, match="stub of autograd-order does not compile"):
+    with pytest.raises(CourseError, match="stub of autograd-value does not compile"):
         build(source_in(tmp_path), LESSON, write=True)
 
 

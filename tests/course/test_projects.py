@@ -22,7 +22,9 @@ from graders.workspace import save
 from tests.course.graded_class import page_of
 from tests.course.helpers import ROOT, cell, read, solved, write
 
-pytestmark = pytest.mark.parametrize("project", catalog.PROJECTS[-1:])
+pytestmark = pytest.mark.parametrize("project", ["09_attention"])
+CORE = [piece for lesson in catalog.CORE for piece in catalog.lesson_pieces(lesson)]
+GRADED = sum(not piece.practice for piece in CORE)
 
 
 def save_first_piece(lesson):
@@ -75,18 +77,24 @@ def test_progress_counts_projects_apart(project):
     def shown(found):
         return progress.as_text(found).splitlines()
 
-    assert shown(standings(catalog.all_pieces()))[0] == "Your library: 0 of 50 pieces are yours."
+    assert (
+        shown(standings(catalog.all_pieces()))[0]
+        == f"Your library: 0 of {GRADED} pieces are yours."
+    )
     first, second, *_ = pieces = catalog.lesson_pieces(project)
     save_first_piece(project)
     found = standings(catalog.all_pieces())
-    assert shown(found)[0] == "Your library: 0 of 50 pieces, and 1 from the projects, are yours."
+    assert (
+        shown(found)[0]
+        == f"Your library: 0 of {GRADED} pieces, and 1 from the projects, are yours."
+    )
     assert f"{project} (optional project): 1 of {len(pieces)}" in shown(found)
     assert "in 01_tensors" in shown(found)[-1]
 
     answer = next(each.answer for each in found if each.piece is first)
-    core = [Standing(each.piece, answer) for each in found[:50]]
-    assert shown([*core, *found[50:]])[-1].startswith(f"Next: `{second.id}`")
-    untouched = [Standing(each.piece) for each in found[50:]]
+    core = [Standing(each.piece, answer) for each in found[: len(CORE)]]
+    assert shown([*core, *found[len(CORE) :]])[-1].startswith(f"Next: `{second.id}`")
+    untouched = [Standing(each.piece) for each in found[len(CORE) :]]
     assert shown([*core, *untouched])[-1].startswith("Every piece of the lessons is yours.")
 
 
@@ -122,7 +130,8 @@ def test_its_handout_has_the_kernels_but_not_its_answers(project, tmp_path):
     }
     assert "autograd_lib/shortcuts/linear.py" in files  # It bypasses no piece of a project.
     assert ("autograd_lib/shortcuts/adam.cu" in files) == (project != "06_cuda")
-    library = "\n".join(data.decode() for name, data in files.items() if "autograd_lib/" in name)
+    library = "\n".join(data.decode() for name, data in files.items() if name.endswith(".py"))
     for piece in catalog.all_pieces():
         regions = [each[0] for each in SOLUTION_REGION.finditer(reference_answer(piece))]
-        assert {each in library for each in regions} == {catalog.lesson_of(piece.id) != project}
+        is_past = catalog.lesson_of(piece.id) < project
+        assert {each in library for each in regions} == {is_past}

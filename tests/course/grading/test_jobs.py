@@ -45,7 +45,7 @@ def test_right_answers_that_use_files_or_the_compiler_raise_no_alarm_in_the_sand
 def test_an_answer_may_use_what_a_notebook_has():
     extra = "import matplotlib.pyplot as plt\ndisplay(np.ones(2))"
     found = jobs.run(jobs.Job(LESSON, (task(POW, extra),), jobs.Limits(), True)).verdicts[POW]
-    assert (found.score, found.findings) == (7, ()), found.message
+    assert (found.score, found.findings) == (task(POW).points, ()), found.message
 
 
 @needs_sandbox
@@ -53,13 +53,16 @@ def test_processes_that_an_answer_leaves_do_not_reach_the_next_exercise():
     leave = "import os, time\nif not os.fork():\n    os.setsid()\n    time.sleep(30)"
     count = "import os\nassert sum(map(str.isdigit, os.listdir('/proc'))) == 2"
     job = jobs.Job(LESSON, (task(MUL, leave), task(POW, count)), jobs.Limits(), True)
-    assert jobs.run(job).verdicts[POW].score == 7
+    assert jobs.run(job).verdicts[POW].score == task(POW).points
 
 
 def test_without_fork_a_crash_still_costs_one_exercise():
     tasks = task(MUL, "import os; os._exit(0)"), task(POW)
     verdicts = jobs.run(jobs.Job(LESSON, tasks, jobs.Limits()), fork=False).verdicts
-    assert [(each.score, each.cause) for each in verdicts.values()] == [(0, "crash"), (7, None)]
+    assert [(each.score, each.cause) for each in verdicts.values()] == [
+        (0, "crash"),
+        (task(POW).points, None),
+    ]
 
 
 @pytest.mark.skipif(not jobs.CAN_FORK, reason="needs signals")

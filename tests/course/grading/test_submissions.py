@@ -91,8 +91,8 @@ def crashes():
         MUL: "exit()",
         POW: "import ctypes; ctypes.string_at(0)",
         "autograd-sum": "sum(range(10**15))",
-        "autograd-clamp": "import os; os.kill(os.getpid(), 9)",
-        "autograd-index": "bytearray(3 * 2**30)",
+        "autograd-accumulate": "import os; os.kill(os.getpid(), 9)",
+        "autograd-should-record": "bytearray(3 * 2**30)",
     }
     notebook = solved()
     for name, body in bodies.items():
@@ -225,7 +225,7 @@ def test_what_cannot_be_graded_fails_with_its_cause(graded, student, cause):
 
 def test_a_crash_costs_its_own_exercise(graded):
     record = graded.records["crashes"]
-    lost = [MUL, POW, "autograd-sum", "autograd-clamp", "autograd-index"]
+    lost = [MUL, POW, "autograd-sum", "autograd-accumulate", "autograd-should-record"]
     assert (record.status, losses(record)) == ("graded", dict.fromkeys(lost, 0))
     causes = {each.id: each.cause for each in record.exercises}
     assert (causes[POW], causes["autograd-sum"]) == ("crash", "endless")
