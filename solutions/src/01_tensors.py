@@ -53,7 +53,7 @@ pictures.preview(len(train))
 # small square, from 0 to 16. Can you see the digit?
 
 # %%
-print(images[0].long())
+print(images[0].long())  # `long()` makes whole numbers, which are easier to read.
 
 # %% [markdown]
 # A tensor has some number of **dimensions**, also called **axes**. `dim()` counts them. A
@@ -70,14 +70,14 @@ for name, x in [("scalar", scalar), ("vector", vector), ("matrix", matrix), ("im
     print(f"{name:7} dim() = {x.dim()}   numel() = {x.numel():<7} shape = {x.shape}")
 
 # %% [markdown]
-# Each number in a tensor is an **entry**, also called an element. `numel()` counts them, and
-# `size()` is another way to ask for the shape. Dimensions are numbered from 0. As in a Python list,
-# a negative number counts from the end, so -1 is the last one. `item()` turns a tensor with one
-# entry into a Python number.
+# A shape prints as `torch.Size([2, 3])`, but it is a tuple, and equals `(2, 3)`. `size()` is
+# another way to ask for it. Dimensions are numbered from 0. As in a Python list, a negative number
+# counts from the end, so -1 is the last one. Each number in a tensor is an **entry**, also called
+# an element. `numel()` counts them. `item()` turns a tensor with one entry into a Python number.
 #
 # Square brackets pick entries. They take one position, or **index** (plural: indices), for each
-# dimension. A `:` in place of an index means "all of this dimension", and `:2` means "the first
-# two". `len(x)` is the size of dimension 0.
+# dimension. A `:` in place of an index means "all of this dimension", `:2` means "the first two",
+# and `1:` means "all but the first". `len(x)` is the size of dimension 0.
 
 # %%
 print("size:", matrix.size(), "  rows:", matrix.size(0), "  columns:", matrix.size(-1))
@@ -571,7 +571,7 @@ print(f"with no loop: {same:.0f} in {1000 * (end - middle):.2f} ms")
 # ```
 #
 # - Any of `n`, `m` and `d` may be 1. Do not change `a` or `b`.
-# - Raise `RuntimeError` if the rows of `a` and `b` differ in length, even if one length is 1.
+# - Raise `RuntimeError` if `a` and `b` have different numbers of features, even if one has just 1.
 # - **Use no loop.** Nothing in your code may run once for each sample or feature: no `for`,
 #   `while`, comprehension, `map` or recursion, and not Python's own `sum`. The check counts how
 #   often each of your steps runs.
@@ -747,7 +747,7 @@ print("pixels that never change:", (scaler.std == 0).sum().item())
 baskets = torch.tensor([[1.0, 2.0], [3.0, 1.0], [0.0, 4.0]])
 print(baskets[0].dot(torch.tensor([2.0, 3.0])))
 print(baskets.mm(torch.tensor([[2.0, 1.0], [3.0, 10.0]])))  # Two shops.
-print((images @ images[0]).shape)
+print((images @ images[0]).shape)  # A batch of matrices, times one matrix.
 try:
     baskets @ baskets
 except RuntimeError as error:
@@ -851,7 +851,7 @@ print("copied:", copied)
 #   `category` than `target.dtype`. Any other pair is allowed, even `float64` into `float32`.
 # - If you raise an error, `target` must be unchanged.
 #
-# Write to the raw array. Do not call `copy_`, and do not assign to an index of the tensor itself.
+# Use the raw arrays of both. Do not call `copy_`, and do not assign to an index of a tensor.
 
 # %% piece="tensors-inplace"
 
@@ -1011,12 +1011,13 @@ assert min(errors["float64"]) < 1e-9 < min(errors["float32"])
 #
 # - **Use no loop**, as in section 7. That includes a loop over the classes.
 # - Raise `RuntimeError` if a class has no training sample.
-# - Wherever you are given `labels`, raise `RuntimeError` unless it is a vector with one label for
-#   each sample, and not a scalar or a column. Section 9 showed why.
+# - Wherever you are given `labels`, it must be a vector with one label for each sample. Raise
+#   `RuntimeError` for any other shape, such as a scalar or a column. Section 9 showed why.
 # - Nearness is the Euclidean distance, and `pairwise_distances` is available. You may add methods
 #   of your own. Do not change any input.
 #
-# Write one member at a time, and run the check after each.
+# Write one member at a time, and run the check after each. For `confusion`, first work out on
+# paper the dot product of two one-hot columns. What does it count?
 
 # %% piece="tensors-nearest-centroid"
 
@@ -1136,7 +1137,6 @@ pictures.digits(test[missed][:10].cpu(), captions, "Digits that were misread")
 #   and a dtype's `category` are ours too.
 # - **In place, with no detour.** With your code in it, `mul_` computes a result and then copies it.
 #   PyTorch's writes straight into the storage, which saves memory.
-# - **More dtypes and devices.** PyTorch also has `bfloat16` and complex numbers, and runs on GPUs
 # - **More dtypes and devices.** PyTorch also has `bfloat16` and complex numbers, and runs on GPUs
 #   from other makers. But on a GPU, its `@` takes no integers.
 # - **NumPy is not PyTorch.** NumPy counts strides in bytes, says `axis` for `dim`, and promotes

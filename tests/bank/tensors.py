@@ -1,6 +1,6 @@
 """Wrong and right answers to the exercises of lesson 1."""
 
-from tests.bank import edit, tensors_first_tries, tensors_from_text, tensors_programs
+from tests.bank import edit, tensors_first_tries, tensors_from_text, tensors_programs, tensors_slips
 from tests.bank.tensors_programs import answers_to
 
 bad, good = answers_to("broadcast-shape")
@@ -598,7 +598,7 @@ NUMERICAL = [
         "no copies",
     ),
     bad(
-        "input-changed",
+        "not-exactly-restored",
         """
         def numerical_gradient(f, x, eps=1e-6):
             gradient = zeros_like(x)
@@ -656,4 +656,5 @@ ANSWERS = [
     *tensors_first_tries.ANSWERS,
     *tensors_from_text.ANSWERS,
     *tensors_programs.ANSWERS,
+    *tensors_slips.ANSWERS,
 ]

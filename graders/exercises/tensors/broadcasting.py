@@ -1,8 +1,9 @@
 """The shape that two shapes broadcast to."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import product, zip_longest
+from operator import mul
 from typing import Any
 
 import numpy as np
@@ -38,7 +39,9 @@ ZERO_REFUSED = Mistake(
 )
 UNCHECKED = Mistake(
     "no-error",
-    "Sizes that do not fit, such as 2 against 3, give a result. They must raise RuntimeError.",
+    "Sizes that do not fit give a result. They must raise RuntimeError. If you have a line for "
+    "that, does it start with `raise`, and can it be reached? `x or y == 1` does not mean "
+    "`x == 1 or y == 1`.",
 )
 WHOLE_TUPLES = Mistake(
     "whole-shape",
@@ -62,6 +65,17 @@ PADDED_ONCE = Mistake(
     "padded-once",
     "The code goes wrong only when one shape is shorter by two or more. Every missing size counts "
     "as 1, not just one of them.",
+)
+ONE_WINS = Mistake(
+    "one-wins", "Where a 1 meets another size, the result has the 1. It must have the other size."
+)
+MULTIPLIED = Mistake(
+    "multiplied", "The two sizes are multiplied. That works if one is 1, but equal sizes must stay."
+)
+TOO_LONG = Mistake(
+    "too-long",
+    "The result has more sizes than the longer shape. Either too many 1s are filled in, or one "
+    "pair adds two sizes, as when two `if`s are both true and the second should be an `elif`.",
 )
 _ONE_SIDED = "A size of 1 is stretched only when it is in `{}`. The rule treats both shapes alike."
 
@@ -102,6 +116,16 @@ def _stretching_only(free: Shape, fixed: Shape) -> Shape | type[Exception]:
     return shape if shape == (1,) * (len(free) - len(fixed)) + fixed else Exception
 
 
+def _paired(choose: Callable[[int, int], int], a: Shape, b: Shape) -> Shape:
+    length = len(np.broadcast_shapes(a, b))
+    return tuple(map(choose, (*[1] * length, *a)[len(a) :], (*[1] * length, *b)[len(b) :]))
+
+
+def _padded_once(a: Shape, b: Shape) -> Shape:
+    length = min(len(a), len(b)) + (len(a) != len(b))
+    return np.broadcast_shapes(*(x[:length] if len(x) >= length else (1, *x) for x in (a, b)))
+
+
 BROADCAST = Rule(
     "broadcast_shapes",
     ("a", "b"),
@@ -109,6 +133,13 @@ BROADCAST = Rule(
         **dict(_slip_models()),
         WHOLE_TUPLES: lambda a, b: max(a, b),
         LONGER_WINS: lambda a, b: max(a, b, key=len),
+        ONE_WINS: partial(_paired, lambda x, y: 1 if 1 in (x, y) else x),
+        MULTIPLIED: partial(_paired, mul),
+        Mistake(PADDED_ONCE.id, f"{PADDED_ONCE.text} Count how many are missing."): _padded_once,
+        Mistake(SCALAR.id, "Two scalars give `()`, since there is no size to compare."): (
+            lambda a, b: np.broadcast_shapes(a, b) or (1,)
+        ),
+        TOO_LONG: cases.when(lambda got, a, b: len(got) > max(len(a), len(b)) > 0),
         STOPS_EARLY: cases.when(lambda got, a, b: len(got) == 1 < min(len(a), len(b))),
         Mistake("one-sided", _ONE_SIDED.format("a")): lambda a, b: _stretching_only(a, b),
         Mistake("one-sided", _ONE_SIDED.format("b")): lambda a, b: _stretching_only(b, a),
@@ -118,6 +149,8 @@ BROADCAST = Rule(
         PADDED_ONCE: lambda a, b: abs(len(a) - len(b)) > 1,
     },
 )
+
+refuses = partial(BROADCAST.refuses, if_allowed=UNCHECKED)
 
 BROADCAST_SHAPE = Piece(
     id="tensors-broadcast-shape",
@@ -144,12 +177,13 @@ BROADCAST_SHAPE = Piece(
         BROADCAST.gives("a scalar", (2, 1), (), to=(2, 1)),
         BROADCAST.gives("a size of 0", (0, 3), (1, 3), to=(0, 3)),
         BROADCAST.gives_tuple((3,), (3,), to=(3,)),
-        BROADCAST.refuses("sizes that do not fit", (2,), (3,)),
+        refuses("sizes that do not fit", (2,), (3,)),
         BROADCAST.refuses("sizes that would fit only from the left", (2, 3), (2,)),
         cases.since(2, BROADCAST.gives("both are scalars", (), (), to=())),
         cases.since(2, BROADCAST.gives("the first shape is a scalar", (), (4, 1), to=(4, 1))),
         cases.since(2, BROADCAST.gives("1 against 0", (2, 1), (0,), to=(2, 0))),
-        cases.since(2, BROADCAST.refuses("0 against 3", (0,), (3,))),
-        cases.since(2, BROADCAST.refuses("4 against 2, in the middle", (3, 4, 5), (3, 2, 5))),
+        cases.since(2, refuses("0 against 3", (0,), (3,))),
+        cases.since(2, refuses("4 against 2, in the middle", (3, 4, 5), (3, 2, 5))),
+        cases.since(2, refuses("2 against 4", (2, 5), (4, 5))),
     ),
 )

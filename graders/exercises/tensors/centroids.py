@@ -46,6 +46,10 @@ WRONG_DIM = Mistake(
     "search along the other dimension.",
 )
 NO_DIM = Mistake("no-dim", "There is one result for the whole batch. Give the search a `dim`.")
+NEIGHBOUR = Mistake(
+    "nearest-sample",
+    "This is the index of the nearest training sample. Measure the distances to the centroids.",
+)
 DISTANCES = Mistake("distances", "These are the smallest distances. A class is the index of one.")
 OTHER_MEASURE = Mistake(
     "other-measure",
@@ -54,6 +58,7 @@ OTHER_MEASURE = Mistake(
 )
 LAST_TIE = Mistake("last-tie", "In a tie, the highest class wins here. The lowest should.")
 COUNTED = Mistake("counted", "This is how many samples are right. Divide by the number of samples.")
+PERCENT = Mistake("percent", "This is a percentage. Return the fraction, from 0 to 1.")
 ERROR_RATE = Mistake("error-rate", "This is the fraction that is wrong, not the one that is right.")
 ALL_PAIRS = Mistake(
     "all-pairs",
@@ -69,6 +74,21 @@ COUNTED_ONCE = Mistake(
     "counted-once",
     "No count is above 1. `table[rows, columns] += 1` adds only once to a place that is named "
     "twice. A product of one-hot tables counts every sample.",
+)
+SAME_TWICE = Mistake(
+    "same-twice",
+    "Every count is on the diagonal, so one table meets itself. The rows come from the labels, and "
+    "the columns from your predictions.",
+)
+SAMPLE_PAIRS = Mistake(
+    "sample-pairs",
+    "The result has a row and a column for each sample. The product must sum the samples away, so "
+    "transpose the other table.",
+)
+CLASSES_GUESSED = Mistake(
+    "classes-guessed",
+    "The number of classes is read from the labels, but the highest class may be missing there. "
+    "Use the argument `classes`, and keep it for the methods.",
 )
 EMPTY_CLASS = Mistake(
     "empty-class",
@@ -141,6 +161,7 @@ predicts = partial(
         FARTHEST: lambda **given: _distances(**given).argmax(1),
         WRONG_DIM: lambda **given: _distances(**given).argmin(0),
         NO_DIM: lambda **given: _distances(**given).argmin(),
+        NEIGHBOUR: lambda x, samples, **_: between(x, samples).argmin(1),
         DISTANCES: lambda **given: _distances(**given).min(1),
         LAST_TIE: lambda **given: given["classes"] - 1 - _distances(**given)[:, ::-1].argmin(1),
         OTHER_MEASURE: lambda x, **given: np.abs(x[:, None] - _means(**given)).sum(2).argmin(1),
@@ -155,8 +176,11 @@ scores = partial(
     _accuracy,
     {
         COUNTED: lambda **given: _table(**given).trace(),
-        ERROR_RATE: lambda **given: 1 - _accuracy(**given),
-        ALL_PAIRS: lambda truth, **given: (_guesses(**given)[:, None] == truth).mean(),
+        PERCENT: lambda **given: np.float32(100 * _accuracy(**given)),
+        ERROR_RATE: lambda **given: np.float32(1 - _accuracy(**given)),
+        ALL_PAIRS: lambda truth, **given: (_guesses(**given)[:, None] == truth).mean(
+            dtype=np.float32
+        ),
         NOT_A_FLOAT: cases.when(
             lambda got, **given: isinstance(got, np.ndarray) and np.isclose(got, _accuracy(**given))
         ),
@@ -166,12 +190,29 @@ tabulates = partial(
     _case,
     "confusion(x, truth)",
     _table,
-    {SWAPPED: lambda **given: _table(**given).T, COUNTED_ONCE: lambda **given: _table(**given) > 0},
+    {
+        SWAPPED: lambda **given: _table(**given).T,
+        COUNTED_ONCE: lambda **given: _table(**given) > 0,
+        SAME_TWICE: lambda **given: np.diag(_table(**given).sum(1)),
+        Mistake(SAME_TWICE.id, f"{SAME_TWICE.text} Yours never uses the labels."): (
+            lambda **given: np.diag(_table(**given).sum(0))
+        ),
+        SAMPLE_PAIRS: lambda truth, **given: truth[:, None] == _guesses(**given),
+        CLASSES_GUESSED: cases.when(
+            lambda got, truth, classes, **_: got.ndim == 2 and len(got) == truth.max() + 1 < classes
+        ),
+    },
 )
 
 
 def refuses(kind: str, use: str, if_allowed: Mistake, **inputs: Any) -> cases.Case:
     return cases.raises(kind, _MAKE + use, RuntimeError, mistakes={if_allowed: NO_ERROR}, **inputs)
+
+
+def lacks_class(kind: str, labels: list[int], if_guessed: Any) -> cases.Case:
+    inputs = _SMALL | {"labels": np.array(labels), "classes": 4}
+    mistakes = {CLASSES_GUESSED: if_guessed, EMPTY_CLASS: NO_ERROR}
+    return cases.raises(kind, _MAKE, RuntimeError, mistakes=mistakes, **inputs)
 
 
 def drawn(count: int, features: int, classes: int) -> dict[str, Any]:
@@ -258,7 +299,8 @@ NEAREST_CENTROID = Piece(
             (SIZE, SIZE),
             "A product of two one-hot tables counts all pairs of classes at once.",
         ),
-        refuses("a class with no samples", "", EMPTY_CLASS, **_SMALL | {"classes": 4}),
+        lacks_class("the last class has no samples", [0, 1, 0, 2, 1, 1], NO_ERROR),
+        lacks_class("another class has no samples", [0, 1, 0, 3, 1, 1], RuntimeError),
         refuses(
             "a column of training labels",
             "",

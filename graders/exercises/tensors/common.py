@@ -35,6 +35,11 @@ _FLOAT_SIZE = Mistake(
     "The result holds a float, such as 4.0, where an int belongs. `/` always gives a float, and so "
     "does `np.prod` of nothing. `//` and `math.prod` keep ints.",
 )
+_LIST_LOST = Mistake(
+    "list-lost",
+    "A list has become None. `reverse`, `append`, `insert` and `remove` change their list and "
+    "return None. Call them on a line of their own, with no `=`.",
+)
 
 
 def error_says(*phrases: str) -> cases.when:
@@ -45,9 +50,14 @@ def error_says(*phrases: str) -> cases.when:
 
 # These errors name their own cause, which says more than where the answer fails.
 _SELF_EXPLAINING = (Endless, Forbidden, RecursionError, NameError)
-ANY_FAILURE = cases.when(lambda got, **_: not isinstance(got, _SELF_EXPLAINING))
+ANY_ERROR = cases.when(
+    lambda got, **_: isinstance(got, Exception) and not isinstance(got, _SELF_EXPLAINING)
+)
 REFUSED = cases.when(lambda got, **_: type(got) is RuntimeError)
 _HAS_FLOAT = cases.when(lambda got, **_: any(isinstance(size, float) for size in got))
+_NONE_AS_LIST = error_says(
+    "'NoneType' object is not iterable", "'NoneType' object has no", "'NoneType' object is not sub"
+)
 NO_ERROR = cases.when(lambda got, **_: not isinstance(got, BaseException))
 SHAPES_CLASH = error_says("do not broadcast")
 # A RuntimeError that the answer raises itself, and not the library on its behalf.
@@ -97,7 +107,7 @@ class Rule:
     """A function that returns a tuple of ints.
 
     `models` give what each mistake would return. `weak_spots` are tests of the arguments: such a
-    mistake is named if the answer fails nowhere else, whatever it does there.
+    mistake is named if the answer raises an error there, and fails nowhere else.
     """
 
     function: str
@@ -108,7 +118,12 @@ class Rule:
     def gives(
         self, kind: str, *arguments: Any, to: Shape, mistakes: Mapping[Mistake, Any] | None = None
     ) -> cases.Case:
-        known = {**self.models, _FLOAT_SIZE: _HAS_FLOAT, **(mistakes or {})}
+        known = {
+            **self.models,
+            _FLOAT_SIZE: _HAS_FLOAT,
+            _LIST_LOST: _NONE_AS_LIST,
+            **(mistakes or {}),
+        }
         known |= self._spots(arguments, elsewhere=to)
         return cases.value(kind, self._call, to, mistakes=known, **self._inputs(arguments))
 
@@ -137,7 +152,7 @@ class Rule:
 
     def _spots(self, arguments: Sequence[Any], elsewhere: Any) -> dict[Mistake, Any]:
         return {
-            mistake: ANY_FAILURE if applies(*arguments) else elsewhere
+            mistake: ANY_ERROR if applies(*arguments) else elsewhere
             for mistake, applies in self.weak_spots.items()
         }
 

@@ -8,6 +8,11 @@ from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import ARITHMETIC, NO_ERROR, OWN_REFUSAL, SHAPES_CLASH
 from graders.exercises.tensors.loops import SIZE, loop_free
 
+NOT_A_TENSOR = Mistake(
+    "type",
+    "The numbers are right, but they must be in a tensor with the dtype of `a`. Use no cast, and "
+    "the tensor's own methods in place of NumPy's.",
+)
 NO_ROOT = Mistake("no-root", "These are the squares of the distances. The square root is missing.")
 ABSOLUTE = Mistake(
     "root-too-early",
@@ -18,6 +23,22 @@ SUM_FIRST = Mistake(
     "The differences are added before they are squared, so positive and negative ones cancel.",
 )
 NOT_SQUARED = Mistake("not-squared", "The differences are added up without being squared.")
+SQUARED_FIRST = Mistake(
+    "squared-first",
+    "Entries are squared before they are subtracted. Put `(...)` round the difference.",
+)
+HALVED = Mistake(
+    "precedence", "The sum is halved, and has no root. Python reads `s ** 1/2` as `(s ** 1) / 2`."
+)
+NOT_SUMMED = Mistake("not-summed", "The squares are never added up. Sum along the features.")
+RESHAPED = Mistake(
+    "reshaped",
+    "The rows of an input are mixed up. `view` and `reshape` keep the order of the storage, so "
+    "they cannot swap two dimensions. Use them only to add a size of 1.",
+)
+SQUEEZED = Mistake(
+    "squeezed", "`squeeze()` also removes `n` or `m` when it is 1. The result is always `(n, m)`."
+)
 AVERAGED = Mistake("averaged", "The squares are averaged. A distance adds them up.")
 ADDED = Mistake("rows-added", "The two rows are added. A distance starts from their difference.")
 WRONG_DIM = Mistake(
@@ -53,10 +74,19 @@ def measures(kind: str, a: Any, b: Any) -> cases.Case:
         return any(got.shape == each.shape and np.allclose(got, each) for each in wrong)
 
     mistakes = {
+        NOT_A_TENSOR: between,
         NO_ROOT: lambda a, b: between(a, b) ** 2,
         ABSOLUTE: lambda a, b: np.abs(a[:, None] - b).sum(2),
         SUM_FIRST: lambda a, b: np.abs((a[:, None] - b).sum(2)),
         NOT_SQUARED: lambda a, b: np.sqrt((a[:, None] - b).sum(2)),
+        SQUARED_FIRST: lambda a, b: np.sqrt((a[:, None] ** 2 - b**2).sum(2)),
+        Mistake(SQUARED_FIRST.id, f"{SQUARED_FIRST.text} Only `b` is squared."): (
+            lambda a, b: np.sqrt((a[:, None] - b**2).sum(2))
+        ),
+        HALVED: lambda a, b: between(a, b) ** 2 / 2,
+        NOT_SUMMED: lambda a, b: np.abs(a[:, None] - b),
+        RESHAPED: lambda a, b: between(a, b.reshape(b.shape[::-1]).T),
+        SQUEEZED: lambda a, b: between(a, b).squeeze(),
         AVERAGED: lambda a, b: between(a, b) / a.shape[1] ** 0.5,
         ADDED: lambda a, b: between(a, -b),
         WRONG_DIM: cases.when(summed_wrongly),

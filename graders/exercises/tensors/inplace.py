@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import REFUSED
+from graders.exercises.tensors.common import REFUSED, error_says
 
 NOT_WRITTEN = Mistake(
     "not-written",
@@ -45,12 +45,17 @@ EQUAL_REFUSED = Mistake(
 )
 SHAPE_UNCHECKED = Mistake(
     "shape-unchecked",
-    "Shapes that differ must raise RuntimeError. Compare them yourself: NumPy would broadcast, or "
-    "raise another error.",
+    "Shapes that differ must raise RuntimeError, even if they broadcast or hold equally many "
+    "entries. Compare the two whole shapes, and not only `numel()`, `dim()` or `len`.",
 )
 CATEGORY_UNCHECKED = Mistake(
     "category-unchecked",
     "A result of a higher category is accepted, and NumPy silently cuts it down to fit.",
+)
+NO_CATEGORY = Mistake(
+    "no-such-attribute",
+    "Only a tensor's dtype has a `category`: `target.dtype`. A tensor has none, and neither has "
+    "the dtype of a raw array.",
 )
 TOO_LATE = Mistake(
     "checked-too-late", "`target` is changed before the error is raised. Check first, then write."
@@ -68,7 +73,11 @@ def writes(
             np.allclose(got, each) for each in (target + result, target * result)
         )
 
-    known = {NOT_WRITTEN: lambda target, result: target, COMBINED: cases.when(combined)}
+    known = {
+        NOT_WRITTEN: lambda target, result: target,
+        COMBINED: cases.when(combined),
+        NO_CATEGORY: error_says("no attribute 'category'"),
+    }
     return cases.value(
         kind,
         f"{_CALL}\ntarget",
@@ -185,6 +194,12 @@ INPLACE = Piece(
         cases.since(2, writes("a target that holds inf", np.array([np.inf, 1.0]), cases.normal(2))),
         cases.since(
             2, refuses("a row for a vector", cases.normal(2), cases.normal(1, 2), SHAPE_UNCHECKED)
+        ),
+        cases.since(
+            2,
+            refuses(
+                "a column for a matrix", cases.normal(2, 3), cases.normal(2, 1), SHAPE_UNCHECKED
+            ),
         ),
         cases.since(
             2, refuses("float32 into int64", np.array([1, 2]), _PLAIN[:2], CATEGORY_UNCHECKED)

@@ -93,6 +93,9 @@ MATMUL = Rule(
         Mistake(ONE_BATCH.id, f"{ONE_BATCH.text} The longer one is not enough."): (
             lambda a, b: _with_batch_of(max(a, b, key=len), a, b)
         ),
+        Mistake(WITH_BATCHES.id, f"{WITH_BATCHES.text} The rows are not `a[0]`."): (
+            lambda a, b: _product((*a[:-2], a[0], a[-1]) if len(a) > 2 else a, b)
+        ),
         Mistake("wrong-inner", _WRONG_INNER.format("first")): lambda a, b: _comparing(0, a, b),
         Mistake("wrong-inner", _WRONG_INNER.format("last")): lambda a, b: _comparing(-1, a, b),
     },

@@ -31,6 +31,17 @@ FLAT_INDICES = Mistake(
     "`gather` gets indices that do not fit `x`. They need as many dimensions as `x`, so dimension "
     "`dim` must still be there, with size 1, even when `keepdim` is False.",
 )
+INDEXED = Mistake(
+    "indexed",
+    "The indices seem to stand in square brackets, which pick whole rows or columns. `gather` "
+    "picks one entry for each index.",
+)
+GATHERED_FROM_INDICES = Mistake(
+    "gather-swapped",
+    "`gather` gets the values as its indices. The call is `x.gather(dim, indices)`.",
+)
+NO_DIM = Mistake("no-dim", "`argmax` searches the whole tensor. Give it `dim`.")
+NOT_A_PAIR = Mistake("not-a-pair", "One tensor is returned. Return both: `values, indices`.")
 _FIXED_DIM = "{} along dimension {}, whatever `dim` says. Pass `dim` on to every step."
 OVER_SQUEEZED = Mistake(
     "over-squeezed", "Every dimension of size 1 is removed. Only dimension `dim` should go."
@@ -42,7 +53,17 @@ def _largest(x: Any, dim: int, keepdim: bool) -> tuple[np.ndarray, np.ndarray]:
     return x.max(dim, keepdims=keepdim), x.argmax(dim, keepdims=keepdim).astype(np.int64)
 
 
-def _along_fixed(x: Any, steps: tuple[int, int, int], keepdim: bool) -> list[np.ndarray]:
+def _are_right(pair: Any, expected: tuple[np.ndarray, np.ndarray]) -> bool:
+    return all(map(np.array_equal, map(np.ravel, pair), map(np.ravel, expected)))
+
+
+def _is_indexed(got: Any) -> bool:
+    if isinstance(got, IndexError):
+        return "out of bounds for axis" in str(got)
+    return bool(got[0].size > got[1].size)
+
+
+def _along_fixed(x: Any, steps: tuple[int | None, int, int], keepdim: bool) -> list[np.ndarray]:
     """The pair, if each of the three steps works along a dimension of its own."""
     search, pick, drop = steps
     indices = x.argmax(search, keepdims=True)
@@ -71,7 +92,13 @@ def finds(kind: str, x: Any, dim: int, keepdim: bool = False) -> cases.Case:
         OVER_SQUEEZED: squeezed,
         LAST_TIE: last,
         INVERTED: lambda x: _largest(x, dim, not keepdim),
-        UNEQUAL: cases.when(lambda got, x: got[0].shape != got[1].shape),
+        NOT_A_PAIR: cases.when(lambda got, x: isinstance(got, np.ndarray)),
+        UNEQUAL: cases.when(
+            lambda got, x: got[0].shape != got[1].shape and _are_right(got, _largest(x, dim, False))
+        ),
+        INDEXED: cases.when(lambda got, x: _is_indexed(got)),
+        GATHERED_FROM_INDICES: error_says("for index, but got"),
+        NO_DIM: partial(_along_fixed, steps=(None, dim, dim), keepdim=keepdim),
         FLAT_INDICES: error_says("an index of shape"),
     }
     for fixed in (0, 1, -1):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import ARITHMETIC, PRODUCT_SLIPS, error_says
+from graders.exercises.tensors.common import ARITHMETIC, PRODUCT_SLIPS, SHAPES_CLASH, error_says
 
 ALL_PAIRS = Mistake(
     "all-pairs",
@@ -30,6 +30,18 @@ NO_BIAS = Mistake("no-bias", "The bias is left out of the predictions, or has th
 BEST_MATCH = Mistake(
     "best-match",
     "Each prediction is compared with the target that is nearest to it. It must meet its own.",
+)
+FIRST_ONLY = Mistake(
+    "first-only", "Only the first prediction is used. `[0]` picks a row, and `[:, 0]` a column."
+)
+MISALIGNED = Mistake(
+    "misaligned",
+    "Two shapes do not broadcast in the line that failed. Print them. The weighted sums need `@`, "
+    "since `*` multiplies entry by entry.",
+)
+ONLY_ASSERTED = Mistake(
+    "only-asserted",
+    "Your `assert` fails, so it has found something. Print what it compares, and mend that.",
 )
 NOT_SCALAR = Mistake(
     "not-scalar", "The number is right, but it must be a scalar. Take the mean of all entries."
@@ -72,6 +84,9 @@ def averages(kind: str, samples: Any, weights: Any, bias: float, targets: Any) -
             lambda table: _own(table).mean(), sign=-1
         ),
         BEST_MATCH: _model(lambda table: np.abs(table).min(1).mean()),
+        FIRST_ONLY: _model(lambda table: np.abs(table[0]).mean()),
+        MISALIGNED: SHAPES_CLASH,
+        ONLY_ASSERTED: AssertionError,
         NOT_SCALAR: _model(lambda table: _own(table).mean(keepdims=True)),
         A_NUMBER: cases.when(lambda got, **_: isinstance(got, float)),
         FIXED_SIZE: error_says("is invalid for input"),

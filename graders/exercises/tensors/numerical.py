@@ -9,6 +9,11 @@ import numpy as np
 from graders import Mistake, Piece, cases
 from graders.exercises.tensors.common import error_says
 
+NOT_LIKE_X = Mistake(
+    "dtype",
+    "The slopes are right, but they must be in a tensor with the dtype of `x`. `zeros_like(x)` "
+    "makes one. `torch.zeros` and `torch.tensor` give `float32`, and `np.zeros` gives no tensor.",
+)
 ONE_SIDED = Mistake(
     "one-sided",
     "This compares a moved `x` with `x` itself. A central difference steps to both sides, which is "
@@ -22,6 +27,26 @@ PRECEDENCE = Mistake(
     "The difference is multiplied by `eps`, not divided by it. Python reads `a / 2 * eps` as "
     "`(a / 2) * eps`.",
 )
+NOT_DIVIDED = Mistake(
+    "not-divided", "This is the change in `f`. Divide it by the distance between the two points."
+)
+SET_TO_STEP = Mistake(
+    "set-to-step",
+    "The entry is set to `eps` and to `-eps`. It must move by that much from its value.",
+)
+AT_ZERO = Mistake(
+    "at-zero", "The slopes are measured at 0. The two points must start as copies of `x`."
+)
+WHOLE_ROWS = Mistake(
+    "whole-rows",
+    "A whole row is moved at once. `range(len(x))` counts only along dimension 0, but "
+    "`np.ndindex(x.shape)` gives the index of every entry.",
+)
+DRIFTS = Mistake(
+    "not-exactly-restored",
+    "The slopes are right, but `x` is not exactly as it was. Adding a step and subtracting it "
+    "rounds. Work on a `clone()`, or put back the very number that was there.",
+)
 ALL_AT_ONCE = Mistake(
     "all-at-once", "All entries are moved together. Each slope needs its own entry moved, alone."
 )
@@ -32,8 +57,8 @@ NOT_RESET = Mistake(
 )
 SAME_POINT = Mistake(
     "same-point",
-    "Every slope is 0, so `f` sees the same numbers twice. `above = x` makes no copy: both names "
-    "mean one tensor. `x.clone()` makes a copy.",
+    "Every slope is 0: `f` sees the same numbers twice, or no slope is stored. `above = x` makes "
+    "no copy, but `x.clone()` does. And `above[index] + eps` changes nothing without an `=`.",
 )
 NO_STEP_DOWN = Mistake(
     "no-step-down",
@@ -74,6 +99,21 @@ def _slopes(
     return (np.reshape(rises, x.shape) / ((up + down) * eps)).astype(x.dtype)
 
 
+def _slopes_from_zero(f: Function, x: np.ndarray, eps: float) -> np.ndarray:
+    """Each slope is measured where its own entry is 0, and the others are as in `x`."""
+    others = 1 - np.eye(x.size).reshape(x.size, *x.shape)
+    return np.reshape([_slopes(f, x * kept, eps).flat[i] for i, kept in enumerate(others)], x.shape)
+
+
+def _slopes_of_rows(f: Function, x: np.ndarray, eps: float) -> np.ndarray:
+    slopes = np.zeros_like(x)
+    for row in range(len(x)):
+        step = np.zeros_like(x)
+        step[row] = eps
+        slopes[row] = np.sum(f(x + step) - f(x - step)) / (2 * eps)
+    return slopes
+
+
 def _only_first_is_right(got: np.ndarray, f: Function, x: np.ndarray, eps: float) -> bool:
     close = np.isclose(got, _slopes(f, x, eps)).ravel()
     return bool(got.shape == x.shape and close[0] and not close[1:].any() and got.ravel()[1:].all())
@@ -92,11 +132,16 @@ def _sees_entries_alone(got: np.ndarray, f: Function, x: np.ndarray, eps: float)
 def measures(kind: str, text: str, f: Function, x: Any, eps: float) -> cases.Case:
     """`text` is `f` as a function of the tensor `t`. A large `eps` tells the formulas apart."""
     mistakes = {
+        NOT_LIKE_X: _slopes,
         ONE_SIDED: partial(_slopes, down=0),
         Mistake(ONE_SIDED.id, f"{ONE_SIDED.text} The step up is missing."): partial(_slopes, up=0),
         HALF_DISTANCE: lambda f, x, eps: 2 * _slopes(f, x, eps),
         PRECEDENCE: lambda f, x, eps: eps**2 * _slopes(f, x, eps),
+        NOT_DIVIDED: lambda f, x, eps: 2 * eps * _slopes(f, x, eps),
         ALL_AT_ONCE: partial(_slopes, together=True),
+        SET_TO_STEP: _slopes_from_zero,
+        AT_ZERO: lambda f, x, eps: _slopes(f, np.zeros_like(x), eps),
+        WHOLE_ROWS: _slopes_of_rows,
         NO_STEP_DOWN: lambda f, x, eps: _slopes(f, x, eps, down=0) / 2,
         ENTRY_ALONE: cases.when(_sees_entries_alone),
         ONE_ENTRY: cases.when(_one_is_filled),
@@ -166,6 +211,7 @@ NUMERICAL_GRADIENT = Piece(
             "numerical_gradient(lambda t: t.sin().sum(), x)",
             lambda got, x: got.shape == x.shape and np.allclose(got, np.cos(x), 0, 1e-8),
             "the result is within 1e-8 of `x.cos()`",
+            mistakes={DRIFTS: cases.when(lambda got, x: np.allclose(got, np.cos(x), 0, 1e-8))},
             x=np.array([1e-9, 0.3, 1.0, -2.0]),
         ),
         cases.since(2, cubes("a batch of matrices", cases.normal(2, 2, 2), 0.25)),
@@ -182,11 +228,11 @@ NUMERICAL_GRADIENT = Piece(
         cases.since(
             2,
             cases.value(
-                "a transposed input",
-                "numerical_gradient(lambda t: (t * t).sum(), x.t(), 0.25)",
-                lambda x: 2 * x.T,
+                "a matrix and its transpose",
+                "[numerical_gradient(lambda t: (t * t).sum(), y, 0.25) for y in (x, x.t())]",
+                lambda x: [2 * x, 2 * x.T],
                 mistakes={
-                    FLAT_COPY: cases.when(lambda got, x: not got.any()),
+                    FLAT_COPY: lambda x: [2 * x, 0 * x.T],
                     NO_VIEW: error_says("view"),
                 },
                 x=cases.normal(2, 3),

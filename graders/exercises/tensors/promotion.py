@@ -4,6 +4,7 @@ import numpy as np
 
 import autograd_lib as torch
 from graders import Mistake, Piece, cases
+from graders.exercises.tensors.common import error_says
 
 SIZE_FIRST = Mistake(
     "size-before-category",
@@ -23,13 +24,16 @@ SIZE_IGNORED = Mistake(
 )
 NO_EXCEPTION = Mistake(
     "signed-and-unsigned",
-    "`uint8` with `int8` needs its own rule, in both orders: neither holds all "
-    "values of the other.",
+    "`uint8` with `int8` must give `int16`, in both orders. If you have that rule, this pair never "
+    "reaches it: test for the pair before any other `return`, and with dtypes, not strings.",
 )
 WIDE_EXCEPTION = Mistake(
     "exception-too-wide",
     "`int16` comes out for a pair that is not the exception. It is only for one `uint8` together "
     "with one `int8`.",
+)
+NO_ORDER = Mistake(
+    "dtypes-ordered", "Dtypes have no order, so `>` and `max` need their `category` or `itemsize`."
 )
 NOT_A_DTYPE = Mistake(
     "not-a-dtype",
@@ -47,7 +51,8 @@ def promotes(kind: str, a: str, b: str, to: str) -> cases.Case:
         return cases.when(lambda got: dtype is not expected and dtype in got)
 
     mistakes: dict[Mistake, object] = {
-        NOT_A_DTYPE: cases.when(lambda got: any(isinstance(each, int | str) for each in got))
+        NOT_A_DTYPE: cases.when(lambda got: any(isinstance(each, int | str) for each in got)),
+        NO_ORDER: error_says("between instances of 'dtype'"),
     }
     if expected not in (first, second):
         mistakes[NO_EXCEPTION] = cases.when(lambda got: first in got or second in got)

@@ -3,7 +3,7 @@
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import ARRAY_MAKERS, Rule, Shape
+from graders.exercises.tensors.common import ARRAY_MAKERS, Rule, Shape, error_says
 
 DIM_IGNORED = Mistake(
     "dim-ignored", "`squeeze_shape` drops every 1, even when `dim` names just one dimension."
@@ -24,16 +24,32 @@ FIRST_ONE = Mistake(
 ZERO_DROPPED = Mistake("zero-dropped", "A size of 0 is dropped too. Only sizes of exactly 1 go.")
 NEGATIVE_DIM = Mistake(
     "negative-dim",
-    "`squeeze_shape` goes wrong for a negative `dim`. Turn it into a position first, "
-    "with `wrap_dim`.",
+    "`squeeze_shape` goes wrong for a negative `dim`. Turn it into a position first, and keep "
+    "what `wrap_dim` returns.",
 )
 SCALAR = Mistake(
     "scalar-indexed", "A scalar's shape has no size to look up. It must come back as `()`."
 )
 ONE_EARLY = Mistake(
     "old-length",
-    "For a negative `dim`, the new 1 lands one place too early. `dim` counts in the result, which "
-    "has one dimension more than `shape`.",
+    "For a negative `dim`, the new 1 lands one place too early. Insert at the position that "
+    "`wrap_dim` returns, and give it the `ndim` of the result, which is one more than that of "
+    "`shape`.",
+)
+ONLY_ONE = Mistake("only-one-dropped", "With `dim=None`, only the first 1 goes. All of them must.")
+SKIPPED = Mistake(
+    "neighbour-skipped",
+    "Of two 1s side by side, one stays. A loop skips an item when you remove from the list that it "
+    "runs over. Build a new list instead.",
+)
+NOT_ONE_REFUSED = Mistake(
+    "not-one-refused", "A size that is not 1 gives an error. The shape must come back unchanged."
+)
+NONE_WRAPPED = Mistake(
+    "none-as-dim", "`dim` is used as a number while it is None. Deal with `dim is None` first."
+)
+SHAPE_AS_NDIM = Mistake(
+    "shape-as-ndim", "`wrap_dim` gets the shape, but it needs the number of dimensions."
 )
 ONE_LATE = Mistake(
     "inserted-after", "The new 1 lands after position `dim`. It must be at position `dim` itself."
@@ -59,6 +75,14 @@ def _without_first_one(shape: Shape, dim: int | None) -> Shape:
     return right if dim is None or right == shape else _squeezed(shape, shape.index(1))
 
 
+def _skipping(shape: Shape) -> Shape:
+    sizes = list(shape)
+    for size in sizes:
+        if size == 1:
+            sizes.remove(1)
+    return tuple(sizes)
+
+
 def _inserted(shape: Shape, position: int) -> Shape:
     return np.expand_dims(np.empty(shape), position).shape
 
@@ -68,6 +92,7 @@ def _replaced(shape: Shape, dim: int) -> Shape:
     return _inserted(shape, dim)[:after] + shape[after:]
 
 
+_WRAPPING = {SHAPE_AS_NDIM: error_says("unary -: 'tuple'", "unary -: 'list'")}
 SQUEEZED = Rule(
     "squeeze_shape",
     ("shape", "dim"),
@@ -75,9 +100,16 @@ SQUEEZED = Rule(
         ZERO_IS_NONE: lambda shape, dim: _squeezed(shape, dim or None),
         ALWAYS_DROPS: lambda shape, dim: _squeezed(shape, dim, always=True),
         FIRST_ONE: _without_first_one,
+        ONLY_ONE: lambda shape, dim: _squeezed(
+            shape, shape.index(1) if dim is None and 1 in shape else dim
+        ),
+        SKIPPED: lambda shape, dim: _skipping(shape) if dim is None else _squeezed(shape, dim),
+        NONE_WRAPPED: error_says("'NoneType' object cannot be", "'NoneType' and", "not NoneType"),
+        **_WRAPPING,
     },
+    weak_spots={NOT_ONE_REFUSED: lambda shape, dim: dim in range(len(shape)) and shape[dim] != 1},
 )
-UNSQUEEZED = Rule("unsqueeze_shape", ("shape", "dim"), {REPLACES: _replaced})
+UNSQUEEZED = Rule("unsqueeze_shape", ("shape", "dim"), {REPLACES: _replaced, **_WRAPPING})
 
 SQUEEZE = Piece(
     id="tensors-squeeze",
@@ -159,6 +191,16 @@ SQUEEZE = Piece(
             2,
             UNSQUEEZED.gives(
                 "unsqueeze with dim -2", (2, 3), -2, to=(2, 1, 3), mistakes={ONE_EARLY: (1, 2, 3)}
+            ),
+        ),
+        cases.since(
+            2,
+            SQUEEZED.refuses(
+                "squeeze a scalar with dim out of range",
+                (),
+                1,
+                error=IndexError,
+                if_allowed=OUT_OF_RANGE,
             ),
         ),
         cases.since(2, UNSQUEEZED.gives("unsqueeze with dim -3", (2, 3), -3, to=(1, 2, 3))),

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.tensors.common import ANY_FAILURE, RAW_ARRAYS
+from graders.exercises.tensors.common import ANY_ERROR, OWN_REFUSAL, RAW_ARRAYS, error_says
 from graders.exercises.tensors.marking import MARKING
 
 NO_NEW_DIM = Mistake(
@@ -34,13 +34,31 @@ NEGATIVE_DIM = Mistake(
     "The code goes wrong only for a negative `dim`. It counts from the end of the result, which "
     "has one dimension more than the inputs.",
 )
+JOINED_FIRST = Mistake(
+    "joined-first",
+    "The tensors are joined first, and the new dimension comes too late. Each tensor needs it "
+    "before `cat`.",
+)
+LIST_AS_TENSOR = Mistake(
+    "list-as-tensor", "`tensors` is a list, which has no tensor methods. Use them on each item."
+)
+TENSORS_COMPARED = Mistake(
+    "tensor-as-condition",
+    "A tensor is used as a condition. Compare the tensors' `shape`, and not their entries.",
+)
+GOOD_INPUT_REFUSED = Mistake(
+    "good-input-refused",
+    "Your own test refuses tensors that have one shape. Print what it compares. (`x.size` without "
+    "`()` is a method, and not the shape.)",
+)
 SHAPES_UNCHECKED = Mistake(
     "shapes-unchecked",
     "Shapes that differ must raise RuntimeError, but another error comes first. Compare the shapes "
     "before you do anything else.",
 )
 EMPTY_LIST = Mistake(
-    "empty-list", "An empty list must raise RuntimeError. Test for it before you use the list."
+    "empty-list",
+    "An empty list or tuple must raise RuntimeError. Test its `len` before you use it.",
 )
 
 
@@ -64,10 +82,22 @@ def stacks(kind: str, dim: int, **tensors: Any) -> cases.Case:
         ),
         RESHAPED: model(lambda parts: np.stack(parts).reshape(np.stack(parts, dim).shape)),
         SWAPPED: model(lambda parts: np.stack(parts).swapaxes(0, dim)),
-        NEGATIVE_DIM: ANY_FAILURE if dim < 0 else expected,
+        NEGATIVE_DIM: ANY_ERROR if dim < 0 else expected,
+        Mistake(NEGATIVE_DIM.id, f"{NEGATIVE_DIM.text} Yours lands one place early."): model(
+            lambda parts: np.stack(parts, dim - (dim < 0))
+        ),
+        JOINED_FIRST: model(lambda parts: np.expand_dims(np.concatenate(parts, dim), dim)),
+        LIST_AS_TENSOR: error_says("'list' object has no attribute"),
+        TENSORS_COMPARED: error_says("Boolean value of Tensor"),
+        GOOD_INPUT_REFUSED: OWN_REFUSAL,
     }
     code = f"stack([{', '.join(tensors)}], dim={dim})"
     return cases.value(kind, code, expected, mistakes=mistakes, **tensors)
+
+
+def refuses_empty(kind: str, code: str) -> cases.Case:
+    another_error = cases.when(lambda got: isinstance(got, ValueError | IndexError))
+    return cases.raises(kind, code, RuntimeError, mistakes={EMPTY_LIST: another_error})
 
 
 def whole(*shape: int) -> Any:
@@ -125,12 +155,8 @@ STACK = Piece(
             a=whole(2, 3),
             b=whole(3),
         ),
-        cases.raises(
-            "an empty list",
-            "stack([])",
-            RuntimeError,
-            mistakes={EMPTY_LIST: cases.when(lambda got: isinstance(got, ValueError | IndexError))},
-        ),
+        refuses_empty("an empty list", "stack([])"),
+        cases.since(2, refuses_empty("an empty tuple", "stack(())")),
         cases.since(2, stacks("dim -2", -2, a=whole(2, 3), b=whole(2, 3))),
         cases.since(2, stacks("matrices, at the end", 2, a=whole(2, 3), b=whole(2, 3))),
         cases.since(

@@ -38,6 +38,10 @@ NOT_SQUARED = Mistake(
     "not-squared",
     "`std` is the mean size of the deviations. Square them, take the mean, and take the root last.",
 )
+AVERAGED_FIRST = Mistake(
+    "mean-too-early",
+    "`std` is 0. Deviations cancel when they are added up, so square each one before the mean.",
+)
 NOT_CENTRED = Mistake("not-centred", "The mean is left out. A deviation is a value minus the mean.")
 SQUARES_SUMMED = Mistake("summed", "The squared deviations are added up, but not divided by n.")
 NOT_SHIFTED = Mistake("not-centred", "`transform` divides by `std`, but subtracts no mean.")
@@ -57,6 +61,24 @@ WRONG_ORDER = Mistake(
     "`restore` adds the mean before it multiplies. To undo two steps, undo the last one first.",
 )
 MEAN_NOT_RESTORED = Mistake("mean-not-restored", "`restore` does not add the mean back.")
+DIVIDES_AGAIN = Mistake(
+    "divides-again", "`restore` divides by `std`, as `transform` did. To undo that, multiply."
+)
+WHERE_SWAPPED = Mistake(
+    "where-swapped",
+    "The 1 replaces every `std` except the tiny ones. `torch.where(test, a, b)` takes `a` where "
+    "the test is True.",
+)
+ALL_BY_ONE = Mistake(
+    "all-by-one",
+    "One constant feature makes every feature be divided by 1. An `if` decides once for the whole "
+    "tensor. `torch.where` decides for each entry.",
+)
+SCORE_REPLACED = Mistake(
+    "score-replaced",
+    "A constant feature gets a fixed z-score. The 1 replaces only its `std`: the deviation is "
+    "still divided by it.",
+)
 EPSILON = Mistake(
     "epsilon",
     "A tiny number is added to `std`, or takes its place. The rule here is different: use `std` as "
@@ -82,12 +104,16 @@ SMALL_IGNORED = Mistake(
     "small-ignored", "A feature with a small `std` is divided by 1. That is only for below 1e-6."
 )
 NOT_CAST = Mistake("not-cast", "Whole numbers have no `mean`. Cast them to `float32` first.")
+CALLED = Mistake(
+    "not-callable", "A dtype's `is_floating_point` is already True or False. Leave out its `()`."
+)
 ALWAYS_CAST = Mistake(
     "always-cast", "`float64` samples are cast to `float32`. Cast only those that are not floats."
 )
 BATCH_REFUSED = Mistake(
     "batch-refused",
-    "A good batch is refused. It may have any length, so leave dimension 0 out when you compare.",
+    "Your own test refuses a good batch. Print the two things that it compares. One must be the "
+    "batch's shape without dimension 0, and the other the whole shape of `mean`.",
 )
 MISALIGNED = Mistake(
     "wrong-dim",
@@ -96,6 +122,11 @@ MISALIGNED = Mistake(
 IMAGES_REFUSED = Mistake(
     "images-refused",
     "A batch of images is refused. A sample's shape is all that follows dimension 0.",
+)
+ONE_SIZE = Mistake(
+    "one-size",
+    "Your test reads one size, which this tensor does not have. Compare all the sizes after "
+    "dimension 0 at once, with a slice of the shape.",
 )
 UNCHECKED = Mistake(
     "no-error",
@@ -124,6 +155,7 @@ _transformed = _model(lambda x, mean, std: (x - mean) / std)
 _ANY_CASE = {
     **CLASS_SLIPS,
     MISALIGNED: SHAPES_CLASH,
+    CALLED: error_says("'bool' object is not callable"),
     NOT_CAST: error_says("mean()", "std()", "var()"),
     ALWAYS_CAST: cases.when(lambda got, samples, **_: (got.dtype, samples.dtype) == ("f4", "f8")),
 }
@@ -152,6 +184,9 @@ def transforms(kind: str, samples: Any, x: Any, mistakes: Models | None = None) 
     known = {
         PRECEDENCE: _model(lambda x, mean, std: x - mean / std),
         NOT_DIVIDED: _model(lambda x, mean, std: x - mean),
+        WHERE_SWAPPED: lambda samples, x: (
+            (x - samples.mean(0)) / np.where(samples.std(0) < 1e-6, samples.std(0), 1)
+        ),
         NOT_SHIFTED: _model(lambda x, mean, std: x / std),
         BY_VARIANCE: _model(lambda x, mean, std: (x - mean) / std**2),
     }
@@ -168,6 +203,7 @@ def transforms(kind: str, samples: Any, x: Any, mistakes: Models | None = None) 
 def restores(kind: str, samples: Any, x: Any, mistakes: Models | None = None) -> cases.Case:
     known = {
         WRONG_ORDER: _model(lambda x, mean, std: (x + mean) * std),
+        DIVIDES_AGAIN: _model(lambda x, mean, std: x / std + mean),
         NOT_MULTIPLIED: _model(lambda x, mean, std: x + mean),
         MEAN_NOT_RESTORED: _model(lambda x, mean, std: x * std),
     }
@@ -183,9 +219,8 @@ def restores(kind: str, samples: Any, x: Any, mistakes: Models | None = None) ->
 
 def refuses(kind: str, method: str, samples: Any, x: Any) -> cases.Case:
     call = f"Standardizer(samples).{method}(x)"
-    return cases.raises(
-        kind, call, RuntimeError, mistakes={UNCHECKED: NO_ERROR}, samples=samples, x=x
-    )
+    mistakes = {UNCHECKED: NO_ERROR, ONE_SIZE: error_says("tuple index out of range")}
+    return cases.raises(kind, call, RuntimeError, mistakes=mistakes, samples=samples, x=x)
 
 
 _SAMPLES = np.array([[1, 10], [1, 20], [7, 40], [7, 90]], np.float32)
@@ -220,6 +255,7 @@ STANDARDIZER = Piece(
                 VARIANCE: lambda samples: samples.var(0),
                 SQUARES_SUMMED: lambda samples: samples.std(0) * len(samples) ** 0.5,
                 NOT_SQUARED: lambda samples: np.abs(samples - samples.mean(0)).mean(0),
+                AVERAGED_FIRST: np.zeros(2),
                 NOT_CENTRED: lambda samples: np.sqrt((samples**2).mean(0)),
             },
         ),
@@ -237,6 +273,8 @@ STANDARDIZER = Piece(
             _NEW,
             {
                 DIVIDES_BY_ZERO: cases.when(lambda got, **_: not np.isfinite(got).all()),
+                ALL_BY_ONE: lambda samples, x: x - samples.mean(0),
+                SCORE_REPLACED: cases.when(lambda got, **_: set(got[:, 1]) in ({0}, {1})),
                 EPSILON: cases.when(lambda got, **_: np.inf > np.abs(got).max() > 100),
             },
         ),

@@ -1,5 +1,7 @@
 """The strides of a contiguous tensor."""
 
+from math import prod
+
 import numpy as np
 
 from graders import Mistake, Piece, cases
@@ -31,6 +33,31 @@ ADDED = Mistake(
     "sizes-added",
     "The sizes are added up. How many entries are in a block of 3 rows with 5 entries each?",
 )
+ONE_TOO_MANY = Mistake(
+    "one-too-many",
+    "There is one stride too many, at the front. The first size is not part of any stride.",
+)
+FROM_THE_LEFT = Mistake(
+    "from-the-left",
+    "The product starts with the first size. A stride is made of the sizes after its dimension, so "
+    "walk through the shape from the right.",
+)
+SHIFTED = Mistake(
+    "size-shifted",
+    "Each stride is the one on its right times the wrong size. It needs the size of that dimension "
+    "on the right, not its own.",
+)
+NOT_RESET = Mistake(
+    "not-reset", "The product goes on from the last stride. Start it at 1 again for each dimension."
+)
+FIRST_SKIPPED = Mistake(
+    "first-skipped",
+    "The first stride is never computed. A `range` stops before its end, so counting down to "
+    "position 0 needs the end -1.",
+)
+SIZE_ONE = Mistake(
+    "size-one", "A dimension of size 1 gets a special stride. It follows the rule like any other."
+)
 EQUAL_SIZES = Mistake(
     "found-by-size",
     "The code goes wrong only when a size occurs twice. Looking a size up, as `shape.index` does, "
@@ -55,12 +82,18 @@ STRIDE = Rule(
         BACKWARDS: lambda shape: tuple(_strides(shape)[::-1]),
         NEXT_SIZE_ONLY: lambda shape: (*shape, 1)[1:],
         ALWAYS_ONE: lambda shape: tuple(_strides(shape)) or (1,),
+        ONE_TOO_MANY: lambda shape: (prod(shape), *_strides(shape)),
+        FROM_THE_LEFT: lambda shape: tuple(_strides(shape[::-1])),
+        SHIFTED: lambda shape: tuple(_strides((1, *shape)[:-1])),
+        NOT_RESET: lambda shape: tuple(np.cumprod(_strides(shape))),
+        FIRST_SKIPPED: lambda shape: (1, *_strides(shape)[1:]) if shape else (),
+        SIZE_ONE: lambda shape: tuple(np.where(np.equal(shape, 1), 0, _strides(shape))),
+        EQUAL_SIZES: lambda shape: tuple(_strides(shape)[shape.index(size)] for size in shape),
         ADDED: lambda shape: tuple(1 + total for total in _sums(shape)),
         Mistake(ADDED.id, f"{ADDED.text} Look at your `sum`."): (
             lambda shape: tuple(total or 1 for total in _sums(shape))
         ),
     },
-    weak_spots={EQUAL_SIZES: lambda shape: len(set(shape)) < len(shape)},
 )
 
 STRIDES = Piece(
