@@ -40,7 +40,7 @@ device
 
 # %% [markdown]
 # Here is the network that you will write. Each dot is a number, and each line is a weight that
-# training will choose. Only some of the pixels and neurons are drawn.
+# training will choose. Only some of the dots are drawn.
 
 # %%
 pictures.network(train_set)
@@ -114,8 +114,8 @@ thing.size
 # ### Exercise: Register on assignment
 #
 # Write `assign(module, name, value)`. The library's `__setattr__` calls it for `module.name =
-# value`. Both dictionaries exist already. (`Registry`, in the cell, is the class that gives them to
-# `nn.Module`.) What happens depends on the value, and on what the name is now:
+# value`. Both dictionaries exist already. (Read the type `Registry` in the cell as `nn.Module`.)
+# What happens depends on the value, and on what the name is now:
 #
 # | `value` is | `name` is not registered | `name` is in `_parameters` | `name` is in `_modules` |
 # |---|---|---|---|
@@ -124,12 +124,12 @@ thing.size
 # | `None` | register nothing | replace the entry | replace the entry |
 # | anything else | register nothing | raise `TypeError` | raise `TypeError` |
 #
-# - Only the value's type counts, and subclasses count too. A plain tensor is "anything else", even
-#   if it needs a gradient. So is a list of modules.
+# - Ask for the value's type with `isinstance`, so that subclasses count too. A plain tensor is
+#   "anything else", even if it needs a gradient. So is a list of modules.
 # - An entry that is replaced keeps its place in the dictionary's order. A name whose entry is
 #   `None` is still registered.
-# - Store the value as an attribute too, so that `module.name` gives it. Do it as `Watcher` does,
-#   which also works where a class has a `property` of that name.
+# - Unless you raise, also store the value as an attribute, so that `module.name` gives it. Do it
+#   as `Watcher` does.
 # - When you raise `TypeError`, change nothing. The error is there for a common slip:
 #   `self.w = self.w * 2` would put a plain tensor in the place of a parameter.
 #
@@ -456,7 +456,7 @@ print(f"{count} numbers to train, on {model.hidden.weight.device}")
 # *Must we write a class for every model?*
 #
 # Many models are only a chain: each layer's output is the next layer's input. It is tempting to
-# keep such a chain in a Python list. See what happens.
+# keep such a chain in a Python list. See what happens. (`nn.ReLU()` is your ReLU as a module.)
 
 
 # %%
@@ -857,7 +857,7 @@ print(f"loss before training: {F.cross_entropy(model(images), labels).item():.2f
 # %% [markdown]
 # Where does `training` come from? Every module has a **mode**. It starts in training mode.
 # `model.eval()` switches the whole tree to evaluation mode, and `model.train()` switches it back.
-# `model.training` tells you the mode, and `model.train(mode)` sets it to `True` or `False`.
+# `model.training` is `True` in training mode, and `model.train(False)` means `model.eval()`.
 #
 # Do not confuse this with `no_grad()`, which stops the recording of the graph. For inference you
 # want both.
@@ -919,6 +919,10 @@ print("eval: ", dropout(ones).tolist())
 
 # %% piece="nn-batchnorm"
 
+# %% [markdown]
+# `nn.BatchNorm1d(features)` is the layer that calls your function. Here it sees 50 batches with
+# two features.
+
 # %%
 norm = nn.BatchNorm1d(2).to(device)
 center, spread = torch.tensor([[8.0, -4.0], [3.0, 0.5]], device=device)
@@ -973,7 +977,7 @@ pictures.gradient_flow(flow)
 #
 # A friend wrote the model below. They chose a start that suits ReLU, **He initialisation**, whose
 # bound is about 2.4 times ours. `pictures.examine` trains the model with `F.cross_entropy`,
-# and shows the three signs.
+# and shows these three things.
 
 
 # %%
@@ -1058,7 +1062,7 @@ pictures.examine(DigitReader().to(device), train_set, held_out_set)
 #
 # You may use any layer of `nn`, such as `nn.Linear(inputs, outputs)`, `nn.BatchNorm1d(features)`,
 # `nn.ReLU()` and `nn.Dropout(p)`. The names and the design are yours. The check looks only at what
-# the model does, and holds the gradient of each parameter against finite differences.
+# the model does, and compares the gradient of each parameter with finite differences.
 
 # %% piece="nn-mlp"
 

@@ -1,6 +1,6 @@
 """Wrong and right answers to the lesson on layers, losses and models."""
 
-from tests.bank import UNDIAGNOSED, edit, nn_whole, right, wrong
+from tests.bank import UNDIAGNOSED, edit, nn_slips, nn_whole, right, wrong
 
 RECURSION = "for name, parameter in find_parameters(child):"
 OWN = "[(name, own) for name, own in module._parameters.items() if own is not None]"
@@ -290,7 +290,7 @@ RELU = [
             "saves on the class",
         ),
         (
-            "not-finite",
+            "nan-at-zero",
             edit(RELU_FORWARD, "x.array * (1 + x.array / abs(x.array)) / 2"),
             "NaN at 0",
         ),
@@ -368,7 +368,7 @@ LOG_SOFTMAX = [
         ("zero-gradient", edit(f"grad - {SHARE}", "grad * 0"), "zeros"),
         ("gradient-dim-dropped", edit(", keepdim=True", ""), "no keepdim in backward"),
         ("gradient-term-sign", edit("grad - y", "grad + y"), "a plus"),
-        ("no-maximum", edit("logits.max(", "logits.mean("), "subtracts the mean"),
+        ("mean-for-maximum", edit("logits.max(", "logits.mean("), "subtracts the mean"),
         ("output-for-probability", edit("y.exp()", "y"), "no exp"),
         ("weighted-sum", edit(SHARE, "(y.exp() * grad).sum(dim, keepdim=True)"), "softmax's sum"),
         ("gradient-sum-dim", edit("grad.sum(dim, keepdim=True)", "grad.sum()"), "sums everything"),
@@ -759,4 +759,5 @@ ANSWERS = [
     *DROPOUT,
     *BATCHNORM,
     *nn_whole.ANSWERS,
+    *nn_slips.ANSWERS,
 ]

@@ -1,12 +1,13 @@
 """Batch normalisation: the output, its gradient and the running statistics."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.nn.models import variants
+from graders.exercises.nn.models import error_says, variants
 
 UNBIASED_OUTPUT = Mistake(
     "unbiased-in-output",
@@ -70,6 +71,42 @@ FROZEN = Mistake(
     "Your gradient treats the mean or the variance as a constant. Both depend on the input: "
     "compute them outside `no_grad()`, and do not detach them.",
 )
+NOT_CENTRED = Mistake(
+    "not-centred",
+    "The columns of the result do not have mean 0. Take each column's mean over dimension 0, and "
+    "subtract it before you divide.",
+)
+WRONG_VARIANCE = Mistake(
+    "wrong-variance",
+    "The columns are centred, but then divided by the wrong number. The variance is the mean, "
+    "over dimension 0, of the squares of the centred entries.",
+)
+KEPT_DIM = Mistake(
+    "dim-kept",
+    "A statistic of shape (1, C) does not fit into a running tensor of shape (C,). Leave out "
+    "`keepdim`: a shape (C,) broadcasts over the rows by itself.",
+)
+EPS_IN_RUNNING = Mistake(
+    "eps-in-running-variance",
+    "`eps` has gone into the running variance. It belongs only under the square root.",
+)
+ALL_CORRECTED = Mistake(
+    "old-value-corrected",
+    "The factor N / (N - 1) multiplies the old running variance too. It belongs only to the "
+    "batch's.",
+)
+WRONG_MEAN_UPDATE = Mistake(
+    "running-mean-wrong",
+    "The running variance is right, but the running mean is not. Compare that one update with its "
+    "formula.",
+)
+WRONG_VARIANCE_UPDATE = Mistake(
+    "running-variance-wrong",
+    "The running mean is right, but the running variance is not. Compare that one update with its "
+    "formula.",
+)
+
+_RUNNING = ("running mean", "running variance")
 
 
 def output(
@@ -91,6 +128,10 @@ def output(
 
 def _close(got: Any, predicted: Any) -> bool:
     return np.allclose(got, predicted, rtol=1e-4, atol=1e-6)
+
+
+def _is_off_centre(got: Any, x: Any, **_: Any) -> bool:
+    return got.shape == x.shape and np.isfinite(got).all() and np.abs(got.mean(0)).max() > 1e-4
 
 
 def statistics(shape: tuple[int, int], dtype: Any) -> dict[str, Any]:
@@ -119,12 +160,21 @@ def output_case(
     def by_wrong_spread(got: Any, **inputs: Any) -> bool:
         return any(_close(got, model(**inputs, mistake=each)) for each in spreads)
 
+    def wrongly_scaled(got: Any, x: Any, mean: Any, var: Any) -> bool:
+        """Whether each centred column is off by a positive factor of its own."""
+        factors = got / model(x, mean, var)
+        return _close(factors, factors[0]) and factors.min() > 0 and not _close(factors, 1)
+
     spreads = (EPS_OUTSIDE, NO_EPS, NO_ROOT)
     if training:
         mistakes = variants(model, UNBIASED_OUTPUT, *spreads)
         mistakes[RUNNING_IN_TRAINING] = cases.when(by_running)
         if shape[0] == shape[1]:
             mistakes |= variants(model, BY_ROW)
+            # These say less than the others, so they come last, and explain only this case.
+            mistakes[NOT_CENTRED] = cases.when(_is_off_centre)
+            mistakes[WRONG_VARIANCE] = cases.when(wrongly_scaled)
+            mistakes[KEPT_DIM] = error_says("does not fit a tensor")
     else:
         mistakes = variants(model, MODE_IGNORED)
         mistakes[EVAL_SPREAD] = cases.when(by_wrong_spread)
@@ -142,6 +192,7 @@ def running_case(
     kind: str, shape: tuple[int, int], training: bool, momentum: float, calls: int = 1
 ) -> Case:
     """Compare the running statistics after some calls."""
+    eps = 0.01
 
     def model(x: Any, mean: Any, var: Any, mistake: Mistake | None = None) -> Any:
         new = 1 - momentum if mistake is MOMENTUM_SWAPPED else momentum
@@ -149,7 +200,13 @@ def running_case(
         updates = training or mistake is UPDATED_IN_EVAL
         for _ in range(calls * updates):
             mean = old * mean + new * x.mean(0)
-            var = old * var + new * x.var(0, ddof=int(mistake is not BIASED_RUNNING))
+            var = old * var + new * x.var(
+                0, ddof=int(mistake not in (BIASED_RUNNING, ALL_CORRECTED))
+            )
+            if mistake is ALL_CORRECTED:
+                var *= len(x) / (len(x) - 1)
+            elif mistake is EPS_IN_RUNNING:
+                var += new * eps * len(x) / (len(x) - 1)
         return {"running mean": mean, "running variance": var, "output shape": x.shape}
 
     def not_updated(got: Any, x: Any, mean: Any, var: Any) -> bool:
@@ -161,12 +218,30 @@ def running_case(
         factors = (got["running variance"] - old * var) / ((1 - old) * x.var(0))
         return _close(factors, factors[0]) and not _close(factors, len(x) / (len(x) - 1))
 
-    listed = (BIASED_RUNNING, MOMENTUM_SWAPPED, NO_DECAY, ADDED_WHOLE, UPDATED_IN_EVAL)
-    mistakes = variants(model, *listed)
+    def only_in(name: str, mistake: Mistake) -> Any:
+        return lambda **inputs: model(**inputs) | {name: model(**inputs, mistake=mistake)[name]}
+
+    def only_wrong(name: str) -> cases.when:
+        def test(got: Any, **inputs: Any) -> bool:
+            right = model(**inputs)
+            return [each for each in _RUNNING if not _close(got[each], right[each])] == [name]
+
+        return cases.when(test)
+
+    of_either = (MOMENTUM_SWAPPED, NO_DECAY, ADDED_WHOLE)
+    of_variance = (BIASED_RUNNING, ALL_CORRECTED, EPS_IN_RUNNING)
+    mistakes = variants(model, *of_variance, *of_either, UPDATED_IN_EVAL)
     if training:
+        for name in _RUNNING:
+            for each in of_either:
+                mistakes[replace(each, text=f"Look at the {name}. {each.text}")] = only_in(
+                    name, each
+                )
         mistakes[NOT_UPDATED] = cases.when(not_updated)
         mistakes[WRONG_CORRECTION] = cases.when(wrongly_corrected)
-    call = f"y = normalize_batch(x, mean, var, {training}, {momentum}, 0.01)\n"
+        mistakes[WRONG_MEAN_UPDATE] = only_wrong("running mean")
+        mistakes[WRONG_VARIANCE_UPDATE] = only_wrong("running variance")
+    call = f"y = normalize_batch(x, mean, var, {training}, {momentum}, {eps})\n"
     return cases.value(
         kind,
         call * calls + '{"running mean": mean, "running variance": var, "output shape": y.shape}',

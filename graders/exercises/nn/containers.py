@@ -38,6 +38,17 @@ COUNTS_DISTINCT = Mistake(
     "A module that is there twice is counted once, so the next child takes a name that is in use. "
     "`children()` leaves out repeats, and `len(self)` does not.",
 )
+OUTPUT_LOST = Mistake(
+    "output-lost",
+    "The input comes back unchanged. Keep what each layer returns, and return the last of these.",
+)
+NAMES_CALLED = Mistake(
+    "names-called", "A loop over `_modules` gives the names. A loop over `self` gives the children."
+)
+PAIRS_EXPECTED = Mistake(
+    "pairs-expected",
+    "A loop over `self` gives only the children, and not pairs of a name and a child.",
+)
 
 LAYERS = """
 class Add(nn.Module):
@@ -91,7 +102,14 @@ SEQUENTIAL = Piece(
             "two layers, in order",
             LAYERS + "nn.Sequential(Add(), Times())(2)",
             30,
-            mistakes={NOT_CHAINED: 20, FIRST_ONLY: 3, BACKWARDS: 21},
+            mistakes={
+                NOT_CHAINED: 20,
+                FIRST_ONLY: 3,
+                BACKWARDS: 21,
+                OUTPUT_LOST: 2,
+                NAMES_CALLED: error_says("'str' object is not callable"),
+                PAIRS_EXPECTED: error_says("cannot unpack non-iterable"),
+            },
         ),
         cases.value("no layers", "nn.Sequential()(5)", 5),
         cases.value(

@@ -48,6 +48,34 @@ MASK_PRODUCT = Mistake(
     "infinity-times-zero",
     "Multiplying the other classes by 0 does not remove them: -inf times 0 is nan.",
 )
+ONE_ROW = Mistake(
+    "count-as-row",
+    "The number of samples is used as one row number. You need all the row numbers, from 0 to N - "
+    "1.",
+)
+SHAPE_AS_COUNT = Mistake(
+    "shape-as-count", "`arange` gets a whole shape. It needs one number, the number of samples."
+)
+FROM_ONE = Mistake(
+    "labels-from-one", "You pick the column before the label's. Labels start at 0, as columns do."
+)
+DIVIDED = Mistake(
+    "divided-early",
+    "Each loss is divided by the number of samples. The library's reduction does that later.",
+)
+REBUILT = Mistake(
+    "rebuilt-from-numbers",
+    "The numbers are right, but they are in a new float32 tensor. A tensor that is built from "
+    "Python numbers has lost its dtype and its graph. Pick the entries by indexing, with no "
+    "`.item()`.",
+)
+NOT_PICKED = Mistake(
+    "label-not-picked",
+    "You return a number for every class. Pick each row's own label, as `nll_per_sample` does.",
+)
+LOG_TWICE = Mistake(
+    "log-of-log-softmax", "You take the logarithm of `log_softmax`. It is a logarithm already."
+)
 
 
 def pick(x: Any, labels: Any) -> Any:
@@ -59,16 +87,29 @@ def _not_finite(got: Any, **_: Any) -> bool:
     return isinstance(got, np.ndarray) and not np.isfinite(got).all()
 
 
+def _is_one_number(got: Any, **_: Any) -> bool:
+    return isinstance(got, np.ndarray) and got.ndim == 0
+
+
+def _is_rebuilt(got: Any, x: Any, labels: Any) -> bool:
+    return got.dtype == np.float32 != x.dtype and np.allclose(got, pick(x, labels))
+
+
 def nll_case(kind: str, x: Any, labels: list[int]) -> Case:
     """Compare the picked entries."""
     index = np.array(labels, np.int64)
     mistakes: dict[Mistake, Any] = {
         ALL_COLUMNS: -x[:, index],
-        REDUCED: cases.when(lambda got, **_: isinstance(got, np.ndarray) and got.ndim == 0),
+        REDUCED: cases.when(_is_one_number),
         TWICE: pick(log_softmax(x, 1), index),
         ROWS_PICKED: -x[index] if index.max() < len(x) else IndexError,
         ROW_COUNT: error_says("do not broadcast"),
         LOG_AGAIN: np.full(len(x), np.nan),
+        ONE_ROW: error_says(f"index {len(x)} is out of bounds for axis 0"),
+        SHAPE_AS_COUNT: error_says("'Size' and 'int'"),
+        FROM_ONE: pick(x, index - 1),
+        DIVIDED: pick(x, index) / len(x),
+        REBUILT: cases.when(_is_rebuilt),
     }
     if x.shape[0] == x.shape[1]:
         mistakes[SWAPPED] = pick(x.T, index)
@@ -85,9 +126,13 @@ def logits_case(kind: str, x: Any, labels: list[int]) -> Case:
         NO_SOFTMAX: pick(x, index),
         NO_LOG: pick(np.exp(log_probs), index),
         OVER_BATCH: pick(log_softmax(x, 0), index),
+        NOT_PICKED: -log_probs,
+        REDUCED: cases.when(_is_one_number),
     }
     harmless = np.isfinite(log_softmax(x, 1, LOG_LAST)).all()
     mistakes[UNSTABLE] = pick(log_probs, index) if harmless else cases.when(_not_finite)
+    if harmless:
+        mistakes[LOG_TWICE] = np.full(len(x), np.nan)
     code = "cross_entropy_per_sample(x, labels)"
     return cases.value(kind, code, pick(log_probs, index), mistakes=mistakes, x=x, labels=index)
 

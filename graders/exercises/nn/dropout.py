@@ -35,7 +35,11 @@ SHIFTED = Mistake(
     "The dropped entries are not 0: something is added or subtracted after the mask. Look at your "
     "brackets.",
 )
-NONE_DROPPED = Mistake("nothing-dropped", "Nothing is dropped in training. The mask is not used.")
+NONE_DROPPED = Mistake(
+    "nothing-dropped",
+    "No entry is dropped in training. Compare `rand_like(input)` with p, so that each entry has "
+    "its own random number, and multiply the input by that mask.",
+)
 SHARED_MASK = Mistake(
     "shared-mask",
     "Whole rows or columns are dropped together. Every entry needs its own random number.",
@@ -47,6 +51,17 @@ AT_ONE = Mistake("divides-by-zero", "At p = 1 you divide by zero. That case need
 MASK_LOST = Mistake(
     "mask-not-in-gradient",
     "Dropped entries still get a gradient. The mask must be part of the graph.",
+)
+MASK_ONLY = Mistake(
+    "mask-returned", "The result is the scaled mask alone. Multiply the input by it."
+)
+NEW_ZEROS = Mistake(
+    "zeros-not-connected",
+    "At p = 1 you return new zeros, which are not connected to `input` in the graph. Compute the "
+    "zeros from `input`.",
+)
+KEEPS_AT_ONE = Mistake(
+    "kept-at-one", "At p = 1 the input comes back as it is. Every entry must be dropped."
 )
 
 
@@ -80,8 +95,9 @@ def share_case(kind: str, p: float, value: float, dtype: str = "float32") -> Cas
         KEEPS_P: lambda got: _drops(got, 1 - p) and not _in_stripes(got),
         NOT_SCALED: lambda got: _drops(got, p) and _survivors_are(got, value),
         WRONG_SCALE: lambda got: (
-            _drops(got, p) and not _survivors_are(got, value) and not _survivors_are(got, scaled)
+            _drops(got, p) and not any(_survivors_are(got, v) for v in (value, scaled, 1 / (1 - p)))
         ),
+        MASK_ONLY: lambda got: _drops(got, p) and _survivors_are(got, 1 / (1 - p)),
         SHARED_MASK: lambda got: _in_stripes(got) and np.ptp(got) > 0,
         WRONG_SHARE: lambda got: (
             (got == 0).any() and not (_drops(got, p) or _drops(got, 1 - p) or _in_stripes(got))
@@ -167,6 +183,18 @@ DROPOUT = Piece(
             },
         ),
         gradient_case("the gradient uses the same mask", 0.5),
+        cases.since(
+            2,
+            cases.value(
+                "p = 1 stays in the graph",
+                "drop_entries(x.requires_grad_(), 1.0, True).requires_grad",
+                True,
+                mistakes={
+                    NEW_ZEROS: cases.when(lambda got, x: got is False or "'int' object" in str(got))
+                },
+                x=cases.normal(2),
+            ),
+        ),
         cases.gradient(
             "p = 1 drops everything",
             "drop_entries(x, 1.0, True)",
@@ -178,12 +206,13 @@ DROPOUT = Piece(
             "drop_entries(x, 1, True)",
             lambda x: np.zeros_like(x),
             mistakes={
+                KEEPS_AT_ONE: lambda x: x,
                 AT_ONE: cases.when(
                     lambda got, x: (
                         isinstance(got, ZeroDivisionError)
                         or (isinstance(got, np.ndarray) and np.isnan(got).all())
                     )
-                )
+                ),
             },
             x=cases.normal(2, 2, dtype=np.float32),
         ),

@@ -7,6 +7,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.nn.models import error_says
 
 SWAPPED = Mistake(
     "fans-swapped", "Fan-in and fan-out are swapped. A weight's shape is (out, in, ...)."
@@ -48,6 +49,38 @@ BIAS_BOUND = Mistake(
     "The weight is right, but the bias has another range. Both use the weight's fan-in.",
 )
 NEEDS_BIAS = Mistake("bias-assumed", "`bias` can be None, and then there is nothing to fill.")
+ONE_COUNT = Mistake(
+    "kernel-in-one-count",
+    "Only one of the two counts is multiplied by the kernel's entries. Both must be.",
+)
+TWO_SIZES = Mistake(
+    "two-sizes-assumed",
+    "You unpack `shape` into a fixed number of names. It can have any number of sizes after the "
+    "first two.",
+)
+TENSOR_FOR_SHAPE = Mistake(
+    "tensor-for-shape",
+    "A tensor's entries are used where its sizes are meant. `fans` takes `weight.shape`, and not "
+    "`weight`.",
+)
+BOTH_FANS = Mistake(
+    "fans-not-unpacked", "`fans` returns two numbers. The bound needs only the first."
+)
+RECORDED = Mistake(
+    "fill-recorded",
+    "Autograd refuses this change to a parameter. Use the function `uniform_(tensor, low, high)`, "
+    "which records nothing.",
+)
+WRONG_ENDS = Mistake(
+    "ends-wrong",
+    "`uniform_` needs the lower end of the range, which is minus the bound, and then the upper "
+    "end.",
+)
+OTHER_BOUND = Mistake(
+    "other-bound",
+    "The values are uniform around 0, but their bound is not 1 / sqrt(fan-in). Compare your line "
+    "for the bound with that formula.",
+)
 
 OLD = 99.0
 
@@ -61,6 +94,10 @@ def fans_case(kind: str, *shape: int) -> Case:
         mistakes[KERNEL_SIDE] = (ins * kernel[0], outs * kernel[0])
         mistakes[KERNEL_SUM] = (ins * sum(kernel), outs * sum(kernel))
         mistakes[KERNEL_COUNT] = cases.when(lambda got: got[0] / ins == got[1] / outs != area)
+        mistakes[ONE_COUNT] = cases.when(
+            lambda got: got in [(ins * area, outs), (ins, outs * area)]
+        )
+        mistakes[TWO_SIZES] = error_says("values to unpack")
     return cases.value(kind, f"fans({shape})", (ins * area, outs * area), mistakes=mistakes)
 
 
@@ -73,6 +110,10 @@ def is_uniform(values: Any, low: float, high: float) -> bool:
     reaches_both_ends = -1e-6 <= shares[0] < edge and 1 - edge < shares[-1] <= 1 + 1e-6
     distance = np.abs(shares - np.linspace(0, 1, shares.size)).max()
     return bool(reaches_both_ends and distance < 3.5 / math.sqrt(shares.size))
+
+
+def _reach(values: Any) -> float:
+    return float(np.abs(values).max())
 
 
 def fill_case(kind: str, shape: tuple[int, ...], with_bias: bool) -> Case:
@@ -103,6 +144,12 @@ def fill_case(kind: str, shape: tuple[int, ...], with_bias: bool) -> Case:
         NOT_INVERTED: weight_between(-1 / bound, 1 / bound),
         POSITIVE: weight_between(0, bound),
         UNTOUCHED if with_bias else WEIGHT_SKIPPED: seen(lambda weight, _: (weight == OLD).all()),
+        TENSOR_FOR_SHAPE: error_says("only one element tensors"),
+        BOTH_FANS: error_says("not tuple", "'tuple' and 'float'", "'int' and 'tuple'"),
+        RECORDED: error_says("leaf Variable"),
+        WRONG_ENDS: cases.when(
+            lambda got: "needs a <= b" in str(got) or np.allclose(got[0], bound)
+        ),
     }
     if fan_in != shape[1]:
         mistakes[BOUND_NO_KERNEL] = weight_between(-(shape[1] ** -0.5), shape[1] ** -0.5)
@@ -113,6 +160,11 @@ def fill_case(kind: str, shape: tuple[int, ...], with_bias: bool) -> Case:
         )
     else:
         mistakes[NEEDS_BIAS] = cases.when(lambda got: "NoneType" in str(got))
+        mistakes[OTHER_BOUND] = seen(
+            lambda weight, _: (
+                not right(weight) and is_uniform(weight, -_reach(weight), _reach(weight))
+            )
+        )
     return cases.holds(
         kind,
         code,

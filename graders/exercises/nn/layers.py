@@ -35,6 +35,24 @@ BIAS_AS_TRUTH = Mistake(
 MATRICES_ONLY = Mistake(
     "matrices-only", "Your code works only for an input with two dimensions. `@` takes any number."
 )
+ENTRYWISE = Mistake(
+    "entrywise-product",
+    "`*` multiplies entry by entry. Each output is a sum of such products, which is what `@` "
+    "computes.",
+)
+VECTORS_ONLY = Mistake(
+    "dot-for-matmul", "A tensor's `dot` takes only two vectors, unlike NumPy's. Use `@`."
+)
+INPUT_TRANSPOSED = Mistake(
+    "input-transposed",
+    "You transpose the input, which works only for a matrix: `.T` reverses all of its dimensions. "
+    "Leave the input as it is, on the left of the product, and transpose the weight.",
+)
+ELSE_TAKES_ALL = Mistake(
+    "conditional-takes-all",
+    "With no bias, your result is the number 0. `a + b if c else 0` means `(a + b) if c else 0`: "
+    "look at your brackets.",
+)
 
 
 def linear(x: Any, w: Any, b: Any = 0, mistake: Mistake | None = None) -> Any:
@@ -72,6 +90,8 @@ LINEAR = Piece(
             mistakes={
                 **variants(linear, NOT_TRANSPOSED, RESHAPED, NO_BIAS, MINUS_BIAS),
                 WEIGHT_FIRST: error_says("shapes (2, 2) and (3, 2)"),
+                ENTRYWISE: error_says("(3, 2) and (2, 2) do not broadcast"),
+                VECTORS_ONLY: error_says("dot() needs"),
                 BIAS_AS_TRUTH: cases.when(lambda got, **_: "ambiguous" in str(got)),
             },
             x=np.array([[1, 2], [0, 1], [3, 0]], np.float32),
@@ -84,6 +104,7 @@ LINEAR = Piece(
             lambda x, w: linear(x, w),
             mistakes={
                 **variants(linear, RESHAPED),
+                ELSE_TAKES_ALL: 0,
                 NEEDS_BIAS: error_says("NoneType"),
                 WEIGHT_FIRST: cases.when(lambda got, **_: got.shape == (4, 2)),
             },
@@ -98,6 +119,7 @@ LINEAR = Piece(
             lambda x, w, b: linear(x, w, b),
             mistakes={
                 MATRICES_ONLY: cases.when(lambda got, **_: _about_dimensions(got)),
+                INPUT_TRANSPOSED: error_says("and (3, 2, 2) cannot be multiplied"),
                 FLATTENED: cases.when(
                     lambda got, x, w, b: (
                         np.allclose(got.ravel(), linear(x, w, b).ravel()) and got.shape != (2, 2, 4)
@@ -119,7 +141,8 @@ def _about_dimensions(got: object) -> bool:
 
 ALL_PASS = Mistake(
     "mask-forgotten",
-    "The gradient also passes where the input was negative. There the output does not change.",
+    "The gradient also passes where the input was negative, so your mask is missing or always "
+    "true. If it looks at the result, remember that the result is 0 there, and never below 0.",
 )
 TIMES_VALUE = Mistake(
     "value-for-slope", "You multiply by ReLU's value. The chain rule multiplies by its slope."
@@ -148,6 +171,20 @@ SHARED_STATE = Mistake(
     "`backward` uses what the latest `forward` saved, and not its own. Save on `ctx`: each call "
     "has its own, but the class and the global variables are shared.",
 )
+MASK_RETURNED = Mistake(
+    "mask-returned",
+    "`backward` returns only the result of a comparison. Multiply `grad` by it, and put the "
+    "comparison in brackets: `a * b > 0` means `(a * b) > 0`.",
+)
+ARRAY_SAVED = Mistake(
+    "array-saved", "`save_for_backward` takes the tensor `x`, and not its raw array."
+)
+NAN_AT_ZERO = Mistake(
+    "nan-at-zero", "At 0 your result is nan, as 0 / 0 is. ReLU needs no division."
+)
+NEGATIVE_KEPT = Mistake(
+    "negative-kept", "You keep the negative entries. ReLU keeps the larger of x and 0."
+)
 
 
 def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
@@ -160,6 +197,8 @@ def relu_gradient(kind: str, x: Any, order: int = 1) -> Case:
         NOT_SAVED: error_says("not enough values", "tuple index", "did not save"),
         NOT_UNPACKED: error_says("'tuple'"),
         NOT_ENTRYWISE: error_says("ambiguous"),
+        MASK_RETURNED: error_says("dtype is torch.bool"),
+        ARRAY_SAVED: error_says("has no attribute '_writes'"),
     }
     return cases.gradient(
         kind,
@@ -190,6 +229,9 @@ RELU = Piece(
             lambda x: np.maximum(x, 0),
             mistakes={
                 SLOPE_AT_ZERO: lambda x: np.maximum(x, 0),  # it leaves the forward pass right
+                NAN_AT_ZERO: lambda x: np.where(x == 0, np.nan, np.maximum(x, 0)),
+                NEGATIVE_KEPT: lambda x: np.minimum(x, 0),
+                ARRAY_SAVED: error_says("has no attribute '_writes'"),
                 TENSOR_RETURNED: cases.when(returned_a_tensor),
                 NOT_ENTRYWISE: cases.when(lambda got, x: got.shape == () and got == x.max()),
             },

@@ -1,5 +1,6 @@
 """A multilayer perceptron. Where all sizes differ, a parameter's shape says which one it is."""
 
+import re
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Any
@@ -14,8 +15,9 @@ from graders.exercises.nn.whole_models import SLIPS, has_sound_size, is_centred,
 
 NOT_REGISTERED = Mistake(
     "not-registered",
-    "The model has too few parameters. Layers in a plain list are not registered, and nor are "
-    "layers that `forward` creates. Make every layer in `__init__`, and keep it in a container.",
+    "The model has too few parameters. Layers in a plain list or a local variable are not "
+    "registered, and nor are layers that `forward` creates. Make every layer in `__init__`, and "
+    "keep it in a container that you assign to `self`.",
 )
 LAYER_MISSING = Mistake(
     "layer-missing",
@@ -28,7 +30,7 @@ SWAPPED = Mistake(
 )
 NOT_CHAINED = Mistake(
     "inputs-not-chained",
-    "Every linear layer takes `sizes[0]` inputs. Each must take the outputs of the one before.",
+    "A later linear layer takes `sizes[0]` inputs. Each must take the outputs of the one before.",
 )
 REUSED = Mistake(
     "layer-reused",
@@ -104,6 +106,22 @@ BAD_START = Mistake(
 CHANGES_SIZES = Mistake(
     "sizes-changed", "The caller's list `sizes` is changed. Use slices, and not `pop`."
 )
+LAYER_EXTRA = Mistake(
+    "layer-extra",
+    "The last linear layer is made twice. Either your loop makes it too, or its line stands "
+    "inside the loop.",
+)
+MISFIT = Mistake(
+    "sizes-do-not-fit",
+    "A linear layer gets another number of inputs than it was made for. Print the model: each "
+    "layer must take the outputs of the one before, and `forward` must run them in that order.",
+)
+FIXED_WIDTH = Mistake(
+    "width-fixed", "You flatten each sample to 64 numbers. A sample can have any size."
+)
+NO_DEFAULTS = Mistake(
+    "no-defaults", "`dropout` and `batch_norm` need their default values in `__init__`."
+)
 
 
 def _count(sizes: Sequence[int], batch_norm: bool = False) -> int:
@@ -123,7 +141,8 @@ def count_case(kind: str, sizes: list[int], batch_norm: bool = False) -> Case:
         LAYER_MISSING: {_count(sizes[:-1]), _count(sizes[1:]), _count(sizes[:-2] + sizes[-1:])},
         NO_BIAS: {right - sum(sizes[1:]), right - sum(sizes[1:-1]), right - sizes[-1]},
         SWAPPED: {_count(sizes[::-1], batch_norm)},
-        NOT_CHAINED: {(sizes[0] + 1) * sum(sizes[1:])},
+        NOT_CHAINED: {(sizes[0] + 1) * sum(sizes[1:]), right + (sizes[0] - sizes[-2]) * sizes[-1]},
+        LAYER_EXTRA: {right + _count(sizes[-2:])},
         NORM_ALWAYS: {_count(sizes, True)},
     }
     if batch_norm:
@@ -135,6 +154,7 @@ def count_case(kind: str, sizes: list[int], batch_norm: bool = False) -> Case:
     if len(set(sizes[:-1])) == 1:
         counts = {REUSED: set(range(1, right))}
     mistakes = {mistake: cases.when(found.__contains__) for mistake, found in counts.items()}
+    mistakes[NO_DEFAULTS] = error_says("MLP.__init__() missing")
     code = f"sum(parameter.numel() for parameter in {_call(sizes, batch_norm)}.parameters())"
     return cases.value(kind, code, right, mistakes=mistakes | SLIPS)
 
@@ -169,6 +189,12 @@ def _forward(
     return np.maximum(x, 0) if mistake is RELU_LAST else x
 
 
+def _is_not_in_rows(got: Any, x: Any) -> bool:
+    """Whether an error is about shapes, and the batch did not get as far as one row a sample."""
+    about_shapes = isinstance(got, Exception) and ("shape" in str(got) or "size" in str(got))
+    return about_shapes and not re.match(rf"shapes \({len(x)}, \d+\) ", str(got))
+
+
 def output_case(
     kind: str, sizes: list[int], batch_norm: bool = False, sample: tuple[int, ...] = ()
 ) -> Case:
@@ -193,8 +219,13 @@ def output_case(
     mistakes[SOFTMAX_LAST] = cases.when(ends_in_softmax)
     mistakes[DROPOUT_UNASKED] = cases.when(lambda got, x: not close(got, got["again"]))
     mistakes[BATCH_FLATTENED] = cases.when(lambda got, x: f"({x.size},)" in str(got))
+    mistakes[FIXED_WIDTH] = error_says(", 64) is invalid")
     if sample:
-        mistakes[NOT_FLATTENED] = error_says("shape", "size")
+        mistakes[NOT_FLATTENED] = cases.when(_is_not_in_rows)
+    else:
+        mistakes[MISFIT] = cases.when(
+            lambda got, x: f"shapes ({len(x)}, " in str(got) and "multiplied" in str(got)
+        )
     return cases.holds(
         kind,
         f"model = {_call(sizes, batch_norm)}.to(x.device)\n"

@@ -1,9 +1,15 @@
 """What this lesson's checks share."""
 
+import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
+import autograd_lib
 from graders import Mistake, cases
+from graders.cases.snippet import FILENAME
+
+_LIBRARY = Path(autograd_lib.__file__).parent
 
 TENSOR_RETURNED = Mistake(
     "tensor-returned",
@@ -21,6 +27,23 @@ def error_says(*phrases: str) -> cases.when:
     return cases.when(
         lambda got, **_: isinstance(got, Exception) and any(each in str(got) for each in phrases)
     )
+
+
+def is_raised_by_hand(got: object) -> bool:
+    """Whether the answer's own `raise` made this error, and not the library or a slip."""
+    if not isinstance(got, Exception):
+        return False
+    frame = _last_frame(got)
+    return "raise" in (frame.line or "") and _LIBRARY not in Path(frame.filename).parents
+
+
+def is_raised_in_case(got: object) -> bool:
+    """Whether the answer had returned, and the case's own code could not use the result."""
+    return isinstance(got, Exception) and _last_frame(got).filename == FILENAME
+
+
+def _last_frame(error: Exception) -> traceback.FrameSummary:
+    return traceback.extract_tb(error.__traceback__)[-1]
 
 
 def variants(model: Callable[..., Any], *mistakes: Mistake) -> dict[Mistake, Any]:

@@ -6,7 +6,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.nn.models import variants
+from graders.exercises.nn.models import error_says, is_raised_by_hand, variants
 
 NOT_SQUARED = Mistake("not-squared", "The differences are not squared.")
 SQUARES_FIRST = Mistake("squares-first", "You subtract the squares. Square the difference.")
@@ -29,7 +29,27 @@ SILENT = Mistake(
     "silent-broadcast",
     "These shapes differ, and you broadcast them with no warning. Compare the shapes themselves.",
 )
-ALWAYS_WARNS = Mistake("always-warns", "You warn although the shapes are equal.")
+ALWAYS_WARNS = Mistake(
+    "always-warns",
+    "You warn although the shapes are equal. Warn only where `!=` finds the two shapes different.",
+)
+STOPS = Mistake(
+    "raises-for-shapes",
+    "You raise an error when the shapes differ. Only call `warn_about_shapes`, with no `raise`, "
+    "and carry on.",
+)
+SHAPES_PASSED = Mistake(
+    "shapes-passed", "`warn_about_shapes` takes the two tensors, and not their shapes."
+)
+RESHAPES = Mistake(
+    "shapes-mended",
+    "You change a shape to make the two fit. After the warning, leave both as they are, and let "
+    "them broadcast.",
+)
+NONE_REFUSED = Mistake(
+    "none-refused",
+    'The reduction "none" is refused. It is a string in small letters, and not Python\'s `None`.',
+)
 
 
 def squares(x: Any, y: Any, mistake: Mistake | None = None) -> Any:
@@ -57,6 +77,8 @@ def reduction_case(kind: str, reduction: str, x: Any) -> Case:
     mistakes = variants(model, BY_ROWS, SUM_FOR_MEAN)
     if reduction != "none":
         mistakes[ONE_DIM] = cases.when(lambda got, x: 0 < got.ndim < x.ndim)
+    else:
+        mistakes[NONE_REFUSED] = cases.when(lambda got, x: isinstance(got, ValueError))
     return cases.value(kind, code, lambda x: model(x), mistakes=mistakes, x=x)
 
 
@@ -71,14 +93,15 @@ def warning_case(kind: str, x: Any, y: Any) -> Case:
     """
     differ = x.shape != y.shape
     mistake = SILENT if differ else ALWAYS_WARNS
-    return cases.value(
-        kind,
-        code,
-        {"warned": differ, "errors": squares(x, y)},
-        mistakes={mistake: cases.when(lambda got, **_: got["warned"] != differ)},
-        x=x,
-        y=y,
-    )
+    mistakes = {mistake: cases.when(lambda got, **_: got["warned"] != differ)}
+    if differ:
+        mistakes[STOPS] = cases.when(lambda got, **_: is_raised_by_hand(got))
+        mistakes[SHAPES_PASSED] = error_says("'Size' object has no attribute 'shape'")
+        mistakes[RESHAPES] = cases.when(
+            lambda got, x, y: got["errors"].size == x.size == y.size < (x - y).size
+        )
+    expected = {"warned": differ, "errors": squares(x, y)}
+    return cases.value(kind, code, expected, mistakes=mistakes, x=x, y=y)
 
 
 MSE = Piece(

@@ -7,8 +7,13 @@ from typing import Any
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.nn.models import error_says, is_raised_in_case
 
-NO_CHILDREN = Mistake("children-skipped", "The parameters of the module's children are missing.")
+NO_CHILDREN = Mistake(
+    "children-skipped",
+    "The parameters of the module's children are missing. Search each child in `_modules`, and "
+    "add what that call returns to your own list.",
+)
 ONE_LEVEL = Mistake(
     "one-level",
     "You reach the children, but not the children's children. Which function already knows how "
@@ -69,6 +74,30 @@ CHILD_ONCE = Mistake(
     "A child that has two names is searched only once. List its parameters for each path.",
 )
 LAST_KEPT = Mistake("last-kept", "You keep the last name of a repeated item. Keep the first.")
+KEYS_ONLY = Mistake(
+    "keys-for-pairs",
+    "A loop asks for pairs, and does not get them. A loop over a dictionary gives only its names: "
+    "`.items()` gives the pairs.",
+)
+NOT_PAIRS = Mistake(
+    "not-pairs",
+    "The result must be one flat list of `(name, item)` pairs. Keep both parts of each pair. To "
+    "add a whole list, use `+=`: `append` would make it one entry.",
+)
+DROPS_EARLY = Mistake(
+    "repeats-dropped-early",
+    "`find_parameters` leaves out a parameter that it has seen. It must list every path. Dropping "
+    "repeats is the other function's job.",
+)
+COPIES = Mistake(
+    "copies-returned",
+    "You return a copy of each parameter, or its data. Training must get the parameter itself.",
+)
+UNHASHABLE = Mistake(
+    "items-in-set",
+    "You put the items themselves into a set or a dict. Not every object can go there, but its "
+    "`id` can.",
+)
 
 # A tree is a dictionary: its values are subtrees, PARAMETER, NO_PARAMETER or NO_CHILD.
 Tree = dict[str, Any]
@@ -106,6 +135,10 @@ def _letters(names: list[str]) -> list[str]:
     return ["".join(filter(str.isalpha, name)) for name in names]
 
 
+def _unpacking_fails(in_case: bool) -> cases.when:
+    return cases.when(lambda got: "unpack" in str(got) and is_raised_in_case(got) == in_case)
+
+
 def twice_case(kind: str, setup: str, call: str, names: list[str]) -> Case:
     """Make the same call twice, and compare the names that each one gives."""
     code = f"{dedent(setup)}[[name for name, _ in {call}] for _ in range(2)]"
@@ -127,6 +160,8 @@ def names_case(kind: str, tree: Tree) -> Case:
     mistakes: dict[Mistake, Any] = {each: _names(tree, each) for each in missing + misplaced}
     mistakes[WRONG_ORDER] = cases.when(lambda got: got != names and sorted(got) == sorted(names))
     mistakes[WRONG_DOTS] = cases.when(lambda got: got != names and _letters(got) == _letters(names))
+    mistakes[NOT_PAIRS] = _unpacking_fails(in_case=True)
+    mistakes[KEYS_ONLY] = _unpacking_fails(in_case=False)
     return cases.value(kind, code, names, mistakes=mistakes)
 
 
@@ -191,6 +226,7 @@ PARAMETERS = Piece(
                 """,
                 [["a.w", "b.w"]] * 2,
                 mistakes={
+                    DROPS_EARLY: [["a.w"]] * 2,
                     CHILD_ONCE: cases.when(lambda got: got == [["a.w"]] * 2),
                     REMEMBERS: cases.when(lambda got: got[0] != got[1]),
                 },
@@ -215,6 +251,7 @@ PARAMETERS = Piece(
             [(name, found is net.a) for name, found in find_parameters(net)]
             """,
             [("a", True), ("child.b", True)],
+            mistakes={DROPS_EARLY: [("a", True)], COPIES: [("a", False), ("child.b", False)]},
         ),
         cases.value(
             "the same object twice",
@@ -227,6 +264,7 @@ PARAMETERS = Piece(
             mistakes={
                 BY_NAME: ([("a", True), ("b", False), ("c", True)], 3),
                 LAST_KEPT: cases.when(lambda got: "'c'" in str(got) and "'a'" not in str(got)),
+                NOT_PAIRS: _unpacking_fails(in_case=True),
             },
         ),
         cases.value(
@@ -253,7 +291,10 @@ PARAMETERS = Piece(
                 [name for name, _ in drop_repeats(list(zip("edcba", [u, u, v, u, w])))]
                 """,
                 ["e", "c", "a"],
-                mistakes={SORTED: cases.when(lambda got: got == ["a", "c", "e"])},
+                mistakes={
+                    SORTED: cases.when(lambda got: got == ["a", "c", "e"]),
+                    UNHASHABLE: error_says("unhashable"),
+                },
             ),
         ),
     ),

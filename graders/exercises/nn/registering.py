@@ -1,11 +1,11 @@
 """Registering parameters and children as they are assigned."""
 
-import traceback
 from collections.abc import Mapping, Sequence
 from typing import Any
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.nn.models import error_says, is_raised_by_hand
 
 CALLS_ITSELF = Mistake(
     "assigns-again",
@@ -17,8 +17,16 @@ NOT_STORED = Mistake(
     "The value is not stored as an attribute. Every assignment that is not refused must do that, "
     "whether it registers something or not.",
 )
-NO_PARAMETER = Mistake("parameter-not-registered", "A parameter does not reach `_parameters`.")
-NO_CHILD = Mistake("child-not-registered", "A module does not reach `_modules`.")
+NO_PARAMETER = Mistake(
+    "parameter-not-registered",
+    "A parameter does not reach `_parameters`. Does your code ask `isinstance(value, "
+    "nn.Parameter)`, and then store the value under `name`?",
+)
+NO_CHILD = Mistake(
+    "child-not-registered",
+    "A module does not reach `_modules`. Does your code ask `isinstance(value, nn.Module)`, and "
+    "then store the value under `name`?",
+)
 EXACT_TYPE = Mistake(
     "exact-type",
     "A subclass of `nn.Module` is not registered. `isinstance` accepts subclasses, and a "
@@ -54,7 +62,9 @@ REMOVED = Mistake(
     "none-removes", "None removes the name from its dictionary. It should stay, with None as value."
 )
 IN_BOTH = Mistake(
-    "in-both", "The name is in both dictionaries. When it becomes a parameter, the child must go."
+    "in-both",
+    "The name is in both dictionaries. None goes only where the name is already, and when a "
+    "child's name becomes a parameter, its entry in `_modules` must go.",
 )
 TOO_STRICT = Mistake(
     "refuses-too-much",
@@ -63,7 +73,7 @@ TOO_STRICT = Mistake(
 NOT_REFUSED = Mistake(
     "not-refused",
     "This assignment should raise TypeError. Look at what the name is already, and not only at "
-    "the new value.",
+    "the new value. An error does nothing without the word `raise`.",
 )
 EMPTY_PLACE = Mistake(
     "none-entry-overlooked",
@@ -77,6 +87,32 @@ PAST_PROPERTY = Mistake(
     "property-skipped",
     "You write into the module's `__dict__`, which goes past a property of that name. "
     "`object.__setattr__` respects it.",
+)
+QUOTED = Mistake(
+    "name-quoted", 'The key is always the word "name". Use the variable `name`, with no quotes.'
+)
+BAD_STORE = Mistake(
+    "store-miscalled",
+    "`assign` is not a method, so it has no `self` and no `super()`. `object.__setattr__` takes "
+    "three arguments: the module, the name and the value.",
+)
+NO_UNDERSCORE = Mistake(
+    "method-for-dictionary",
+    "A method is used as a dictionary. The dictionaries are `_parameters` and `_modules`, with an "
+    "underscore in front.",
+)
+ABSENT = Mistake(
+    "missing-key",
+    "You read or delete an entry that is not there. First ask whether the name is `in` that "
+    "dictionary.",
+)
+OTHER_NAMES = Mistake(
+    "other-names-count",
+    "A new name is treated as registered, because other names are. `name in a or b` does not look "
+    "for the name in `b`: each dictionary needs its own `name in`.",
+)
+OTHER_ERROR = Mistake(
+    "other-error", "You raise another kind of error. The table asks for TypeError."
 )
 
 PARAMETER = "nn.Parameter(torch.ones(2))"
@@ -93,6 +129,10 @@ def _gives(parameters: Sequence[str] = (), children: Sequence[str] = ()) -> case
 
 def _in_both(got: Any) -> bool:
     return "a" in got["_parameters"] and "a" in got["_modules"]
+
+
+def _is_refused(got: Any) -> bool:
+    return isinstance(got, TypeError) and is_raised_by_hand(got)
 
 
 def state_case(
@@ -122,15 +162,25 @@ def state_case(
             lambda got: got["stored"] and not got["entries agree"] and not _in_both(got)
         ),
         NOT_STORED: cases.when(lambda got: "has no attribute 'a'" in str(got) or not got["stored"]),
-        TOO_STRICT: cases.when(lambda got: isinstance(got, TypeError) and _is_raised_by_hand(got)),
+        TOO_STRICT: cases.when(_is_refused),
+        IN_BOTH: cases.when(_in_both),
+        QUOTED: cases.when(lambda got: "name" in got["_parameters"] + got["_modules"]),
+        BAD_STORE: error_says("expected 2 arguments", "super():"),
+        NO_UNDERSCORE: error_says("'method' object", "type 'method'"),
+        ABSENT: cases.when(lambda got: isinstance(got, KeyError)),
     }
-    signs = {**(mistakes or {}), **shared}
+    # `Module.__init__` assigns `training`, which is an ordinary attribute.
+    shared[TOO_MUCH] = cases.when(lambda got: "training" in got["_parameters"] + got["_modules"])
+    signs = dict(mistakes or {})
+    signs |= {mistake: sign for mistake, sign in shared.items() if mistake not in signs}
     return cases.value(kind, "\n".join(lines), _state(parameters, children), mistakes=signs)
 
 
-def _is_raised_by_hand(error: BaseException) -> bool:
-    """Whether a `raise` made the error, and not a slip such as a call with wrong arguments."""
-    return "raise" in (traceback.extract_tb(error.__traceback__)[-1].line or "")
+def new_name_case(kind: str, value: str) -> Case:
+    """What other names are must not matter to an ordinary attribute."""
+    before = f"net.b, net.c = {PARAMETER}, nn.Module()"
+    swayed = cases.when(lambda got: _is_refused(got) or "a" in got["_parameters"] + got["_modules"])
+    return state_case(kind, before, value, ["b"], ["c"], {OTHER_NAMES: swayed})
 
 
 def refusal_case(kind: str, old: str, new: str, unrefused: Mistake = NOT_REFUSED) -> Case:
@@ -150,6 +200,7 @@ def refusal_case(kind: str, old: str, new: str, unrefused: Mistake = NOT_REFUSED
     mistakes = {
         unrefused: cases.when(lambda got: not got["TypeError"]),
         REFUSED_LATE: cases.when(lambda got: got["TypeError"] and not got["unchanged"]),
+        OTHER_ERROR: cases.when(is_raised_by_hand),
     }
     expected = {"TypeError": True, "unchanged": True}
     return cases.value(kind, "\n".join(lines), expected, mistakes=mistakes)
@@ -230,8 +281,16 @@ REGISTER = Piece(
             PARAMETER,
             ["a"],
             ["b"],
-            {IN_BOTH: cases.when(_in_both)},
         ),
+        state_case(
+            "a parameter in the place of a missing child",
+            "net.a = nn.Module()\nnet.a = None",
+            PARAMETER,
+            ["a"],
+            mistakes={EMPTY_PLACE: cases.when(_in_both)},
+        ),
+        new_name_case("a number beside other names", "5"),
+        new_name_case("None beside other names", "None"),
         refusal_case("a plain tensor in the place of a parameter", PARAMETER, "torch.ones(2)"),
         refusal_case("a module in the place of a parameter", PARAMETER, "nn.Module()"),
         refusal_case("a number in the place of a child", "nn.Module()", "5"),
@@ -239,6 +298,12 @@ REGISTER = Piece(
         refusal_case(
             "a number in the place of a missing parameter",
             f"{PARAMETER}\nnet.a = None",
+            "5",
+            EMPTY_PLACE,
+        ),
+        refusal_case(
+            "a number in the place of a missing child",
+            "nn.Module()\nnet.a = None",
             "5",
             EMPTY_PLACE,
         ),

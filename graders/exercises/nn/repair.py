@@ -6,6 +6,7 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
+from graders.exercises.nn.models import error_says
 from graders.exercises.nn.softmax import log_softmax
 from graders.exercises.nn.whole_models import SLIPS, has_sound_size, is_centred, slopes_case
 
@@ -39,7 +40,8 @@ CLIPPED = Mistake(
 )
 RANDOM = Mistake(
     "eval-forgotten",
-    "`predict` gives other answers each time. Which layer is random, and when should it not be?",
+    "`predict` gives other answers each time. Which layer is random, and when should it not be? "
+    "Does that layer know?",
 )
 LEFT_IN_EVAL = Mistake(
     "left-in-eval",
@@ -49,6 +51,16 @@ LEFT_IN_EVAL = Mistake(
 LEFT_IN_TRAINING = Mistake(
     "left-in-training",
     "`predict` always ends in training mode. Remember `self.training`, and put that mode back.",
+)
+ROOT_ONLY = Mistake(
+    "mode-of-root-only",
+    "After `predict`, the model and its layers are in different modes. `self.train(mode)` sets "
+    "them all. An assignment to `training` changes only one module.",
+)
+NOT_A_MODE = Mistake(
+    "mode-not-bool",
+    "`train(mode)` gets something that is not True or False. The mode is `self.training`; "
+    "`self.train` is the method that sets it.",
 )
 NO_DROPOUT = Mistake(
     "dropout-removed", "The model drops nothing in training. It needs its dropout there."
@@ -132,7 +144,8 @@ def predict_case(kind: str, count: int, modes: list[bool]) -> Case:
         "answers, modes_after = [], []",
         f"for training in {modes}:",
         "    answers.append(model.train(training).predict(x))",
-        "    modes_after.append(any(each.training for each in model.modules()))",
+        "    found = {each.training for each in model.modules()}",
+        '    modes_after.append(found.pop() if len(found) == 1 else "mixed")',
         "{",
         '    "the same twice": torch.equal(*answers),',
         '    "training afterwards": modes_after,',
@@ -154,6 +167,8 @@ def predict_case(kind: str, count: int, modes: list[bool]) -> Case:
         RANDOM: cases.when(lambda got: not got["the same twice"]),
         LEFT_IN_EVAL: differs_in({"training afterwards": [False, False]}),
         LEFT_IN_TRAINING: differs_in({"training afterwards": [True, True]}),
+        ROOT_ONLY: cases.when(lambda got: "mixed" in got["training afterwards"]),
+        NOT_A_MODE: error_says("expected to be boolean"),
         NOT_THE_BEST: differs_in({"the largest score": False}),
         NO_DROPOUT: differs_in({"random in training": False}),
     }

@@ -6,13 +6,17 @@ import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.nn.models import TENSOR_RETURNED, returned_a_tensor, variants
+from graders.exercises.nn.models import TENSOR_RETURNED, error_says, returned_a_tensor, variants
 
 NO_SHIFT = Mistake("no-maximum", "`exp` overflows on large logits. Subtract the maximum first.")
 GLOBAL_SHIFT = Mistake(
     "global-maximum",
     "You subtract the maximum of the whole tensor. A row far below it then becomes all zeros after "
     "`exp`. Each row needs its own maximum, along `dim`.",
+)
+MEAN_SHIFT = Mistake(
+    "mean-for-maximum",
+    "You subtract the mean, so a logit far above it still overflows. Subtract the maximum.",
 )
 LOG_LAST = Mistake(
     "log-of-softmax",
@@ -33,6 +37,20 @@ DROPPED_DIM = Mistake(
     "dim-dropped",
     "A maximum or a sum loses its dimension, and then broadcasts the wrong way. Keep that "
     "dimension.",
+)
+SUM_UNSHIFTED = Mistake(
+    "sum-not-shifted",
+    "The maximum is subtracted from the logit outside the sum, but not from those inside it.",
+)
+SUM_WITHOUT_LOG = Mistake("sum-without-log", "You subtract the sum itself. Subtract its logarithm.")
+PLAIN_SUM = Mistake(
+    "sum-without-exp",
+    "You add up the logits themselves. `exp` comes first, then the sum, and `log` last.",
+)
+TENSOR_WORDS = Mistake(
+    "tensor-words-on-array",
+    "A raw array is used as if it were a tensor. It takes `axis` and `keepdims`, and its "
+    "functions are `xp.exp(a)` and `xp.log(a)`.",
 )
 DIAGONAL = Mistake(
     "diagonal-only",
@@ -58,6 +76,18 @@ BACKWARD_DROPPED = Mistake(
     "In `backward`, a sum loses its dimension, and then broadcasts the wrong way. Keep that "
     "dimension.",
 )
+OF_SOFTMAX = Mistake(
+    "rule-of-softmax",
+    "This is the backward rule of softmax. The slopes of log-softmax are 1 - p and -p.",
+)
+NO_TOTAL = Mistake(
+    "upstream-not-summed",
+    "You subtract p alone. In the chain rule, every term with p_k also has its own g_i.",
+)
+FIXED_DIM = Mistake(
+    "gradient-dim-fixed",
+    "`backward` asks for a dimension that this input does not have. Use `dim`.",
+)
 PLUS = Mistake(
     "gradient-term-sign", "The term with the probabilities has the wrong sign. Follow the minus."
 )
@@ -68,11 +98,17 @@ def log_softmax(x: Any, dim: int, mistake: Mistake | None = None) -> Any:
     dim = -1 if mistake is LAST_DIM else dim
     keep = mistake is not DROPPED_DIM
     top = x.max() if mistake is GLOBAL_SHIFT else x.max(dim, keepdims=True)
-    shifted = x if mistake is NO_SHIFT else x - top
+    top = x.mean(dim, keepdims=True) if mistake is MEAN_SHIFT else top
     with np.errstate(all="ignore"):
-        total = np.exp(shifted).sum(None if mistake is WHOLE_SUM else dim, keepdims=keep)
+        shifted = x if mistake is NO_SHIFT else x - top
+        if mistake is PLAIN_SUM:
+            return shifted - np.log(shifted.sum(dim, keepdims=True))
+        powers = np.exp(x if mistake is SUM_UNSHIFTED else shifted)
+        total = powers.sum(None if mistake is WHOLE_SUM else dim, keepdims=keep)
+        if mistake is SUM_WITHOUT_LOG:
+            return shifted - total
         if mistake in (NO_LOG, LOG_LAST):
-            probabilities = np.exp(shifted) / total
+            probabilities = powers / total
             return probabilities if mistake is NO_LOG else np.log(probabilities)
         return (x if mistake is HALF_SHIFTED else shifted) - np.log(total)
 
@@ -80,9 +116,10 @@ def log_softmax(x: Any, dim: int, mistake: Mistake | None = None) -> Any:
 def forward_case(kind: str, x: Any, dim: int) -> Case:
     """Compare the forward pass."""
     listed = [GLOBAL_SHIFT, LOG_LAST, NO_LOG, HALF_SHIFTED, LAST_DIM, WHOLE_SUM]
+    listed += [MEAN_SHIFT, SUM_UNSHIFTED, SUM_WITHOUT_LOG, PLAIN_SUM]
     mistakes = {mistake: log_softmax(x, dim, mistake) for mistake in listed}
     # With no shift, the order of the steps decides between inf and nan.
-    broken = ~np.isfinite(log_softmax(x, dim, NO_SHIFT))
+    broken = ~np.isfinite(log_softmax(x, dim, NO_SHIFT)) & np.isfinite(x)
     if broken.any():
         mistakes[NO_SHIFT] = cases.when(lambda got, x: not np.isfinite(got[broken]).any())
     if dim and x.shape[0] != x.shape[-1] and min(x.shape) > 1:
@@ -90,6 +127,9 @@ def forward_case(kind: str, x: Any, dim: int) -> Case:
             lambda got, x: "broadcast" in str(got) or "must match" in str(got)
         )
     mistakes[TENSOR_RETURNED] = cases.when(returned_a_tensor)
+    mistakes[TENSOR_WORDS] = error_says(
+        "keyword argument 'dim'", "keyword argument 'keepdim'", "'numpy.ndarray' object has no"
+    )
     return cases.value(kind, f"x.log_softmax({dim})", log_softmax(x, dim), mistakes=mistakes, x=x)
 
 
@@ -101,7 +141,10 @@ def gradient_case(kind: str, x: Any, dim: int, order: int = 1) -> Case:
         p = np.exp(y)
         if mistake is BACKWARD_DROPPED:
             return {"x": upstream - p * upstream.sum(dim)}
+        if mistake is OF_SOFTMAX:
+            return {"x": p * (upstream - (p * upstream).sum(dim, keepdims=True))}
         taken = {
+            NO_TOTAL: p,
             DIAGONAL: p * upstream,
             NO_EXP: y * total,
             PLUS: -p * total,
@@ -112,7 +155,8 @@ def gradient_case(kind: str, x: Any, dim: int, order: int = 1) -> Case:
         return {"x": upstream - taken[mistake]}
 
     listed = (DIAGONAL, NO_EXP, PLUS, SOFTMAX_RULE, BACKWARD_SUM, BACKWARD_DIM, BACKWARD_DROPPED)
-    mistakes = variants(wrong, *listed) if order == 1 else {}
+    mistakes = variants(wrong, *listed, OF_SOFTMAX, NO_TOTAL) if order == 1 else {}
+    mistakes[FIXED_DIM] = error_says("Dimension out of range")
     code = f"x.log_softmax({dim})"
     return cases.gradient(
         kind, code, lambda x: log_softmax(x, dim), order=order, mistakes=mistakes, x=x

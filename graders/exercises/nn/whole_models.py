@@ -21,9 +21,37 @@ GRAPH_CUT = Mistake(
     "A parameter changes the result, but its gradient is missing or wrong. `forward` must not use "
     "`.data`, `.detach()` or `no_grad()`.",
 )
+NOT_A_MODULE = Mistake("no-base-class", "The class must inherit from `nn.Module`.")
+INIT_ARGUMENTS = Mistake(
+    "module-init-arguments",
+    "Your arguments reach `nn.Module.__init__`, which takes none. Check the spelling and the "
+    "indent of your own `__init__`, and give `super().__init__()` no arguments.",
+)
+LIST_AS_LAYER = Mistake(
+    "list-as-layer",
+    "A whole list is given as one layer. `nn.Sequential` takes its layers one by one: write "
+    "`nn.Sequential(*layers)`.",
+)
+NOT_A_LAYER = Mistake(
+    "class-as-layer",
+    "A container gets a class or a function, and it needs a module. Make one, as in `nn.ReLU()`, "
+    "with the brackets.",
+)
+LIST_CALLED = Mistake(
+    "module-list-called",
+    "`nn.ModuleList` only holds modules, and cannot be called. Loop over it, or use "
+    "`nn.Sequential`.",
+)
 SLIPS = {
     NO_SUPER: error_says("before Module.__init__", "has no attribute '_modules'"),
-    NO_FORWARD: error_says('missing the required "forward"'),
+    NO_FORWARD: error_says(
+        "[MLP] is missing the required", "[DigitReader] is missing the required"
+    ),
+    NOT_A_MODULE: error_says("has no attribute 'parameters'", "has no attribute 'to'"),
+    INIT_ARGUMENTS: error_says("Module.__init__() takes"),
+    LIST_AS_LAYER: error_says("cannot assign 'list' as child"),
+    NOT_A_LAYER: error_says("cannot assign 'type' as child", "cannot assign 'function' as child"),
+    LIST_CALLED: error_says("[ModuleList] is missing the required"),
 }
 
 _SLOPES = """
