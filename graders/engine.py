@@ -119,9 +119,10 @@ def _with_place(result: Result, source: str, seed: int) -> Result:
     Answer(piece, {}, source).show_in_tracebacks()
     if found is None:
         return result
-    return replace(
-        result, diagnosis=replace(known, text=f"{known.text} {found.text}") if known else found
-    )
+    # The change is proven. A guess from some later case is not, and gives way to it.
+    if known is None or result.seen_in is not outcomes[0]:
+        return replace(result, diagnosis=found, seen_in=None)
+    return replace(result, diagnosis=replace(known, text=f"{known.text} {found.text}"))
 
 
 def _on_gpu(result: Result, source: str, seed: int, looks_for_gpu: bool) -> Result:

@@ -30,6 +30,7 @@ class Attempt:
     rng: np.random.Generator
     inputs: dict[str, Any] = field(default_factory=dict)
     got: Any = NOTHING
+    expected: Any = NOTHING
     error: BaseException | None = None
     # Left by a gradient case, for diagnosis: an upstream gradient gives the right gradients.
     right_gradients: Callable[[np.ndarray], dict[str, np.ndarray]] | None = None
@@ -113,7 +114,8 @@ class Case:
             return isinstance(attempt.error, predicted)
         if attempt.error is not None or not self.matches(attempt, predicted):
             return False
-        return None if attempt.numbers_right else True
+        is_like_the_truth = attempt.numbers_right or same_numbers(attempt.expected, predicted)
+        return None if is_like_the_truth else True
 
     def matches(self, attempt: Attempt, predicted: Any) -> bool:
         return attempt.got is not NOTHING and same_numbers(attempt.got, predicted)

@@ -19,7 +19,7 @@ class _Value(Case):
         expected = self.expected
         if callable(expected) and not isinstance(expected, type):
             expected = expected(**attempt.copied_inputs())
-        found = difference(attempt.got, expected)
+        attempt.expected, found = expected, difference(attempt.got, expected)
         attempt.numbers_right = found is None
         attempt.require_unchanged(but=self.changes)
         if found:

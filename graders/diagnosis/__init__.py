@@ -115,7 +115,8 @@ def _predicted_beside_another(outcomes: Sequence[Outcome]) -> Iterator[Finding]:
             is_ruled_out = any(
                 each.passed and each.case.shows(mistake, run) is False for each, run in others
             )
-            if outcome.case.shows(mistake, attempt) and not is_ruled_out:
+            is_exact = not isinstance(outcome.case.mistakes[mistake], when)
+            if is_exact and not is_ruled_out and outcome.case.shows(mistake, attempt):
                 yield mistake, [outcome]
 
 

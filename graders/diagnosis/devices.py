@@ -22,7 +22,8 @@ _LEFT_ON_CPU = Mistake(
 )
 _NUMPY_ARRAY = Mistake(
     "numpy-array",
-    "A NumPy array meets an array on the GPU. `np.zeros`, `np.arange`, `np.random` and the like "
+    "A NumPy array meets an array on the GPU. A tensor counts as one here, until you take its "
+    "`.array`. `np.zeros`, `np.arange`, `np.random` and the like "
     "always work on the CPU. Use tensor operations, or write `x.xp` in place of `np`: it is NumPy "
     "for a tensor `x` on the CPU, and CuPy for one on the GPU.",
 )

@@ -147,11 +147,15 @@ def slips(node: ast.AST) -> Iterator[Edit]:
 def omissions(node: ast.AST) -> Iterator[Edit]:
     """Something small that was left out, or written as its lookalike."""
     match node:
+        case ast.Expr(ast.Call(ast.Name(name)) as call) if name.endswith("Error"):
+            yield "this error: it is made, and never raised", ast.Raise(call)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as owner)) as call):
             yield "the result of this call, which is thrown away", ast.Assign([owner], call)
         case ast.AugAssign(target, op, value):
             new = ast.Assign([target], ast.BinOp(target, op, value))
             yield "the change in place, which every holder of that value sees", new
+            copying = ast.Call(ast.Attribute(target, "copy_", ast.Load()), [value], [])
+            yield "whether the old value is counted twice", ast.Expr(copying)
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             added = ast.AugAssign(target, ast.Add(), value)
             yield f"the old value of {_quoted(target)}, which is overwritten", added
@@ -167,12 +171,12 @@ def omissions(node: ast.AST) -> Iterator[Edit]:
             yield from _other_formulas(node)
         case ast.Call():
             yield from _other_calls(node)
-        case ast.Constant(int(number)) if number in (0, 1):
-            yield f"the number `{number}`", ast.Constant(-1 - number)
 
 
 def mix_ups(node: ast.AST, names: list[str]) -> Iterator[Edit]:
     """One variable for another, or a count that is off by one."""
+    if isinstance(node, ast.Constant) and type(node.value) is int and node.value in (0, 1):
+        yield f"the number `{node.value}`", ast.Constant(-1 - node.value)
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
         for other in names:
             yield f"whether `{node.id}` is the right variable there", ast.Name(other, ast.Load())

@@ -77,11 +77,7 @@ def explain(error: BaseException, piece: Piece) -> Mistake | None:
     if isinstance(error, UnboundLocalError):
         return Mistake("undefined-name", "A variable is read before any line has set it.")
     if isinstance(error, NameError):
-        return Mistake(
-            "undefined-name",
-            f"`{error.name}` is not defined here. Check its spelling. If it comes from another "
-            "cell, move it into the answer cell: a piece is saved and run on its own.",
-        )
+        return slips.undefined_name(error)
     if isinstance(error, InvalidGradient):
         return _invalid_gradient(error)
     if isinstance(error, KernelError):

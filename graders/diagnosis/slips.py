@@ -1,8 +1,11 @@
 """Slips of Python and of tensors that any exercise can meet, known by the error that they raise."""
 
 import re
+import traceback
 from difflib import get_close_matches
+from types import FrameType
 
+from graders.answer import is_answer_file
 from graders.piece import Mistake
 
 _BY_MESSAGE = {
@@ -42,7 +45,7 @@ _BY_MESSAGE = {
         "`+` joins only a tuple to a tuple, or a list to a list. A tuple of one needs its comma: "
         "`(1,)`, since `(1)` is just a number.",
     ),
-    r"'tuple' object has no attribute|operand type.*'tuple'|got tuple|between.*'tuple'": Mistake(
+    r"'tuple' object has no attribute|operand type.*'tuple'|(got|not) tuple|between.*'tuple'": Mistake(
         "not-unpacked",
         "A tuple is used where one of its items is meant. Unpack it first. That needs a comma even "
         "for one item: `(x,) = ...`.",
@@ -73,6 +76,15 @@ _BY_MESSAGE = {
         "A tensor that autograd still needs is changed in place. Look for `+=`, `*=`, `x[...] = ` "
         "or a method that ends in `_`.",
     ),
+    r"'(type|function)' object does not support the context manager": Mistake(
+        "not-called", "The name after `with` is not called. Its `()` is missing: `no_grad()`."
+    ),
+    r"append\(\) takes exactly one argument \([2-9]": Mistake(
+        "wrong-arguments", "`append` takes one item. A pair needs brackets of its own: `((a, b))`."
+    ),
+    r"exceptions must derive from": Mistake(
+        "raises-non-error", '`raise` needs an error, such as `ValueError("...")`, and nothing else.'
+    ),
     r"iter\(\) returned non-iterator": Mistake(
         "not-an-iterator", "`__iter__` must give an iterator: use `yield`, or return `iter(...)`."
     ),
@@ -84,6 +96,28 @@ _BY_MESSAGE = {
         "An index goes past the end. Check the last round of each loop, and the shortest input.",
     ),
 }
+
+
+def undefined_name(error: NameError) -> Mistake:
+    frame = _last_frame(error)
+    owner = frame.f_locals.get("self") if frame else None
+    if owner is not None and hasattr(owner, error.name or ""):
+        text = f"`{error.name}` belongs to the object, so write `self.{error.name}`."
+    else:
+        text = (
+            f"`{error.name}` is not defined here. Check its spelling. "
+            + "A variable of another method is gone, unless it was stored with `self.`. "
+            * (owner is not None)
+            + "If it comes from another cell, move it into the answer cell: a piece is saved and "
+            "run on its own."
+        )
+    return Mistake("undefined-name", text)
+
+
+def _last_frame(error: BaseException) -> FrameType | None:
+    """The innermost one that runs the student's own code."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return next((f for f in reversed(frames) if is_answer_file(f.f_code.co_filename)), None)
 
 
 def explain(error: BaseException) -> Mistake | None:
@@ -98,6 +132,15 @@ def explain(error: BaseException) -> Mistake | None:
             "divides-by-zero", "A divisor is 0. Check a count that starts at 0, or a size."
         )
     if isinstance(error, AttributeError) and error.name:
+        if (frame := _last_frame(error)) and frame.f_locals.get("self", frame) is error.obj:
+            if error.name in frame.f_globals:
+                text = f"`{error.name}` is a function of its own. Call it without `self.`."
+            else:
+                text = (
+                    f"`self.{error.name}` is read, but nothing has stored it. Check its spelling, "
+                    "and that it is set first, with `self.` before it."
+                )
+            return Mistake("no-such-attribute", text)
         close = get_close_matches(
             error.name, [each for each in dir(error.obj) if each[0] != "_"], 1
         )

@@ -256,8 +256,8 @@ def changed(piece_id, *texts):
         ),
         (
             "nn-batchnorm",
-            "mean - running_mean",
-            "mean - running_var",
+            "input - running_mean",
+            "input - running_var",
             "one-change",
             "`running_var`",
         ),
