@@ -87,8 +87,9 @@ pictures.recordings(
 # %% [markdown]
 # These recordings are from *Japanese Vowels* (Kudo, Toyama and Shimbo, 1999; UCI Machine Learning
 # Repository, CC BY 4.0). Nine men each said the vowels "a" and "e" many times. Each recording was
-# cut into short slices of time, called **frames**. Each frame is a column of 12 numbers, called
-# **coefficients**, which summarise its sound. Grey means that the recording has ended.
+# cut into short slices of time, called **frames**. Each frame has 12 numbers, called
+# **coefficients**, which summarise its sound. So a recording is a tensor of shape `(frames, 12)`.
+# In the picture, time runs to the right, and grey means that the recording has ended.
 #
 # We build most parts on the digits, which you know, and then come back to the speakers.
 #
@@ -204,6 +205,9 @@ for attempt in (1, 2):
 #   roll of a die, so repeats can happen. `torch.randint(n, (count,))` makes `count` such draws.
 # - Each call draws anew. Use `torch`'s random functions, always with `generator=self.generator`
 #   (which may be `None`, for the common source), and do not set any seed.
+#
+# The two supplied lines deal with huge numbers of draws. Leave them as they are. They use `return`,
+# so give your indices with `return iter(some_list)`, and not with `yield`.
 
 # %% piece="data-random-sampler"
 
@@ -453,7 +457,8 @@ print(*first, sep=" | ")  # the same as print("recordings", "lengths", sep=" | "
 # - The model may arrive in evaluation mode. It must run in training mode.
 # - A batch is a list of two or more tensors. For `[a, b, labels]`, the model's scores are
 #   `model(a, b)`, and `loss_fn(scores, labels)` is the mean loss of the batch.
-# - If `max_norm` is not `None`, each update uses the gradient clipped to that norm.
+# - If `max_norm` is not `None`, each update uses the gradient clipped to that norm. As in lesson
+#   4, that is one norm for all the parameters together.
 # - If `scheduler` is not `None`, it takes one step after *each update*, not once for the epoch.
 # - Return the mean loss of the samples that the loader gave, as a Python float. Use the losses that
 #   you computed for the updates. With a loss of 1.0 on three samples, and then 3.0 on one sample,
@@ -635,7 +640,8 @@ for name, data in (("validation set", validation_set), ("new images", new_images
 # - The validation set has `held_out` of the given samples, chosen at random and unchanged. Its
 #   score must be a fair forecast for new data.
 # - The training set has each of the other samples, and `copies` different augmented copies of each,
-#   in any order. `augment(inputs)` returns one new noisy copy of a tensor of samples.
+#   in any order. `augment(inputs)` returns one new noisy copy of a tensor of samples. Make every
+#   copy from the original.
 # - So 10 samples, with `held_out=2` and `copies=3`, give sets of 32 and 2.
 #
 # You can use the name `TensorDataset`.

@@ -15,6 +15,7 @@ TENSOR_DATASET = [
     ("sizes-unchecked", edit("set(sizes)", "set(sizes[:2])"), "compares the first two"),
     ("whole-shapes", edit("[len(tensor) for", "[tensor.shape for"), "compares whole shapes"),
     ("copies", edit("= tensors\n", "= tuple(t.clone() for t in tensors)\n"), "clones"),
+    ("never-refuses", edit("raise AssertionError(", "AssertionError("), "does not raise"),
     ("wrong-error", edit("raise AssertionError(", "raise ValueError("), "another error"),
     ("sizes-unchecked", edit("len(set(sizes)) > 1", "sizes[0] != sizes[-1]"), "first and last"),
     ("last-dimension", edit(LENGTH, "self.tensors[0].shape[-1]"), "the last size"),
@@ -399,6 +400,14 @@ RANDOM_SAMPLER = [
 LAST = "if batch and not self.drop_last"
 EXTRA = "if left_over and not self.drop_last"
 BATCH_SAMPLER = [
+    (
+        "last-batch-in-loop",
+        edit(
+            "        if batch and not self.drop_last:\n",
+            "            if batch and not self.drop_last:\n    ",
+        ),
+        "gives the short batch inside the loop",
+    ),
     ("last-batch-lost", edit(LAST, "if False"), "forgets what is left"),
     ("last-batch-kept", edit(LAST, "if batch"), "ignores drop_last"),
     ("drop-last-reversed", edit("not self.drop_last", "self.drop_last"), "the flag reversed"),
@@ -508,6 +517,14 @@ COLLATE = [
     ),
     ("by-sample", edit(PARTS, "[default_collate(sample) for sample in batch]"), "no transpose"),
     ("not-recursive", edit(PARTS, "list(zip(*batch))"), "only transposes"),
+    ("tests-batch", edit("first = batch[0]", "first = batch"), "tests the batch's type"),
+    ("same-samples", edit(PARTS, "[default_collate(part) for part in zip(batch)]"), "no star"),
+    ("counts-samples", edit("range(len(first))", "range(len(batch))"), "a part for each sample"),
+    (
+        "stacks-numbers",
+        edit("torch.tensor(batch, dtype=torch.float64)", "torch.stack(batch)"),
+        "stacks floats",
+    ),
     ("only-pairs", edit("range(len(first))", "range(2)"), "x and y only"),
     ("skips-conversion", edit("default_collate(", "join_samples("), "calls itself"),
     ("graph-cut", edit("stack(batch)", "stack(batch).detach()"), "detaches"),

@@ -4,7 +4,15 @@ from graders import Mistake, Piece, cases
 from graders.cases.base import Case
 from graders.exercises.data.errors import NOT_AN_ITERATOR, error_says
 
-LAST_LOST = Mistake("last-batch-lost", "The indices left over at the end are always dropped.")
+LAST_LOST = Mistake(
+    "last-batch-lost",
+    "The indices left over at the end are always dropped. After the loop, they need a `yield` of "
+    "their own: a `return` hands nothing out.",
+)
+LAST_IN_LOOP = Mistake(
+    "last-batch-in-loop",
+    "A batch is given before it is full, and then again. Give the short batch after the loop.",
+)
 LAST_KEPT = Mistake("last-batch-kept", "The short last batch is given even with `drop_last`.")
 FLAG_REVERSED = Mistake("drop-last-reversed", "`drop_last` works the wrong way round.")
 EMPTY_BATCH = Mistake("empty-batch", "When no index is left over, an empty batch is given.")
@@ -75,8 +83,13 @@ def batches_case(kind: str, indices: list[int], size: int) -> Case:
             FLAG_REVERSED: (dropped, kept),
             EMPTY_BATCH: cases.when(lambda got: [*kept, []] in got),
             FULL_DROPPED: (kept, kept[:-1]),
+            LAST_IN_LOOP: cases.when(
+                lambda got: got[1] == dropped and sum(map(len, got[0])) > len(indices)
+            ),
             SHARED_LIST: cases.when(
-                lambda got: len(got[0]) > 1 and all(b == got[0][0] for b in got[0])
+                lambda got: (
+                    got[1] != dropped and len(got[0]) > 1 and all(b == got[0][0] for b in got[0])
+                )
             ),
             POSITIONS: grouped(list(range(len(indices)))),
             INDEX_LOST: cases.when(lambda got: got[0] == grouped(gapped)[0] != dropped),

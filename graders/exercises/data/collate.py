@@ -3,6 +3,7 @@
 import numpy as np
 
 from graders import Mistake, Piece, cases
+from graders.exercises.data.errors import error_says
 
 CONCATENATED = Mistake(
     "concatenated", "The samples are joined end to end. A batch needs a new dimension for them."
@@ -45,7 +46,26 @@ SKIPS_CONVERSION = Mistake(
     "A NumPy array inside a sample was refused. Collate the parts with `default_collate`, which "
     "converts arrays first.",
 )
+TESTS_BATCH = Mistake(
+    "tests-batch",
+    "A number is taken apart as if it were a list. Test the type of one sample, `batch[0]`: the "
+    "batch itself is always a list or a tuple.",
+)
+SAME_SAMPLES = Mistake(
+    "same-samples",
+    "Whole samples are collated again, without end. Each call needs one part of every sample. If "
+    "you use `zip`, it needs a star: `zip(*batch)`.",
+)
+COUNTS_SAMPLES = Mistake(
+    "counts-samples",
+    "Samples and positions are mixed up. There are `len(batch)` samples, and each of them has "
+    "`len(batch[0])` positions.",
+)
+STACKS_NUMBERS = Mistake(
+    "stacks-numbers", "`torch.stack` joins tensors only. `torch.tensor` takes Python numbers."
+)
 
+ENDLESS = cases.when(lambda got, **_: isinstance(got, RecursionError))
 TYPE_ERROR = cases.when(lambda got: isinstance(got, TypeError))
 
 COLLATE = Piece(
@@ -79,7 +99,13 @@ COLLATE = Piece(
             "floats",
             "join_samples([0.1, 2.5])",
             np.array([0.1, 2.5]),
-            mistakes={FLOAT32: cases.when(lambda got: got[0].item() == np.float32(0.1).item())},
+            mistakes={
+                FLOAT32: cases.when(lambda got: got[0].item() == np.float32(0.1).item()),
+                STACKS_NUMBERS: error_says("'float' object has no attribute 'shape'"),
+                TESTS_BATCH: error_says(
+                    "'float' object is not subscriptable", "'float' object is not iterable"
+                ),
+            },
         ),
         cases.value(
             "ints, and bools",
@@ -100,6 +126,8 @@ COLLATE = Piece(
             "join_samples([(1, 10), (2, 20), (3, 30)])",
             [np.array([1, 2, 3], np.int64), np.array([10, 20, 30], np.int64)],
             mistakes={
+                SAME_SAMPLES: ENDLESS,
+                COUNTS_SAMPLES: error_says("index out of range"),
                 BY_SAMPLE: cases.when(lambda got: np.array_equal(got, [[1, 10], [2, 20], [3, 30]])),
                 NOT_RECURSIVE: cases.when(
                     lambda got: list(got[0]) == [1, 2, 3] and isinstance(got[0], list | tuple)
@@ -111,6 +139,7 @@ COLLATE = Piece(
             "join_samples([{'x': 1, 'y': 10}, {'y': 20, 'x': 2}])",
             {"x": np.array([1, 2], np.int64), "y": np.array([10, 20], np.int64)},
             mistakes={
+                SAME_SAMPLES: ENDLESS,
                 BY_POSITION: {"x": np.array([1, 20]), "y": np.array([10, 2])},
                 NOT_RECURSIVE: cases.when(lambda got: isinstance(got["x"], list | tuple)),
             },

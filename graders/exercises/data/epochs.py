@@ -1,6 +1,7 @@
 """What the programs that go through a loader share."""
 
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -13,8 +14,8 @@ LOADER_PIECES = ("data-tensor-dataset", "data-batch-sampler", "data-collate", "d
 
 MEAN_OF_MEANS = Mistake(
     "mean-of-means",
-    "The result changes with the batch size: every batch counts equally, so a sample in a short "
-    "batch counts too much. Look at how the results of the batches are combined.",
+    "Every batch counts equally, so a sample in a short batch counts too much. Weight each batch "
+    "by its number of samples. That is `len(labels)`: `len(batch)` counts only its parts.",
 )
 FULL_SIZE = Mistake(
     "full-size", "A short batch is counted as a full one. Ask each batch for its own size."
@@ -37,6 +38,38 @@ COUNTS_BATCHES = Mistake(
 LAST_BATCH = Mistake(
     "last-batch", "Only the last batch is in the result. Add to a total inside the loop."
 )
+FULL_COUNT = replace(
+    FULL_SIZE, text="The count takes a short batch for a full one. Ask each batch for its own size."
+)
+COUNTS_PARTS = Mistake(
+    "counts-parts",
+    "Each batch is counted as 2 samples. `len(batch)` counts its parts: use the `len` of one part.",
+)
+WEIGHTED_BY_PARTS = replace(
+    COUNTS_PARTS,
+    text="Each batch gets the weight 2. `len(batch)` counts its parts: use the `len` of one part.",
+)
+COUNT_OVERWRITTEN = Mistake(
+    "count-overwritten",
+    "The total is divided by the size of the last batch alone. Add up the sizes inside the loop.",
+)
+TOTAL_OVERWRITTEN = Mistake(
+    "total-overwritten",
+    "The total holds only the last batch. Start it before the loop, and add to it inside.",
+)
+MEANS_ADDED = Mistake(
+    "means-added",
+    "This is the sum of the batches' means. Multiply each by the size of its batch, and divide "
+    "the total by the number of samples.",
+)
+DIVIDED_TWICE = Mistake(
+    "divided-twice",
+    "The total is divided by the number of batches, as well as by the number of samples. Sum over "
+    "the batches, where you take their mean.",
+)
+DIVIDED_IN_LOOP = Mistake(
+    "divided-in-loop", "The total is divided after every batch. Divide once, after the loop."
+)
 FIRST_BATCH = Mistake("first-batch", "Only the first batch is used. Is `return` inside the loop?")
 OWN_LOSS = Mistake("own-loss", "The loss is always cross-entropy. Call `loss_fn`.")
 LOSS_SWAPPED = Mistake(
@@ -54,7 +87,12 @@ GIVES_TENSOR = Mistake(
     "gives-tensor", "The result must be a Python float, not a tensor. `.item()` gives one."
 )
 
+BATCH_MOVED = Mistake(
+    "batch-moved", "A batch is a list, and only a tensor has `.to`. Move each of its parts."
+)
+
 CALLING_MISTAKES = {
+    BATCH_MOVED: error_says("'list' object has no attribute 'to'"),
     LOSS_SWAPPED: error_says("Expected target size []"),
     INPUTS_PACKED: error_says(
         "expected a Tensor, but got list", "expected a Tensor, but got tuple"
@@ -82,6 +120,9 @@ def cross_entropy(scores: np.ndarray, labels: np.ndarray) -> float:
 def averages(means: Sequence[Any], sizes: Sequence[int], count: int) -> dict[Mistake | None, Any]:
     """What each mistake makes of the batches' means, for a dataset of `count`. None is right."""
     total = sum(mean * size for mean, size in zip(means, sizes, strict=True))
+    running = 0
+    for mean, size, seen in zip(means, sizes, np.cumsum(sizes), strict=True):
+        running = (running + mean * size) / seen
     return {
         None: total / sum(sizes),
         MEAN_OF_MEANS: sum(means) / len(means),
@@ -92,6 +133,14 @@ def averages(means: Sequence[Any], sizes: Sequence[int], count: int) -> dict[Mis
         NOT_DIVIDED: total,
         LAST_BATCH: means[-1],
         FIRST_BATCH: means[0],
+        FULL_COUNT: total / (max(sizes) * len(sizes)),
+        COUNT_OVERWRITTEN: total / sizes[-1],
+        TOTAL_OVERWRITTEN: means[-1] * sizes[-1] / sum(sizes),
+        COUNTS_PARTS: total / (2 * len(sizes)),
+        WEIGHTED_BY_PARTS: 2 * sum(means) / sum(sizes),
+        MEANS_ADDED: sum(means),
+        DIVIDED_TWICE: total / sum(sizes) / len(sizes),
+        DIVIDED_IN_LOOP: running,
     }
 
 

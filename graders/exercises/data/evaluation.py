@@ -32,6 +32,15 @@ WRONG_DIMENSION = Mistake(
     "The largest score is looked for along the wrong dimension. The scores of one sample are a "
     "row, so the classes lie along dimension 1.",
 )
+NO_DIMENSION = Mistake(
+    "no-dimension",
+    "`argmax()` gives one position for the whole batch. Each sample needs its own: pass `dim=1`.",
+)
+NONE_RIGHT = Mistake(
+    "none-right",
+    "The accuracy is 0. Compare each label with the class that `argmax(dim=1)` gives, not with "
+    "the score that `max` gives. Then divide with `/`, not `//`.",
+)
 SCORES_COMPARED = Mistake(
     "scores-compared",
     "The scores are compared with the labels. First find the class with the largest score.",
@@ -47,12 +56,12 @@ PROBABILITIES = Mistake(
 STILL_TRAINING = Mistake(
     "still-training",
     "The model runs in training mode, so dropout is on, and batch norm learns from these samples. "
-    "Change the mode before the loop.",
+    "Call `model.eval()`, with its `()`, before the loop, and change back only after it.",
 )
 RECORDS_GRAPH = Mistake(
     "records-graph",
-    "A graph is recorded, which costs time and memory. `model.eval()` does not stop that: run the "
-    "model under `torch.no_grad()`.",
+    "A graph is recorded, which costs time and memory. `model.eval()` does not stop that: the "
+    "model must run inside the indented block of a `with torch.no_grad():`.",
 )
 RECORDING_LEFT_OFF = Mistake(
     "recording-left-off",
@@ -62,6 +71,11 @@ MODE_LOST = Mistake(
     "mode-lost",
     "The model does not end in the mode that it came in. Read `model.training` before you change "
     "it, and pass it to `model.train` at the end.",
+)
+OUTER_MODE = Mistake(
+    "outer-mode",
+    "The model has its old mode again, but the layers inside it do not. Setting `model.training` "
+    "changes one module. `model.train(mode)` changes them all.",
 )
 
 _MODEL = "model = nn.Linear(2, 3, bias=False)\n"
@@ -110,13 +124,24 @@ def score_case(
         return right | {
             SWAPPED: losses[None],
             PERCENT: 100 * right[None],
+            NONE_RIGHT: 0.0,
+            NO_DIMENSION: mean(lambda scores, y: np.mean(scores.argmax() == y))[None],
             ERROR_RATE: 1 - right[None],
             ALL_PAIRS: mean(lambda s, y: np.sum(s.argmax(1)[:, None] == y) / len(y))[None],
         }
 
     two_inputs = tensors.count(",") == 2
     loss_fn = "F.cross_entropy" if factor == 1 else "loss_fn"
-    own = [SWAPPED, OWN_LOSS, PROBABILITIES, PERCENT, ERROR_RATE, ALL_PAIRS]
+    own = [
+        SWAPPED,
+        OWN_LOSS,
+        PROBABILITIES,
+        PERCENT,
+        ERROR_RATE,
+        ALL_PAIRS,
+        NONE_RIGHT,
+        NO_DIMENSION,
+    ]
     return cases.value(
         kind,
         (TWO_INPUTS if two_inputs else _MODEL)
@@ -205,7 +230,10 @@ EVALUATE = Piece(
             f"modes = []\nfor mode in (True, False):\n    model.train(mode)\n    {_CALL}"
             "    modes += [model.training, model.dropout.training]\nmodes, sum(seen) > 0",
             ([True, True, False, False], True),
-            {MODE_LOST: cases.when(lambda got, **_: got[0] != [True, True, False, False])},
+            {
+                OUTER_MODE: cases.when(lambda got, **_: got[0] == [True, False, False, False]),
+                MODE_LOST: cases.when(lambda got, **_: got[0] != [True, True, False, False]),
+            },
         ),
         score_case("the loss, with drop_last", "loss", "+-+++-+", 2, drop_last=True),
         score_case("the accuracy, with drop_last", "accuracy", "+-+++-+", 2, drop_last=True),

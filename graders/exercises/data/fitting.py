@@ -10,7 +10,19 @@ from graders.cases.base import Case
 from graders.cases.inputs import literal
 from graders.exercises.data.epochs import predictions
 
-NEVER_STOPS = Mistake("never-stops", "All the epochs run. Leave the loop when patience runs out.")
+NEVER_STOPS = Mistake(
+    "never-stops",
+    "All the epochs run. The count of bad epochs must grow from one epoch to the next, and `break` "
+    "must leave the loop when it reaches `patience`.",
+)
+BEST_FORGOTTEN = Mistake(
+    "best-forgotten",
+    "Every finite loss counts as a new best. Set the best loss to `math.inf` once, before the "
+    "loop, and replace it at each new best.",
+)
+AGAINST_FIRST = Mistake(
+    "against-first", "Each loss is compared with the first one. Replace the best at each new best."
+)
 STOPS_LATE = Mistake(
     "stops-late", "It waits one epoch too long. Stop as soon as the count reaches `patience`."
 )
@@ -42,7 +54,17 @@ FIRST_WEIGHTS = Mistake(
     "first-weights", "The model ends as it was before training. Keep the weights of each new best."
 )
 NO_BEST = Mistake(
-    "no-best", "The first epoch does not count as a new best. Start the best loss at `math.inf`."
+    "no-best",
+    "The first epoch does not count as a new best. The best loss must start at `math.inf`, and a "
+    "loss wins if it is lower than the best of the epochs before it.",
+)
+KEPT_EARLY = Mistake(
+    "kept-early", "The weights are from just before the best epoch. Copy them after `train()`."
+)
+FIRST_NAN_WINS = Mistake(
+    "first-nan-wins",
+    "The first epoch counts as the best, even with a loss of NaN. Start the best loss at "
+    "`math.inf`, and test the first epoch like any other.",
 )
 NOTHING_KEPT = Mistake(
     "nothing-kept", "If no epoch was ever the best, there are no weights to load. Allow for that."
@@ -61,12 +83,23 @@ CUT_TO_BEST = Mistake(
 VALIDATES_FIRST = Mistake(
     "validates-first", "`validate` is called before `train`, so it judges the epoch before."
 )
+NOT_CALLED = Mistake(
+    "never-called",
+    "`train()` or `validate()` never runs. Each needs its `()`, and `train()` is the function "
+    "that you were given, not `model.train()`.",
+)
+FIRST_EPOCH = Mistake(
+    "first-epoch", "Only one epoch runs. Is `return` in the loop, or `break` outside its `if`?"
+)
+EPOCH_COUNT = Mistake(
+    "epoch-count", "The loss falls every time, so exactly `epochs` epochs must run. Check the loop."
+)
 CALLED_TWICE = Mistake(
     "called-twice", "`train` or `validate` runs twice in an epoch. Call it once, and keep the loss."
 )
 _RULE_MISTAKES = (
     *(STOPS_LATE, STOPS_EARLY, NOT_RESET, AGAINST_LAST, TIE_WINS, NAN_WINS),
-    *(NEVER_STOPS, HIGHEST_WINS, WATCHES_TRAINING),
+    *(NEVER_STOPS, HIGHEST_WINS, BEST_FORGOTTEN, AGAINST_FIRST, WATCHES_TRAINING),
 )
 
 
@@ -76,6 +109,8 @@ def _run(losses: Sequence[float], patience: int, slip: Mistake | None) -> tuple[
     lowest, best, waited = math.inf, 0, 0
     for epoch, loss in enumerate(losses, start=1):
         loss = -epoch if slip is WATCHES_TRAINING else -loss if slip is HIGHEST_WINS else loss
+        if slip is BEST_FORGOTTEN or (slip is AGAINST_FIRST and epoch > 1):
+            lowest = math.inf if slip is BEST_FORGOTTEN else losses[0]
         wins = loss < lowest or (slip is TIE_WINS and loss == lowest)
         if wins or (slip is NAN_WINS and not loss >= lowest):
             lowest, best, waited = loss, epoch, waited * (slip is NOT_RESET)
@@ -86,7 +121,7 @@ def _run(losses: Sequence[float], patience: int, slip: Mistake | None) -> tuple[
     return len(losses), best
 
 
-def _code(losses: list[float], patience: int, result: str) -> str:
+def _code(losses: list[float], patience: int, result: str, epochs: int | None = None) -> str:
     return f"""
         model = nn.BatchNorm1d(1)
         calls = []
@@ -99,7 +134,7 @@ def _code(losses: list[float], patience: int, result: str) -> str:
         def validate():
             calls.append("validate")
             return {literal(losses)}[int(model.bias.item()) - 1]
-        curves = fit(model, train, validate, epochs={len(losses)}, patience={patience})
+        curves = fit(model, train, validate, epochs={epochs or len(losses)}, patience={patience})
         {result}
         """
 
@@ -107,7 +142,8 @@ def _code(losses: list[float], patience: int, result: str) -> str:
 def stopping_case(kind: str, losses: list[float], patience: int) -> Case:
     def results() -> dict[Mistake | None, Any]:
         found = {slip: _run(losses, patience, slip) for slip in (None, *_RULE_MISTAKES)}
-        ran = found[None][0]
+        ran, best = found[None]
+        found[KEPT_EARLY] = (ran, best - 1)
         found |= {LAST_WEIGHTS: (ran, ran), FIRST_WEIGHTS: (ran, 0), NO_BEST: (patience, patience)}
         return {
             slip: {"epochs run": count, "weights of epoch": best}
@@ -122,7 +158,9 @@ def stopping_case(kind: str, losses: list[float], patience: int) -> Case:
             '{"epochs run": calls.count("train"), "weights of epoch": int(model.bias.item())}',
         ),
         results()[None],
-        mistakes=predictions(results, [LAST_WEIGHTS, NO_BEST, *_RULE_MISTAKES, FIRST_WEIGHTS]),
+        mistakes=predictions(
+            results, [LAST_WEIGHTS, NO_BEST, *_RULE_MISTAKES, FIRST_WEIGHTS, KEPT_EARLY]
+        ),
     )
 
 
@@ -163,12 +201,17 @@ FIT = Piece(
     cases=(
         cases.value(
             "each epoch trains, and then validates",
-            _code([3.0, 2.0, 1.0, 0.5], 5, "calls"),
+            _code([3.0, 2.0, 1.0, 0.5, 0.2], 5, "calls", epochs=4),
             ["train", "validate"] * 4,
             mistakes={
                 NOTHING_KEPT: ["train", "validate"] * 4,  # It fails only with no best epoch.
+                NOT_CALLED: cases.when(lambda got: len(set(got)) < 2),
                 VALIDATES_FIRST: cases.when(lambda got: got[0] == "validate"),
                 CALLED_TWICE: cases.when(lambda got: any(a == b for a, b in pairwise(got))),
+                EPOCH_COUNT: cases.when(
+                    lambda got: got[1::2] in (["validate"] * 3, ["validate"] * 5)
+                ),
+                FIRST_EPOCH: cases.when(lambda got: got == ["train", "validate"]),
             },
         ),
         stopping_case("patience runs out", [4.0, 2.0, 3.0, 5.0, 6.0, 7.0, 8.0], 2),
@@ -183,7 +226,10 @@ FIT = Piece(
             "a run with no best epoch",
             _code([math.nan] * 3, 2, "curves[0]"),
             [99.0, 98.0],
-            mistakes={NOTHING_KEPT: Exception},
+            mistakes={
+                NOTHING_KEPT: Exception,
+                FIRST_NAN_WINS: cases.when(lambda got: got == [99.0, 98.0, 97.0]),
+            },
         ),
         cases.value(
             "buffers come back too",

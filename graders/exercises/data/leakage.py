@@ -28,6 +28,14 @@ ORIGINALS_MISSING = Mistake(
 COPY_COUNT = Mistake(
     "copy-count", "Each training sample needs exactly `copies` augmented copies, beside itself."
 )
+COPIES_OF_COPIES = Mistake(
+    "copies-of-copies",
+    "Copies are augmented again. Give `augment` the original training samples each time.",
+)
+NOT_PAIRS = Mistake(
+    "not-pairs",
+    "There is a label where an input should be. Each set is a `TensorDataset(inputs, labels)`.",
+)
 SAME_COPIES = Mistake("same-copies", "The copies are equal. Call `augment` anew for each of them.")
 LABELS_MIXED = Mistake(
     "labels-mixed",
@@ -43,6 +51,7 @@ NOT_RANDOM = Mistake(
 
 # Sample i is the number i, with the label i + 100. A copy is a little more, so it shows its origin.
 Samples = list[tuple[float, int]]
+_MOST_NOISE = 0.02  # and at least half of it, so that a copy of a copy has more
 
 
 def _origins(samples: Samples) -> Counter[int]:
@@ -61,6 +70,7 @@ _CLAIMS = {
     WRONG_SIZE: "the validation set has `held_out` different samples",
     NOISY_VALIDATION: "no validation sample is augmented",
     ORIGINALS_MISSING: "every other sample is in the training set once as it is",
+    COPIES_OF_COPIES: "no copy is made from another copy",
     COPY_COUNT: "each training sample has `copies` copies",
     SAME_COPIES: "no two copies are equal",
     LABELS_MIXED: "every input has its own label",
@@ -70,6 +80,7 @@ _CLAIMS = {
 def sets_case(kind: str, count: int, held_out: int, copies: int, *ruled_out: Mistake) -> Case:
     """With copies, a `held_out` that `copies + 1` does not divide makes a late split leak."""
     signs: dict[Mistake, Callable[[Samples, Samples], Any]] = {
+        NOT_PAIRS: lambda train, _: any(value >= 100 for value, _ in train),
         SETS_SWAPPED: lambda train, held: len(train) == held_out != len(held),
         LEAK: _leaks,
         WRONG_SIZE: lambda _, held: not len(held) == len(_origins(held)) == held_out,
@@ -77,6 +88,7 @@ def sets_case(kind: str, count: int, held_out: int, copies: int, *ruled_out: Mis
         ORIGINALS_MISSING: lambda train, held: (
             _originals(train) != sorted(set(range(count)) - set(_origins(held)))
         ),
+        COPIES_OF_COPIES: lambda train, _: any(value % 1 > _MOST_NOISE for value, _ in train),
         COPY_COUNT: lambda train, _: set(_origins(train).values()) != {copies + 1},
         SAME_COPIES: lambda train, _: len(set(train)) != len(train),
         LABELS_MIXED: lambda train, held: any(int(x) + 100 != y for x, y in train + held),
@@ -93,7 +105,7 @@ def sets_case(kind: str, count: int, held_out: int, copies: int, *ruled_out: Mis
         kind,
         f"""
         def augment(inputs):
-            return inputs + 0.1 + torch.rand_like(inputs) / 2
+            return inputs + {_MOST_NOISE / 2} * (1 + torch.rand_like(inputs))
         sets = make_sets(x, y, held_out={held_out}, augment=augment, copies={copies})
         [[(data[i][0].item(), int(data[i][1])) for i in range(len(data))] for data in sets]
         """,
@@ -131,9 +143,18 @@ MAKE_SETS = Piece(
         "training part alone.",
     ),
     cases=(
-        sets_case("the sets have nothing in common", 4, 1, 1),
+        sets_case("the sets have nothing in common", 7, 3, 1),
         sets_case("the validation set", 6, 2, 2, WRONG_SIZE, NOISY_VALIDATION),
-        sets_case("the training set", 5, 2, 2, ORIGINALS_MISSING, COPY_COUNT, SAME_COPIES),
+        sets_case(
+            "the training set",
+            5,
+            2,
+            2,
+            ORIGINALS_MISSING,
+            COPIES_OF_COPIES,
+            COPY_COUNT,
+            SAME_COPIES,
+        ),
         sets_case("the labels", 8, 3, 1, LABELS_MIXED),
         cases.holds(
             "the held-out samples are chosen at random",

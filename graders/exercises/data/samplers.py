@@ -24,7 +24,11 @@ ONE_ROUND = Mistake(
 ROUND_MISSING = Mistake(
     "round-missing", "Only whole permutations come out. The last one may be needed in part."
 )
-YIELDS_LIST = Mistake("yields-list", "A whole list comes out at once. Give one index at a time.")
+YIELDS_LIST = Mistake(
+    "yields-list",
+    "A whole list comes out as one index. Join lists with `+=`, not `append`, and give the result "
+    "with `return iter(...)`.",
+)
 GIVES_SAMPLES = Mistake("gives-samples", "These are samples. A sampler gives only their indices.")
 WRONG_RANGE = Mistake(
     "wrong-range",
@@ -129,7 +133,7 @@ RANDOM_SAMPLER = Piece(
     targets=("RandomSampler.__iter__",),
     hints=(
         "Start with the usual case: one permutation of the dataset's length, as a Python list. "
-        "`__iter__` must return `iter(...)` of that list, or `yield` its values.",
+        "`__iter__` must return `iter(...)` of that list.",
         "Without replacement, keep adding new permutations to a list until it is long enough, and "
         "then cut it to length. This also covers the usual case.",
     ),

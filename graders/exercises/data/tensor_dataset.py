@@ -26,6 +26,11 @@ SIZES_UNCHECKED = Mistake(
     "sizes-unchecked",
     "Tensors with different numbers of rows were accepted. Every tensor must be compared.",
 )
+NEVER_REFUSES = Mistake(
+    "never-refuses",
+    "Even two tensors of different lengths are accepted. Is the test there, with its `raise`? If "
+    "you wrote `assert (test, message)`, remove the brackets: a tuple is always true.",
+)
 WHOLE_SHAPES = Mistake(
     "whole-shapes", "Tensors with equally many rows were refused. Compare only dimension 0."
 )
@@ -117,6 +122,15 @@ TENSOR_DATASET = Piece(
             mistakes={
                 SHARED_STATE: cases.when(lambda got, x, y: got[0] == 5 or got[1][0] == y[0] != x[0])
             },
+        ),
+        cases.since(
+            2,
+            cases.raises(
+                "two tensors of different lengths",
+                "TensorDataset(torch.ones(3), torch.ones(2))",
+                AssertionError,
+                mistakes={NEVER_REFUSES: ACCEPTED},
+            ),
         ),
         cases.raises(
             "a last tensor that is too short",

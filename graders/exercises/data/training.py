@@ -29,9 +29,25 @@ NO_UPDATE = Mistake(
     "The weights do not move. Each batch needs a backward pass and then a step, with no "
     "`zero_grad` between the two.",
 )
+NO_STEP = Mistake(
+    "no-step",
+    "`optimizer.step()` never runs. Check that it is there, with its `()`, and not inside an `if`.",
+)
+NO_GRADIENT = Mistake(
+    "no-gradient",
+    "The step finds no gradient. `loss.backward()` must run before it, with its `()`, and with no "
+    "`zero_grad` between the two.",
+)
+STEPS_TWICE = Mistake("steps-twice", "`optimizer.step()` runs more than once for one batch.")
+OPTION_SKIPS_STEP = Mistake(
+    "option-skips-step",
+    "With this option, the weights do not move. Neither clipping nor the scheduler makes an "
+    "update, so `optimizer.step()` must run as well.",
+)
 NOT_ZEROED = Mistake(
     "not-zeroed",
-    "Each step also uses the gradients of the batches before it. Clear them for every batch.",
+    "Each step also uses the gradients of the batches before it. Call `optimizer.zero_grad()`, "
+    "with its `()`, for every batch.",
 )
 ONE_STEP = Mistake(
     "one-step", "There is one step for the whole epoch. The step belongs inside the loop."
@@ -43,16 +59,28 @@ SCALED_LOSS = Mistake(
 )
 NOT_CLIPPED = Mistake(
     "not-clipped",
-    "Clipping has no effect. It must come after the backward pass, and before the step.",
+    "Clipping has no effect. It must use `max_norm`, after the backward pass and before the step.",
 )
 CLIPS_VALUES = Mistake(
     "clips-values", "Each entry of the gradient is cut on its own. Clip the norm of the whole."
+)
+CLIPS_EACH = Mistake(
+    "clips-each",
+    "Each parameter is clipped on its own, which turns the gradient in another direction. Give "
+    "all the parameters to one call of `clip_grad_norm_`.",
+)
+CLIPS_ONCE = Mistake(
+    "clips-once",
+    "Only the first batch is clipped. What `model.parameters()` gives is used up by one loop, so "
+    "call it again for each batch.",
 )
 ALWAYS_SCALED = Mistake(
     "always-scaled", "A small gradient is made larger. Clipping only shrinks one that is too large."
 )
 RATE_FIXED = Mistake(
-    "rate-fixed", "The learning rate stays the same all epoch. Step the scheduler for every batch."
+    "rate-fixed",
+    "The learning rate stays the same all epoch. Call `scheduler.step()`, with its `()`, for every "
+    "batch, whether or not there is clipping.",
 )
 RATE_EARLY = Mistake(
     "rate-early", "The first learning rate is skipped. The scheduler steps after the optimizer."
@@ -62,13 +90,20 @@ MEASURED_LATE = Mistake(
 )
 MODE_NOT_SET = Mistake(
     "mode-not-set",
-    "The model is not in training mode, so dropout would be off. Set the mode before the loop.",
+    "The model is not in training mode, so dropout would be off. Call `model.train()` first.",
 )
 _STEP_MISTAKES = (
-    *(NO_UPDATE, NOT_ZEROED, ONE_STEP, FIRST_BATCH, SCALED_LOSS, OWN_LOSS),
-    *(NOT_CLIPPED, CLIPS_VALUES, ALWAYS_SCALED, RATE_FIXED, RATE_EARLY),
+    *(NOT_ZEROED, ONE_STEP, FIRST_BATCH, SCALED_LOSS, OWN_LOSS),
+    *(NOT_CLIPPED, CLIPS_VALUES, CLIPS_EACH, CLIPS_ONCE, ALWAYS_SCALED, RATE_FIXED, RATE_EARLY),
 )
 _RATE = 0.5
+# The same scores as one layer with the weights `w`, from two parameters.
+_TWO_LAYERS = """\
+class Halves(nn.ModuleList):
+    def forward(self, x):
+        return self[0](x[:, :1]) + self[1](x[:, 1:])
+model = Halves([nn.Linear(1, 3, bias=False), nn.Linear(1, 3, bias=False)])
+model[0].weight, model[1].weight = (nn.Parameter(w.detach()[:, [i]]) for i in (0, 1))"""
 
 
 @dataclass(frozen=True)
@@ -82,17 +117,18 @@ class Epoch:
     max_norm: float | None = None
     halving: bool = False
     two_inputs: bool = False
+    two_layers: bool = False
     from_cpu: bool = False
 
     def code(self, result: str) -> str:
         tensors = "3 * x, 2 * x, y" if self.two_inputs else "x, y"
         tensors = "x.cpu(), y.cpu()" if self.from_cpu else tensors
         options = f"batch_size={self.batch_size}" + ", drop_last=True" * self.drop_last
+        layer = TWO_INPUTS if self.two_inputs else "model = nn.Linear(2, 3, bias=False)\n"
         lines = [
-            TWO_INPUTS.strip() if self.two_inputs else "model = nn.Linear(2, 3, bias=False)",
-            "model.weight = w",
+            _TWO_LAYERS if self.two_layers else f"{layer}model.weight = w",
             f"loader = DataLoader(TensorDataset({tensors}), {options})",
-            f"optimizer = optim.SGD([w], lr={_RATE})",
+            f"optimizer = optim.SGD(model.parameters(), lr={_RATE})",
         ]
         loss_fn, extras = "F.cross_entropy", ""
         if self.factor != 1:
@@ -123,18 +159,19 @@ class Epoch:
             if slip is SCALED_LOSS:
                 gradient *= len(y[batch])
             if slip not in (NO_UPDATE, ONE_STEP):
-                gradient = self._clipped(slip, summed if slip is NOT_ZEROED else gradient)
+                gradient = self._clipped(slip, step, summed if slip is NOT_ZEROED else gradient)
                 w = w - self._rate(slip, step) * gradient
             losses.append(loss({"w": w if slip is MEASURED_LATE else before}))
         return (w - _RATE * gradient if slip is ONE_STEP else w), losses
 
-    def _clipped(self, slip: Mistake | None, gradient: np.ndarray) -> np.ndarray:
-        if self.max_norm is None or slip is NOT_CLIPPED:
+    def _clipped(self, slip: Mistake | None, step: int, gradient: np.ndarray) -> np.ndarray:
+        if self.max_norm is None or slip is NOT_CLIPPED or (slip is CLIPS_ONCE and step > 0):
             return gradient
         if slip is CLIPS_VALUES:
             return gradient.clip(-self.max_norm, self.max_norm)
-        scale = self.max_norm / float(np.linalg.norm(gradient))
-        return gradient * (scale if slip is ALWAYS_SCALED else min(1, scale))
+        axis = 0 if slip is CLIPS_EACH and self.two_layers else None
+        scale = self.max_norm / np.linalg.norm(gradient, axis=axis)
+        return gradient * (scale if slip is ALWAYS_SCALED else np.minimum(1, scale))
 
     def _rate(self, slip: Mistake | None, step: int) -> float:
         if not self.halving or slip is RATE_FIXED:
@@ -161,14 +198,16 @@ def weights_case(kind: str, epoch: Epoch) -> Case:
             )
         )
 
+    weights = "torch.cat(list(model.parameters()), dim=1)" if epoch.two_layers else "model.weight"
     return cases.holds(
         kind,
-        epoch.code("model.weight"),
+        epoch.code(weights),
         lambda got, **inputs: close_to(None, got, **inputs),
         "the weights are those of one SGD step for each batch, with gradients from finite "
         "differences",
         changes=["w"],
         mistakes={
+            OPTION_SKIPS_STEP if epoch.max_norm or epoch.halving else NO_UPDATE: shows(NO_UPDATE),
             **{slip: shows(slip) for slip in _STEP_MISTAKES},
             **CALLING_MISTAKES,
             **({ONE_INPUT: error_says("too many values", "'second'")} if epoch.two_inputs else {}),
@@ -214,6 +253,29 @@ TRAIN_EPOCH = Piece(
         "loss times its size.",
     ),
     cases=(
+        cases.value(
+            "the optimizer steps, and has a gradient to use",
+            """
+            had_gradient = []
+            class Watched(optim.SGD):
+                def step(self):
+                    had_gradient.append(w.grad is not None and bool(w.grad.any()))
+            model = nn.Linear(2, 3, bias=False)
+            model.weight = w
+            loader = DataLoader(TensorDataset(x, y), batch_size=3)
+            train_epoch(model, loader, F.cross_entropy, Watched([w], lr=0.5), w.device)
+            had_gradient
+            """,
+            [True],
+            changes=["w"],
+            mistakes={
+                NO_STEP: cases.when(lambda got, **_: got == []),
+                NO_GRADIENT: cases.when(lambda got, **_: got == [False]),
+                STEPS_TWICE: cases.when(lambda got, **_: len(got) > 1),
+                **CALLING_MISTAKES,
+            },
+            **Epoch(3, 3).inputs(),
+        ),
         weights_case("one batch gives one step", Epoch(3, 3)),
         weights_case("three batches give three steps", Epoch(5, 2)),
         loss_case("the mean loss, with equal batches", Epoch(6, 2)),
@@ -244,6 +306,7 @@ TRAIN_EPOCH = Piece(
         weights_case("a model with two inputs", Epoch(4, 2, two_inputs=True)),
         weights_case("batches that start on the CPU", Epoch(4, 2, from_cpu=True)),
         weights_case("clipping", Epoch(4, 2, max_norm=0.05)),
+        weights_case("clipping two parameters", Epoch(4, 2, max_norm=0.05, two_layers=True)),
         weights_case("a limit that the gradient does not reach", Epoch(4, 2, max_norm=8.0)),
         weights_case("a scheduler", Epoch(6, 2, halving=True)),
         weights_case("clipping and a scheduler", Epoch(5, 2, max_norm=0.1, halving=True)),
