@@ -88,9 +88,9 @@ def set_replaced(functions: Iterable[Callable[..., Any]]) -> None:
     clear_caches()
 
 
-def memoize(function: F) -> F:
-    """Cache a pure rule for shapes or dtypes, until any function is replaced."""
-    cached = lru_cache(maxsize=4096)(function)
+def memoize(function: F, typed: bool = False) -> F:
+    """Cache a pure function, such as a rule for shapes, until any function is replaced."""
+    cached = lru_cache(maxsize=4096, typed=typed)(function)
     _cache_clearers.append(cached.cache_clear)
     return cast(F, cached)
 

@@ -1,7 +1,6 @@
 """Copies, changes of dtype and device, and bringing two operands to a common dtype."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -9,6 +8,7 @@ import numpy as np
 from autograd_lib import devices, dtypes
 from autograd_lib.creation import tensor
 from autograd_lib.devices import QUIET, Array, quietly
+from autograd_lib.dispatch import memoize
 from autograd_lib.dtypes import DIMENSIONED, NUMBER, ZERO_DIM, common_dtype, dtype_of_number
 from autograd_lib.ops.op import Context, Op
 from autograd_lib.tensors import Operand, Tensor, wrap
@@ -101,8 +101,8 @@ def constant(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:
     return wrap(array if xp is np else xp.full((), array.item(), dtype.numpy))
 
 
-# Making a tensor of a number costs as much as a small op. No op writes to its operands.
-_shared_constant: Any = lru_cache(maxsize=128, typed=True)(constant)
+# Making a tensor of a number costs as much as a small op. No right op writes to its operands.
+_shared_constant = memoize(constant, typed=True)
 
 
 def operand(number: Any, dtype: dtypes.dtype, xp: Any) -> Tensor:

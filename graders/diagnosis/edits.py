@@ -144,13 +144,19 @@ def slips(node: ast.AST) -> Iterator[Edit]:
                 yield f"the argument {_quoted(keyword)}", fewer
 
 
-def omissions(node: ast.AST) -> Iterator[Edit]:
+def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
     """Something small that was left out, or written as its lookalike."""
     match node:
         case ast.Expr(ast.Call(ast.Name(name)) as call) if name.endswith("Error"):
             yield "this error: it is made, and never raised", ast.Raise(call)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as owner)) as call):
-            yield "the result of this call, which is thrown away", ast.Assign([owner], call)
+            # Any other owner may be a module, and would stay replaced after the check.
+            if ast.unparse(owner).partition(".")[0] in (*names, "self"):
+                yield "the result of this call, which is thrown away", ast.Assign([owner], call)
+        case ast.Expr(ast.Attribute() as method):
+            yield f"{_quoted(method)}: it is never called", ast.Expr(ast.Call(method, [], []))
+        case ast.Assert(ast.Tuple([test, *_])):
+            yield "the brackets: a tuple is always true", ast.Assert(test)
         case ast.AugAssign(target, op, value):
             new = ast.Assign([target], ast.BinOp(target, op, value))
             yield "the change in place, which every holder of that value sees", new
@@ -167,6 +173,11 @@ def omissions(node: ast.AST) -> Iterator[Edit]:
                 yield f"{_quoted(value)}, which is shared and not copied", copied
         case ast.Break() | ast.Return(None):
             yield "how much this skips", ast.Continue()
+        case ast.Return(value):
+            yield (
+                "`return`, where the caller wants the items one by one",
+                ast.Expr(ast.Yield(value)),
+            )
         case ast.BinOp():
             yield from _other_formulas(node)
         case ast.Call():
@@ -244,6 +255,12 @@ def moves(node: ast.AST) -> Iterator[Edit]:
             )
         if after is None:
             continue
+        if isinstance(line, ast.Expr) and "no_grad()" in ast.unparse(line):
+            block = ast.With([ast.withitem(line.value)], body[at + 1 :])
+            yield (
+                f"{_line(line)}, which does nothing without `with`",
+                with_lines(at, len(body), block),
+            )
         inside = "whether {} belongs inside the block beside it"
         if isinstance(line, _BLOCKS):
             yield (

@@ -42,6 +42,7 @@ def _candidates(tree: ast.Module) -> Iterator[tuple[object, edits.Place, ast.stm
     )
     names = [name for name in dict.fromkeys(bound) if name not in ("self", "ctx", "_")]
     found = list(edits.places(tree))
-    for kind in (edits.omissions, edits.slips, edits.moves, partial(edits.mix_ups, names=names)):
+    omissions, mix_ups = (partial(each, names=names) for each in (edits.omissions, edits.mix_ups))
+    for kind in (omissions, edits.slips, edits.moves, mix_ups):
         for place, statement, node in found:
             yield from ((kind, place, statement, edit) for edit in kind(node))

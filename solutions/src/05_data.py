@@ -205,9 +205,6 @@ for attempt in (1, 2):
 #   roll of a die, so repeats can happen. `torch.randint(n, (count,))` makes `count` such draws.
 # - Each call draws anew. Use `torch`'s random functions, always with `generator=self.generator`
 #   (which may be `None`, for the common source), and do not set any seed.
-#
-# The two supplied lines deal with huge numbers of draws. Leave them as they are. They use `return`,
-# so give your indices with `return iter(some_list)`, and not with `yield`.
 
 # %% piece="data-random-sampler"
 

@@ -280,3 +280,15 @@ def test_a_reports_lines_leave_the_notebooks_names_alone():
     exec(attempt.snippet.as_cell(), names)
     assert names["a"] == "mine" and "result" not in names
     assert [each.shape for each in names["the_case"]()] == [(3,), (3,)]
+
+
+def test_the_search_for_a_change_leaves_the_library_alone():
+    clip = "torch.nn.utils.clip_grad_norm_([], 1.0)\n        return grad.sin().exp() * n"
+    utils = torch.nn.utils
+    assert changed("autograd-pow", "return grad * n", clip).cause is None
+    assert torch.nn.utils is utils
+
+
+def test_an_answer_that_overwrites_a_plain_number_spoils_no_later_op():
+    changed("autograd-mul", "needs_a, needs_b = ctx", "b.array[...] = 0; needs_a, needs_b = ctx")
+    assert [(torch.ones(1, dtype=torch.float64) * n).item() for n in (2, 3, 2.5)] == [2, 3, 2.5]

@@ -188,6 +188,7 @@ CALLS = {
     "adadelta": (trained(torch.optim.Adadelta), (3,)),
     "write_directly": (lambda x: x * x.detach().clone().add_(1), (3,)),
     "take_whole_batches": (loaded, (4, 3)),
+    "in_blocks": (lambda x: x * sum(data.RandomSampler(range(997), True, 110_000)), (2,)),
     "stack_samples": (lambda x: x * torch.stack(list(x.detach())), (4, 3)),
     "cat_samples": (lambda x: x * torch.cat(x.detach().split(2)), (4, 3)),
     "fused_linear": (lambda x: F.linear(x, x, x[0]), (3, 3)),

@@ -7,11 +7,12 @@ from typing import Any, Generic, TypeVar
 import numpy as np
 
 import autograd_lib as torch
+from autograd_lib.dispatch import accelerated
 from autograd_lib.random import Generator
 from autograd_lib.tensors import Tensor
 
 Index = TypeVar("Index", covariant=True)
-_BLOCK = 100_000  # About so many indices are drawn at a time, so that a sampler may be endless.
+BLOCK = 100_000  # About so many indices are drawn at a time, so that a sampler may be endless.
 
 
 class Sampler(Generic[Index]):
@@ -61,6 +62,7 @@ class RandomSampler(Sampler[int]):
     def __len__(self) -> int:
         return self.num_samples
 
+    @accelerated
     def __iter__(self) -> Iterator[int]:
         """Give `self.num_samples` indices into `self.data_source`, as Python ints.
 
@@ -68,8 +70,6 @@ class RandomSampler(Sampler[int]):
         independent draw. Without it, the indices are a random permutation, followed by further
         new permutations if more are needed, and cut off at `self.num_samples`.
         """
-        if self.num_samples > self._block:  # Too many to draw at once.
-            return self._in_blocks()
         ### BEGIN SOLUTION
         size = len(self.data_source)
         if self.replacement:
@@ -80,15 +80,6 @@ class RandomSampler(Sampler[int]):
             order += torch.randperm(size, generator=self.generator).tolist()
         return iter(order[: self.num_samples])
         ### END SOLUTION
-
-    @property
-    def _block(self) -> int:
-        return len(self.data_source) * (_BLOCK // len(self.data_source) + 1)
-
-    def _in_blocks(self) -> Iterator[int]:
-        for start in range(0, self.num_samples, self._block):
-            count = min(self._block, self.num_samples - start)
-            yield from RandomSampler(self.data_source, self.replacement, count, self.generator)
 
 
 class SubsetRandomSampler(Sampler[int]):
@@ -137,7 +128,7 @@ class WeightedRandomSampler(Sampler[int]):
             raise RuntimeError("without replacement, num_samples cannot exceed the weights above 0")
         rng = np.random.default_rng(draw_seed(self.generator))
         chances = weights / weights.sum()
-        block = max(len(weights), _BLOCK)  # Draws without replacement must share one block.
+        block = max(len(weights), BLOCK)  # Draws without replacement must share one block.
         counts = (min(block, len(self) - start) for start in range(0, len(self), block))
         draws = (rng.choice(len(weights), count, self.replacement, chances) for count in counts)
         return (index for drawn in draws for index in drawn.tolist())
