@@ -108,7 +108,7 @@ pictures.diamond()
 # 7. `a - b` and `-a` work too. For `+`, `*` and `-`, one operand may be a Python number, on either
 #    side: `a * 3`, `2 + a`, `5 - a`. For a number on the left, Python calls `__radd__`, `__rmul__`
 #    or `__rsub__`.
-# 8. Each rule runs once in a pass. Forty rounds of `y = y + y` must take no time.
+# 8. Each rule runs once in a pass. After forty rounds of `y = y + y`, the pass must still be fast.
 #
 # The checks call `backward` only once on each graph, and no graph is deeper than 100 ops. So you
 # may use recursion. They compare your gradients with finite differences, under a random `upstream`.
@@ -151,6 +151,7 @@ print("the row:   ", row.grad)
 # | `relu(x)` | $x$ where it is positive, and 0 elsewhere. At exactly 0, choose any gradient |
 # | `divide(a, b)` | $a / b$ for two tensors, which broadcast |
 #
+# They are plain functions, so you write `divide(a, b)`: your tensor has no `/`.
 # Find the derivatives yourself. The hints have them, if you need them.
 
 # %% piece="scratch-elementwise"
@@ -266,7 +267,7 @@ print(f"The same {mine.grad.size} gradients as autograd_lib on {device}: {same}"
 #
 # - `module(*inputs)` returns `module.forward(*inputs)`.
 # - `module.parameters()` returns a list of the tensors in its attributes, in any order. It also
-#   looks inside attributes that are modules or lists, to any depth, and ignores everything else.
+#   looks inside modules and lists, to any depth (a list may hold lists), and ignores the rest.
 # - A tensor that is held in two places is listed once. Asking again gives the same tensors.
 #
 # `Linear(n_in, n_out, rng)` is a `Module` with two parameters:
@@ -309,7 +310,8 @@ with np.errstate(over="ignore"):
 # %% [markdown]
 # The true loss is 1.408 both times, since the softmax depends only on the differences between the
 # logits. But $e^{1000}$ does not fit in a float64. So change the logits first, in a way that keeps
-# their differences.
+# their differences. You need no `max` op for that: a shift that cannot change the loss needs no
+# gradient, so you can compute it from `.data`.
 #
 # ### Exercise: Cross-entropy
 #
@@ -410,8 +412,9 @@ pictures.fitted_line(x, y, moments)
 # Write the class `Loader(inputs, labels, batch_size, rng=None)`. `inputs` and `labels` are NumPy
 # arrays, with one example at each position of axis 0. This stage has no tensors.
 #
-# - A `for` loop over the loader is one epoch. It gives pairs `(inputs, labels)` of NumPy arrays,
-#   with every example once. The last batch may be smaller, but it is never empty.
+# - A `for` loop over the loader, which calls `__iter__`, is one epoch. It gives pairs
+#   `(inputs, labels)` of NumPy arrays, with every example once. The last batch may be smaller, but
+#   it is never empty.
 # - With no `rng`, the examples keep their order. With one, each epoch shuffles all the examples in
 #   a new order, drawn from `rng`.
 # - `len(loader)` is the number of batches in an epoch.

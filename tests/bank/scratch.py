@@ -100,7 +100,7 @@ TENSOR = [
             edit("while grad.ndim > self.data.ndim:", "if False:"),
             "no new axes",
         ),
-        ("new-axes-not-summed", edit("while grad.ndim", "if grad.ndim"), "one new axis only"),
+        ("one-new-axis-only", edit("while grad.ndim", "if grad.ndim"), "one new axis only"),
         (
             "new-axes-not-summed",
             tensor_of(
@@ -142,14 +142,95 @@ TENSOR = [
             "no order at all",
         ),
         (
-            "not-recorded",
+            "nothing-flows",
             tensor_of(TAPE, "TAPE.append((out, inputs, rule))", "pass"),
             "an empty tape",
         ),
         (
-            "not-an-array",
-            tensor_of(CLOSURES, "out.grad * other.data", "out.grad * other"),
-            "a tensor in a rule",
+            "op-calls-itself",
+            edit("a, b = self.data, other.data", "a, b = self.data, other"),
+            "no .data",
+        ),
+        *(
+            (cause, tensor_of(CLOSURES, *texts), note)
+            for cause, note, *texts in [
+                ("objects-in-an-array", "a tensor in a rule", "grad * other.data", "grad * other"),
+                ("objects-in-an-array", "a helper with no return", "return grad", "pass"),
+                (
+                    "not-recorded",
+                    "a product with no rule",
+                    "* other.data, (self, other))",
+                    "* other.data); return out",
+                ),
+                ("not-a-tensor", "arrays as inputs", "(self, other))", "(self.data, other.data))"),
+                ("no-such-method", "no .shape", "self.data.shape", "self.shape"),
+                ("op-returns-none", "no return", "return out", "pass"),
+                ("rule-is-none", "the rule is called", "= _backward", "= _backward()"),
+                ("rule-lost", "the rule is on an input", "out._backward =", "self._backward ="),
+                ("adds-to-none", "+= on None", "np.zeros_like(self.data)", "None"),
+                (
+                    "integer-gradient",
+                    "zeros like the argument",
+                    "zeros_like(self.data)",
+                    "zeros_like(data)",
+                ),
+                ("leaf-as-result", "None for no inputs", "set(children)", "children or None"),
+                (
+                    "reflection-calls-itself",
+                    "the same order",
+                    "return self + other",
+                    "return other + self",
+                ),
+                (
+                    "one-operand-summed",
+                    "only the right",
+                    "unbroadcast(out.grad, self.data.shape)",
+                    "out.grad",
+                ),
+                (
+                    "product-not-summed",
+                    "summed too soon",
+                    "unbroadcast(out.grad * other.data, self.data.shape)",
+                    "unbroadcast(out.grad, self.data.shape) * other.data",
+                ),
+                ("every-axis-summed", "no axis", "sum(axis, ", "sum("),
+            ]
+        ),
+        ("not-an-array", edit("other if isinstance(other, Tensor) else ", ""), "always wrapped"),
+        ("gradient-not-there", edit("reversed(order)", "order"), "None at first, leaves first"),
+        ("gradient-is-a-number", edit("rule(tensor.grad)", "1"), "a slope of 1"),
+        ("broadcast-averaged", edit("grad.sum(", "grad.mean("), "a mean"),
+        ("wrong-axis-summed", edit("sum(axis=0)", "sum(axis=-1)"), "the last axis"),
+        (
+            "new-and-stretched-axes",
+            edit(
+                "while grad.ndim > self.data.ndim:",
+                "while grad.ndim > self.data.ndim and 1 not in self.data.shape:",
+            ),
+            "one kind or the other",
+        ),
+        (
+            "old-graph-runs-again",
+            edit(
+                "order: list[Tensor] = []",
+                "order = ORDER",
+                "class Tensor:",
+                "ORDER = []\nclass Tensor:",
+            ),
+            "one order for all passes",
+        ),
+        (
+            "other-leaves-cleared",
+            edit(
+                "order: list[Tensor] = []",
+                "order = []",
+                "class Tensor:",
+                "EARLIER = []\nclass Tensor:",
+                "        visit(self)\n",
+                "        visit(self)\n        for old in set(EARLIER) - seen:\n"
+                "            old.grad = None\n        EARLIER[:] = order\n",
+            ),
+            "the last graph is cleared",
         ),
         ("forbidden", "from autograd_lib import Tensor", "ours"),
     ),
@@ -160,6 +241,11 @@ TANH, MASK, DIVISOR = "grad * (1 - y**2)", "grad * (x.data > 0)", "-grad * y / b
 ELEMENTWISE = [
     *wrongs(
         "scratch-elementwise",
+        (
+            "tensor-for-tuple",
+            edit("Tensor(y, (x, lambda grad: grad * y))", "Tensor(y, (x))"),
+            "no comma",
+        ),
         ("exp-slope", edit("grad: grad * y)", "grad: grad * x.data)"), "the input"),
         ("upstream-ignored", edit("grad: grad * y)", "grad: y)"), "the slope alone"),
         ("not-recorded", edit("Tensor(y, (x, lambda grad: grad * y))", "Tensor(y)"), "no link"),
@@ -169,7 +255,7 @@ ELEMENTWISE = [
         ("tanh-slope", edit(TANH, "grad * (1 - x.data**2)"), "the input"),
         ("not-squared", edit(TANH, "grad * (1 - y)"), "no square"),
         (
-            "not-finite",
+            "tanh-overflows",
             edit("np.tanh(x.data)", "(np.exp(2 * x.data) - 1) / (np.exp(2 * x.data) + 1)"),
             "tanh by exp",
         ),
@@ -294,6 +380,27 @@ LAYERS = [
             edit("for item in value for", "for item in value if not isinstance(item, list) for"),
             "no lists",
         ),
+        (
+            "lists-skipped",
+            edit(
+                "for item in value for tensor in inside(item)",
+                "for item in value for tensor in inside(flat(item))",
+                "class Module:",
+                "def flat(x):\n"
+                "    return [y for y in x if type(y) is not list] if type(x) is list else x\n"
+                "class Module:",
+            ),
+            "one level of lists",
+        ),
+        ("no-parameters-found", edit("vars(self).values()", "vars(self)"), "the names"),
+        (
+            "parameters-of-anything",
+            edit("isinstance(value, Module)", "not isinstance(value, Tensor | list)"),
+            "no test",
+        ),
+        ("no-such-method", edit("matmul(x, self.weight)", "x @ self.weight"), "@"),
+        ("not-x-times-weight", edit("matmul(x, self.weight)", "x * self.weight"), "*"),
+        ("shape-not-a-tuple", edit("((n_in, n_out))", "(n_in, n_out)"), "as with randn"),
         ("listed-twice", edit("dict.fromkeys", "list"), "repeats"),
         (
             "not-only-tensors",
@@ -325,6 +432,20 @@ LOSS = [
     *wrongs(
         "scratch-loss",
         ("summed", edit(MEAN, ""), "a sum"),
+        ("row-values-do-not-fit", edit(", keepdims=True", ""), "a flat maximum"),
+        ("labels-pick-rows", edit("(np.arange(len(labels)), labels)", "labels"), "labels alone"),
+        ("one-sum-for-all-rows", edit("exp(shifted), axis=1", "exp(shifted)"), "no axis"),
+        (
+            "rule-not-divided",
+            """
+            def cross_entropy(logits, labels):
+                log_p = logits.data - np.logaddexp.reduce(logits.data, axis=1, keepdims=True)
+                one_hot = np.eye(log_p.shape[1])[labels]
+                loss = -(log_p * one_hot).sum(1).mean()
+                return Tensor(loss, (logits, lambda g: g * (np.exp(log_p) - one_hot)))
+            """,
+            "one op",
+        ),
         ("mean-over-entries", edit(MEAN, " * (1 / logits.data.size)"), "size"),
         (
             "not-reduced",
@@ -395,7 +516,7 @@ ADAM = [
             edit("        self.t += 1\n", "", "continue\n", "continue\n            self.t += 1\n"),
             "inside the loop",
         ),
-        ("not-finite", edit("self.t = 0", "self.t = -1"), "t starts at 0"),
+        ("first-step-is-zero", edit("self.t = 0", "self.t = -1"), "t starts at 0"),
         (
             "averages-not-kept",
             edit("beta1 * self.m[i] + ", "", "beta2 * self.v[i] + ", ""),
@@ -406,6 +527,15 @@ ADAM = [
             edit("m_hat =", "m_hat = self.m[i] =", "v_hat =", "v_hat = self.v[i] ="),
             "stored",
         ),
+        (
+            "averages-shared",
+            edit("[np.zeros_like(each.data) for each in parameters]", "0", "[i]", ""),
+            "one pair",
+        ),
+        ("eps-unused", edit("+ self.eps", "+ 1e-8"), "a fixed eps"),
+        ("betas-unused", edit("beta2 = self.betas", "beta2 = 0.9, 0.999"), "fixed betas"),
+        ("step-clears", edit("+ self.eps)", "+ self.eps)\n        self.zero_grad()"), "cleared"),
+        ("clears-none", edit("parameter.grad = None", "parameter.grad.fill(0)"), "in place"),
         ("root-missing", edit("np.sqrt(v_hat)", "v_hat"), "no root"),
         (
             "eps-inside-root",
@@ -434,6 +564,11 @@ LOADER = [
             "full batches",
         ),
         ("empty-batch", edit("range(0, count,", "range(0, count + 1,"), "one more"),
+        ("slice-ends-early", edit("start + self.batch_size", "self.batch_size"), "a length"),
+        ("batches-overlap", edit("range(0, count, self.batch_size)", "range(len(self))"), "by 1"),
+        ("rng-is-none", edit("np.arange(count) if self.rng is None else ", ""), "always drawn"),
+        ("shuffle-returns-none", edit(ORDER, "self.rng.shuffle(np.arange(count))"), "shuffle"),
+        ("method-missing", edit("__len__", "len"), "a plain name"),
         ("always-shuffled", edit("np.arange(count)", "np.random.permutation(count)"), "no order"),
         ("length-rounded-down", edit(LENGTH, "len(self.inputs) // self.batch_size"), "floor"),
         ("length-one-too-many", edit(LENGTH, "len(self.inputs) // self.batch_size + 1"), "plus 1"),
@@ -481,6 +616,20 @@ TRAINING = [
             "mean-of-means",
             edit(" * len(labels)", "", "count += len(labels)", "count += 1"),
             "batches",
+        ),
+        ("divided-by-batches", edit("total / count", "total / len(loader)"), "len(loader)"),
+        ("mean-divided-again", edit(" * len(labels)", ""), "not weighted"),
+        ("one-epoch-only", edit("    return history", "        return history"), "in the loop"),
+        ("losses-for-model", edit("    fit(model, L", "    return fit(model, L"), "fit's result"),
+        (
+            "activation-on-logits",
+            edit(
+                "self.output(relu(self.hidden(x)))",
+                "relu(self.output(relu(self.hidden(x))))",
+                "lr=0.01",
+                "lr=0.05",
+            ),
+            "relu at the end",
         ),
         ("last-batch-only", edit("total / count", "float(loss.data)"), "the last loss"),
         (

@@ -47,9 +47,26 @@ NOT_CLEARED = Mistake(
 NO_GRADIENT = Mistake(
     "gradient-is-none", "A parameter that the loss did not use has no gradient. Skip it."
 )
+STEP_ZERO = Mistake(
+    "first-step-is-zero",
+    "The first step gives inf or NaN. It has `t = 1`: with `t = 0`, you divide by `1 - beta**0`, "
+    "which is 0. Also check that `v` averages the square of the gradient.",
+)
+CLEARS_NONE = Mistake(
+    "clears-none",
+    "Something is None in the first round. `zero_grad` also runs before any pass, when `.grad` "
+    "may be None. So give `.grad` a new value, and do not change the old one.",
+)
+SHARED = Mistake(
+    "averages-shared", "All parameters use the same `m` and `v`. Each needs a pair of its own."
+)
+NO_EPS = Mistake("eps-unused", "The step does not use the `eps` that it was given.")
+FIXED_BETAS = Mistake("betas-unused", "The step uses the default betas, not those it was given.")
+STEP_CLEARS = Mistake("step-clears", "`step` clears the gradients. Leave that to `zero_grad`.")
 _MODELLED = (
     *(NOT_MOVED, UPHILL, UNCORRECTED, FIXED_CORRECTION, COUNTS_PARAMETERS, FORGETS),
     *(KEEPS_CORRECTED, NO_ROOT, EPS_INSIDE, EPS_EARLY, BETAS_SWAPPED, NOT_CLEARED),
+    *(SHARED, NO_EPS, FIXED_BETAS),
 )
 
 
@@ -67,14 +84,17 @@ class PlainAdam:
     def moved(self, values: list[np.ndarray], grads: list[np.ndarray]) -> list[np.ndarray]:
         mistake, results = self.mistake, []
         first, second = self.betas[::-1] if mistake is BETAS_SWAPPED else self.betas
+        first, second = PlainAdam.betas if mistake is FIXED_BETAS else (first, second)
         for at, (value, grad) in enumerate(zip(values, grads, strict=True)):
             self.t += at == 0 or mistake is COUNTS_PARAMETERS
             t = {FIXED_CORRECTION: 1, UNCORRECTED: np.inf, None: self.t}.get(mistake, self.t)
-            m, v = (0, 0) if mistake is FORGETS else self.averages.get(at, (0, 0))
+            slot = 0 if mistake is SHARED else at
+            m, v = (0, 0) if mistake is FORGETS else self.averages.get(slot, (0, 0))
             m, v = m + (1 - first) * (grad - m), v + (1 - second) * (grad * grad - v)
             top, square = m / (1 - first**t), v / (1 - second**t)
-            self.averages[at] = (top, square) if mistake is KEEPS_CORRECTED else (m, v)
+            self.averages[slot] = (top, square) if mistake is KEEPS_CORRECTED else (m, v)
             eps = self.eps / np.sqrt(1 - second**t) if mistake is EPS_EARLY else self.eps
+            eps = PlainAdam.eps if mistake is NO_EPS else eps
             bottom = (square if mistake is NO_ROOT else np.sqrt(square)) + eps
             bottom = np.sqrt(square + self.eps) if mistake is EPS_INSIDE else bottom
             sign = {NOT_MOVED: 0, UPHILL: 1, None: -1}.get(mistake, -1)
@@ -110,7 +130,10 @@ def steps_case(kind: str, steps: int, starts: dict[str, Any], **settings: Any) -
         return run
 
     inputs: dict[str, Any] = {name: cases.array(start) for name, start in starts.items()}
-    mistakes = {mistake: ends(mistake) for mistake in _MODELLED}
+    mistakes: dict[Mistake, Any] = {mistake: ends(mistake) for mistake in _MODELLED}
+    if steps == 1:
+        mistakes[CLEARS_NONE] = error_says("NoneType")
+        mistakes[STEP_ZERO] = cases.when(lambda got, **starts: not np.isfinite(got).all())
     return cases.value(kind, code, ends(None), mistakes=mistakes, **inputs)
 
 
@@ -130,6 +153,7 @@ ADAM = stage(
         steps_case("one step", 1, {"w": normal(3)}, lr=0.1),
         steps_case("one step with a large eps", 1, {"w": normal(3)}, lr=0.1, eps=0.5),
         steps_case("three steps", 3, {"w": normal(3)}, lr=0.3),
+        steps_case("two parameters of one shape", 2, {"w": normal(2), "b": normal(2)}, lr=0.3),
         steps_case("two parameters", 3, {"w": normal(2, 2), "b": normal(2)}, lr=0.3),
         steps_case(
             "other betas and a large eps", 3, {"w": normal(3)}, lr=0.2, betas=(0.5, 0.8), eps=0.1
@@ -154,13 +178,13 @@ ADAM = stage(
             optimizer = Adam([w])
             (w * 3).backward()
             optimizer.step()
-            after_step = w.grad.item()
+            after_step = 0.0 if w.grad is None else np.asarray(w.grad).item()
             optimizer.zero_grad()
             (w * 4).backward()
             after_step, w.grad.item()
             """,
             (3.0, 4.0),
-            mistakes={NOT_CLEARED: (3, 7)},
+            mistakes={NOT_CLEARED: (3, 7), STEP_CLEARS: cases.when(lambda got: got[0] == 0)},
         ),
     ),
 )

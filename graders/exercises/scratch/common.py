@@ -34,6 +34,34 @@ NOT_AN_ARRAY = Mistake(
     "A tensor stands where a NumPy array belongs. `.data` and `.grad` hold plain arrays, so an op "
     "and its rule compute with the `.data` of their inputs.",
 )
+NOT_A_TENSOR = Mistake(
+    "not-a-tensor",
+    "A NumPy array stands where a tensor belongs. Hand over the tensor, not its `.data`, and put "
+    "a constant array in `Tensor(...)` first, also on the left of `+`, `-` or `*`.",
+)
+NO_SUCH_METHOD = Mistake(
+    "no-such-method",
+    "Your `Tensor` has only the operators and methods that you gave it. For an op, call your "
+    "function, such as `matmul(a, b)` for `a @ b`, or `divide` for `/`. For a shape or for plain "
+    "numbers, use `.data`.",
+)
+NOT_NUMBERS = Mistake(
+    "objects-in-an-array",
+    "You add something to an array that is not an array of numbers. It may be a tensor whose "
+    "`.data` you meant, or None from a function that lacks its `return`.",
+)
+NUMBER_NOT_WRAPPED = Mistake(
+    "number-as-tensor",
+    "An operand is a plain number, and your code treats it as a tensor. Make a tensor of it first.",
+)
+NO_COMMA = Mistake(
+    "tensor-for-tuple",
+    "Your code loops over one tensor, where it expects several. A tuple of one input needs its "
+    "comma: `(x,)`.",
+)
+LOOSE_SIZES = Mistake(
+    "shape-not-a-tuple", "NumPy takes a shape as one tuple: `f((2, 3))`, and not `f(2, 3)`."
+)
 NEW_AXES = Mistake(
     "new-axes-not-summed",
     "Broadcasting gave an operand new axes at the front, and its gradient does not fit it. Sum the "
@@ -44,6 +72,24 @@ STRETCHED_AXES = Mistake(
     "Broadcasting stretched an operand's axis of size 1, and its gradient does not fit it. Sum "
     "the gradient over each such axis, and keep the axis: `keepdims=True`.",
 )
+
+# Any case can meet these, and the error gives them away.
+_MIX_UPS = {
+    NOT_AN_ARRAY: "not 'Tensor'|of type Tensor",
+    NOT_NUMBERS: r"dtype\('O'\)",
+    NOT_A_TENSOR: (
+        "memoryview|unhashable type: 'numpy.ndarray'"
+        "|'numpy.ndarray' object has no attribute '(grad|backward)'"
+    ),
+    NUMBER_NOT_WRAPPED: "'(int|float)' object has no attribute '(data|grad)'",
+    NO_COMMA: "'Tensor' object is not iterable|non-iterable Tensor",
+    LOOSE_SIZES: r"Cannot interpret '\d+' as a data type",
+    NO_SUCH_METHOD: (
+        r"'Tensor' object (is not subscriptable|has no attribute "
+        r"'(shape|ndim|size|T|item|sum|mean|max|reshape|exp|log|tanh|relu)')"
+        r"|'Tensor' has no len|for (/|@|\*\*).*'Tensor'|not supported between.*'Tensor'"
+    ),
+}
 
 
 def stage(
@@ -61,13 +107,14 @@ def stage(
     So a stage that uses tensors runs `after` all earlier ones that do, and renews their names too.
     """
     earlier = [piece.id for piece in after]
+    mix_ups = {mistake: error_says(pattern) for mistake, pattern in _MIX_UPS.items()}
     return Piece(
         id=f"scratch-{name}",
         title=title,
         points=points,
         module="graders.programs.scratch",
         targets=targets,
-        cases=cases,
+        cases=[replace(case, mistakes={**mix_ups, **case.mistakes}) for case in cases],
         hints=hints,
         needs=earlier,
         builds_on=earlier,
@@ -154,7 +201,7 @@ def gradient(
 ) -> Case:
     """As `cases.gradient`, but each float input is a `Tensor` of the student's own."""
     known = {
-        NOT_RECORDED: cases.when(_nothing_arrived),
+        NOT_RECORDED: cases.when(nothing_arrived),
         NOT_AN_ARRAY: cases.when(_holds_a_tensor),
         **(mistakes or {}),
     }
@@ -203,13 +250,13 @@ def is_nothing(grad: np.ndarray | None) -> bool:
     return grad is None or not grad.any()
 
 
-def _nothing_arrived(got: Arrays, **inputs: Any) -> bool:
+def nothing_arrived(got: Arrays, **inputs: Any) -> bool:
     return len(got) > 1 and all(is_nothing(got[name]) for name in got if name != "result")
 
 
 def _holds_a_tensor(got: Any, **inputs: Any) -> bool:
     if isinstance(got, Exception):
-        return _says(got, r"dtype\('O'\)|not 'Tensor'|of type Tensor|element with a sequence")
+        return _says(got, f"{_MIX_UPS[NOT_AN_ARRAY]}|element with a sequence")
     return any(hasattr(item, "backward") for each in got.values() for item in np.ravel(each))
 
 

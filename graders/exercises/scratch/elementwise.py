@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from graders import Mistake
+from graders import Mistake, cases
 from graders.cases import Case, normal, uniform
 from graders.exercises.scratch.common import (
     MISFIT,
@@ -37,6 +37,11 @@ ALL_PASSES = Mistake(
 )
 DIVISOR = Mistake(
     "divisor-not-squared", "The slope of `a / b` in `b` is `-a / b**2`. Yours lacks the square."
+)
+TANH_OVERFLOWS = Mistake(
+    "tanh-overflows",
+    "`tanh` or its rule goes through `exp`, which overflows for large inputs. Take the value from "
+    "`np.tanh`, and the slope from that value.",
 )
 
 FUNCTIONS: dict[str, Forward] = {
@@ -104,7 +109,11 @@ ELEMENTWISE = stage(
             "a column divided by a matrix", normal(2, 1), _POSITIVE, {STRETCHED_AXES: MISFIT}
         ),
         gradient(
-            "tanh of large numbers", "tanh(x)", lambda x: np.tanh(x), x=np.array([-1e3, 1, 1e3])
+            "tanh of large numbers",
+            "tanh(x)",
+            lambda x: np.tanh(x),
+            {TANH_OVERFLOWS: cases.when(lambda got, **inputs: np.isnan([*got.values()]).any())},
+            x=np.array([-1e3, 1, 1e3]),
         ),
         gradient(
             "shape ()",

@@ -19,7 +19,21 @@ ONE_INPUT = Mistake("one-input-only", "`__call__` must hand on all its arguments
 NOT_NESTED = Mistake(
     "modules-skipped", "`parameters` misses the tensors inside an attribute that is a module."
 )
-LISTS_SKIPPED = Mistake("lists-skipped", "`parameters` misses what is inside a list.")
+NONE_FOUND = Mistake(
+    "no-parameters-found",
+    "`parameters` finds no tensor at all. It must look at the attributes' values, "
+    "`vars(self).values()`: a loop over the dict itself gives only their names.",
+)
+LISTS_SKIPPED = Mistake(
+    "lists-skipped",
+    "`parameters` misses something inside a list. Treat each item as you treat an attribute: it "
+    "may be a tensor, a module, another list, or none of these.",
+)
+NOT_A_MODULE = Mistake(
+    "parameters-of-anything",
+    "You ask something that is not a module for its `parameters`. Test the type of each "
+    "attribute first, and that of each item of a list.",
+)
 REPEATED = Mistake(
     "listed-twice", "A tensor that is held twice is listed twice, so it would get two updates."
 )
@@ -29,6 +43,11 @@ NOT_TENSORS = Mistake(
     "and list the tensors themselves, not their `.data`.",
 )
 OUT_IN = Mistake("weight-transposed", "Here `weight` has the shape `(n_in, n_out)`.")
+NOT_MATMUL = Mistake(
+    "not-x-times-weight",
+    "The layer needs the matrix product of `x` and `weight`, in that order, with no transpose. "
+    "`*` multiplies entry by entry.",
+)
 NO_BIAS = Mistake("bias-unused", "The layer does not add its bias.")
 WEIGHTS_CUT = Mistake(
     "parameter-outside-graph",
@@ -64,8 +83,9 @@ def parameters_case(kind: str, box: str, found: str, mistakes: dict[Mistake, Any
     names = 'names = {id(a): "a", id(b): "b", id(c): "c"}'
     listing = f'sorted(names.get(id(each), "something else") for each in {box}.parameters())'
     stranger = cases.when(lambda got: "something else" in got)
+    known = {NOT_TENSORS: stranger, NOT_A_MODULE: error_says("has no attribute 'parameters'")}
     code = f"{_BOX}{names}\n{listing}"
-    return cases.value(kind, code, list(found), mistakes={NOT_TENSORS: stranger, **mistakes})
+    return cases.value(kind, code, list(found), mistakes=known | mistakes)
 
 
 def forward_case(kind: str, rows: int, n_in: int, n_out: int) -> Case:
@@ -80,6 +100,9 @@ def forward_case(kind: str, rows: int, n_in: int, n_out: int) -> Case:
         {
             NO_BIAS: lambda x, weight, bias, upstream: {"result": x @ weight},
             WEIGHTS_CUT: cases.when(parameter_missed),
+            NOT_MATMUL: error_says(
+                rf"matmul:|not aligned|together with shapes \({rows},{n_in}\) \({n_in},{n_out}\)"
+            ),
         },
         x=normal(rows, n_in),
         weight=normal(n_in, n_out),
@@ -139,7 +162,9 @@ LAYERS = stage(
                 ONE_INPUT: error_says("positional argument"),
             },
         ),
-        parameters_case("two tensors", "Box(a, b)", "ab", {}),
+        parameters_case(
+            "two tensors", "Box(a, b)", "ab", {NONE_FOUND: cases.when(lambda got: got == [])}
+        ),
         parameters_case("attributes that are not tensors", "Box(a, np.ones(2))", "a", {}),
         parameters_case(
             "modules inside modules",
@@ -152,6 +177,12 @@ LAYERS = stage(
             "Box(a, [b, Box(c, None), 7])",
             "abc",
             {LISTS_SKIPPED: gives(["a"], ["a", "b"], ["a", "c"])},
+        ),
+        parameters_case(
+            "lists inside a list",
+            "Box(a, [[b], [[Box(c, None)]]])",
+            "abc",
+            {LISTS_SKIPPED: gives(["a"], ["a", "b"])},
         ),
         parameters_case(
             "a tensor that is held twice", "Box(a, Box(b, a))", "ab", {REPEATED: list("aab")}

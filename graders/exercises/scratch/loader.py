@@ -6,7 +6,7 @@ import numpy as np
 
 from graders import Mistake, cases
 from graders.cases import Case
-from graders.exercises.scratch.common import gives, stage
+from graders.exercises.scratch.common import error_says, gives, stage
 from graders.exercises.scratch.layers import OTHER_RANDOMNESS
 
 LAST_DROPPED = Mistake("last-batch-dropped", "The last, smaller batch is left out. Keep it.")
@@ -35,6 +35,24 @@ SAME_BATCHES = Mistake(
     "Each batch holds the same examples as with no shuffling. Shuffle all the examples first, and "
     "then cut them into batches.",
 )
+SLICE_END = Mistake(
+    "slice-ends-early",
+    "The second batch is empty. A slice is `[start:end]`, and its end must move with its start.",
+)
+OVERLAP = Mistake(
+    "batches-overlap", "Each batch starts one example after the last. Move by `batch_size`."
+)
+NO_RNG = Mistake("rng-is-none", "`rng` may be None. Then keep the order, and draw nothing.")
+SHUFFLE_RESULT = Mistake(
+    "shuffle-returns-none",
+    "With an `rng`, something is None. `rng.shuffle` works in place and returns None. "
+    "`rng.permutation(n)` returns a new order.",
+)
+NO_METHOD = Mistake(
+    "method-missing", "A `for` loop needs the method `__iter__`, and `len` needs `__len__`."
+)
+
+_METHODS = {NO_METHOD: error_says("'Loader' (object is not iterable|has no len)")}
 
 
 def _examples(count: int) -> dict[str, Any]:
@@ -61,8 +79,15 @@ def order_case(kind: str, count: int, size: int) -> Case:
         batches,
         mistakes={
             LAST_DROPPED: gives(batches[: count // size]),
-            EMPTY_BATCH: cases.when(lambda got, **inputs: len(got[-1][1]) == 0),
+            EMPTY_BATCH: cases.when(
+                lambda got, **inputs: len(got) > len(batches) and not got[-1][1].size
+            ),
+            SLICE_END: cases.when(lambda got, **inputs: len(got[0][1]) > len(got[1][1]) == 0),
+            OVERLAP: cases.when(lambda got, **inputs: got[1][1].tolist() == [*range(1, size + 1)]),
             ALWAYS_SHUFFLED: cases.when(is_mixed),
+            NO_RNG: error_says("'NoneType' object has no attribute '(permutation|shuffle|choice)'"),
+            SHUFFLE_RESULT: batches,
+            **_METHODS,
         },
         inputs=cases.array(inputs),
         labels=cases.array(labels),
@@ -104,7 +129,8 @@ def shuffle_case(kind: str, count: int, size: int) -> Case:
         mistakes={
             mistake: cases.when(lambda got, fault=fault, **inputs: fault(*got))
             for mistake, fault in faults.items()
-        },
+        }
+        | {SHUFFLE_RESULT: error_says("NoneType")},
         seed=lambda rng: int(rng.integers(1000)),
         **_examples(count),
     )
@@ -133,6 +159,7 @@ LOADER = stage(
                 ROUNDED_DOWN: [6, 2, 1, 1, 0],
                 ONE_TOO_MANY: [7, 3, 2, 2, 1],
                 COUNTS_EXAMPLES: [6] * 5,
+                **_METHODS,
             },
             **_examples(6),
         ),

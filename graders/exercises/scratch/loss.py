@@ -6,7 +6,7 @@ import numpy as np
 
 from graders import Mistake, cases
 from graders.cases import Case, normal
-from graders.exercises.scratch.common import Forward, close, gradient, stage, used_twice
+from graders.exercises.scratch.common import Forward, close, error_says, gradient, stage, used_twice
 from graders.exercises.scratch.elementwise import ELEMENTWISE
 from graders.exercises.scratch.layers import LAYERS
 from graders.exercises.scratch.shapes import SHAPES
@@ -24,6 +24,9 @@ PER_ROW = Mistake(
 DOWN_COLUMNS = Mistake(
     "wrong-axis", "Your softmax runs down the columns. The classes of one example lie along axis 1."
 )
+ONE_SUM = Mistake(
+    "one-sum-for-all-rows", "The sum under the `log` runs over all rows. Each row needs its own."
+)
 NO_LOG = Mistake("log-missing", "You take minus the probability itself, and not its logarithm.")
 ALL_ROWS = Mistake(
     "labels-for-all-rows",
@@ -40,6 +43,19 @@ LOG_OF_ZERO = Mistake(
     "log-of-zero",
     "A very small probability is rounded to 0 before its logarithm is taken, and adding a small "
     "number only hides that. Never form the probability: use the formula with `log` of a sum.",
+)
+ROWS_MISFIT = Mistake(
+    "row-values-do-not-fit",
+    "An array of shape `(n,)` meets one of shape `(n, classes)`. A row's maximum or sum needs "
+    "`keepdims=True` to fit its row, and labels are positions, not a one-hot matrix.",
+)
+LABELS_AS_ROWS = Mistake(
+    "labels-pick-rows",
+    "The labels are used to pick rows. To pick one entry from each row, the key is a tuple: "
+    "first the numbers of the rows, and then the labels.",
+)
+RULE_NOT_DIVIDED = Mistake(
+    "rule-not-divided", "The loss is a mean, so your backward rule must divide by `n` too."
 )
 
 
@@ -60,14 +76,26 @@ def loss_case(kind: str, logits: Any, labels: list[int], extreme: Mistake | None
     def crossed(x: np.ndarray) -> np.ndarray:
         return np.logaddexp.reduce(x, 1, keepdims=True) - x[:, y]
 
+    def pooled(x: np.ndarray) -> np.ndarray:
+        return np.logaddexp.reduce(x.ravel()) - x[np.arange(len(y)), y].mean()
+
     def is_lost(got: Any, logits: np.ndarray, **others: Any) -> bool:
         return not np.isfinite(got["result"]) or 0 < got["result"] < losses(logits, y).mean() / 2
 
+    def undivided(logits: np.ndarray, upstream: np.ndarray, **others: Any) -> Any:
+        chances = np.exp(logits - np.logaddexp.reduce(logits, 1, keepdims=True))
+        return {"logits": upstream * (chances - np.eye(logits.shape[1])[y])}
+
+    rows, matrix = rf"\({len(y)},\)", rf"\({len(y)},\d\)"
     mistakes = {
+        ROWS_MISFIT: error_says(f"together with shapes ({matrix} {rows}|{rows} {matrix})"),
+        LABELS_AS_ROWS: error_says(f"out of bounds for axis 0 with size {len(y)}"),
+        RULE_NOT_DIVIDED: undivided,
         SUMMED: result(lambda x: losses(x, y).sum()),
         PER_ENTRY: result(lambda x: losses(x, y).sum() / x.size),
         PER_ROW: result(lambda x: losses(x, y), lambda x: losses(x, y) / len(y)),
         DOWN_COLUMNS: result(lambda x: losses(x, y, axis=0).mean()),
+        ONE_SUM: result(pooled, lambda x: pooled(x - x.max(1, keepdims=True))),
         NO_LOG: result(lambda x: -np.exp(-losses(x, y)).mean()),
         ALL_ROWS: result(
             lambda x: crossed(x).mean(),

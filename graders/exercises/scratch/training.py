@@ -9,7 +9,7 @@ from graders import Mistake, cases
 from graders.cases import Case, normal
 from graders.errors import Endless
 from graders.exercises.scratch.adam import ADAM, PlainAdam
-from graders.exercises.scratch.common import gives, stage
+from graders.exercises.scratch.common import error_says, gives, stage
 from graders.exercises.scratch.elementwise import ELEMENTWISE
 from graders.exercises.scratch.layers import LAYERS, OTHER_RANDOMNESS
 from graders.exercises.scratch.loader import LOADER
@@ -33,6 +33,20 @@ LAST_BATCH = Mistake("last-batch-only", "An epoch's loss is only that of its las
 RUNNING = Mistake(
     "totals-not-reset", "An epoch's loss includes the epochs before it. Start each one from 0."
 )
+PER_BATCH = Mistake(
+    "divided-by-batches",
+    "You divide the examples' total loss by the number of batches. `len(loader)` counts batches.",
+)
+UNWEIGHTED = Mistake(
+    "mean-divided-again",
+    "A batch's loss is a mean already. Multiply it by the batch's size before you add it up.",
+)
+ONE_EPOCH = Mistake(
+    "one-epoch-only", "`fit` stops after one epoch. Is there a loop, and is `return` after it?"
+)
+NOT_A_MODEL = Mistake(
+    "losses-for-model", "`train_digits` returns a list. It must return the network itself."
+)
 EACH_BATCH = Mistake("loss-for-each-batch", "You return a loss for each batch, not for each epoch.")
 NOT_NUMBERS = Mistake(
     "losses-not-numbers",
@@ -47,7 +61,13 @@ GUESSING = Mistake(
 NOT_ENOUGH = Mistake(
     "not-accurate-enough",
     "The network learns, but not well enough. Print what `fit` returns. If the loss is still "
-    "falling, use more epochs or a higher learning rate. If not, try a wider hidden layer.",
+    "falling, use more epochs or a higher learning rate. If it jumps about, lower the rate. If it "
+    "is flat, try a wider hidden layer, with `relu` after it.",
+)
+SQUASHED = Mistake(
+    "activation-on-logits",
+    "No output of the network is negative, and it reads too few digits. The last layer gives the "
+    "logits, so put no `relu` or softmax after it.",
 )
 TOO_SLOW = Mistake(
     "too-slow", "Training must end within two seconds. Use fewer epochs, or larger batches."
@@ -72,7 +92,7 @@ def fit_case(kind: str, labels: list[int], size: int, epochs: int) -> Case:
             adam = PlainAdam(lr=0 if mistake is NO_UPDATE else 0.1)
             values, grads = [weight, np.zeros(3)], [0 * weight, np.zeros(3)]
             seen: list[np.ndarray] = []
-            for batch in batches * epochs:
+            for batch in batches * (1 if mistake is ONE_EPOCH else epochs):
                 x, y = inputs[batch], labels[batch]
                 logits = x @ values[0] + values[1]
                 seen.append(losses(logits, y))
@@ -84,8 +104,20 @@ def fit_case(kind: str, labels: list[int], size: int, epochs: int) -> Case:
 
         return run
 
-    modelled = (NOT_CLEARED, NO_UPDATE, MEAN_OF_MEANS, LAST_BATCH, RUNNING, EACH_BATCH)
+    modelled = (
+        NOT_CLEARED,
+        NO_UPDATE,
+        MEAN_OF_MEANS,
+        LAST_BATCH,
+        RUNNING,
+        EACH_BATCH,
+        PER_BATCH,
+        UNWEIGHTED,
+        ONE_EPOCH,
+    )
     mistakes: dict[Mistake, Any] = {mistake: outcome(mistake) for mistake in modelled}
+    # The network and its settings are blamed only if `fit` is right.
+    mistakes |= dict.fromkeys((GUESSING, NOT_ENOUGH), outcome(None))
     mistakes[NOT_NUMBERS] = cases.when(
         lambda got, **inputs: not isinstance(got[0][0], float | list)
     )
@@ -106,8 +138,10 @@ def _history(seen: list[np.ndarray], batches: int, mistake: Mistake | None) -> l
     history = []
     for end in range(step, len(seen) + 1, step):
         start = {RUNNING: 0, LAST_BATCH: end - 1, None: end - step}.get(mistake, end - step)
-        parts = [each.mean() if mistake is MEAN_OF_MEANS else each for each in seen[start:end]]
-        history.append(float(np.hstack(parts).mean()))
+        parts, of_means = seen[start:end], mistake in (MEAN_OF_MEANS, UNWEIGHTED)
+        total = sum(each.mean() if of_means else each.sum() for each in parts)
+        count = len(parts) if mistake in (MEAN_OF_MEANS, PER_BATCH) else sum(map(len, parts))
+        history.append(float(total / count))
     return history
 
 
@@ -118,17 +152,19 @@ def accuracy_case(kind: str, above: float, seed: int = 0, labels: str = "{}") ->
 
         (images, labels), (held_images, held_labels) = split_digits({seed})
         model = train_digits(images, {labels.format("labels")}, np.random.default_rng({seed}))
-        guesses = model(Tensor(held_images)).data.argmax(axis=1)
-        float(np.mean(guesses == {labels.format("held_labels")}))
+        logits = model(Tensor(held_images)).data
+        accuracy = np.mean(logits.argmax(axis=1) == {labels.format("held_labels")})
+        float(accuracy), float(logits.min())
         """
     return cases.holds(
         kind,
         code,
-        lambda got: got > above,
-        f"the accuracy on held-out digits is above {above}",
+        lambda got: got[0] > above,
+        f"the first number, the accuracy on held-out digits, is above {above}",
         mistakes={
-            GUESSING: cases.when(lambda got: got < 0.3),
-            NOT_ENOUGH: cases.when(lambda got: 0.3 <= got <= above),
+            SQUASHED: cases.when(lambda got: got[1] >= 0),
+            GUESSING: cases.when(lambda got: got[0] < 0.3),
+            NOT_ENOUGH: cases.when(lambda got: 0.3 <= got[0] <= above),
             **_STOPPED,
         },
     )
@@ -159,7 +195,11 @@ TRAINING = stage(
             model(Tensor(np.zeros((3, 64)))).data.shape
             """,
             (3, 10),
-            mistakes={NOT_TEN: cases.when(lambda got: len(got) == 2 and got[1] != 10), **_STOPPED},
+            mistakes={
+                NOT_TEN: cases.when(lambda got: len(got) == 2 and got[1] != 10),
+                NOT_A_MODEL: error_says("'list' object is not callable"),
+                **_STOPPED,
+            },
         ),
         accuracy_case("held-out digits", 0.95),
         cases.value(
