@@ -53,6 +53,12 @@ _BY_MESSAGE = {
     r"(too many|not enough) values to unpack": Mistake(
         "unpack-count", "There are not as many names left of `=` as there are values on its right."
     ),
+    r"'NoneType' object is not callable": Mistake(
+        "uses-none", "None is called. Was `f()` stored where `f` was meant, or nothing at all?"
+    ),
+    r"Cannot interpret '\d+' as a data type": Mistake(
+        "wrong-arguments", "NumPy takes a shape as one tuple: `np.zeros((2, 3))`."
+    ),
     r"'NoneType'|got NoneType": Mistake(
         "uses-none",
         "Something that is None is used as a value. An optional argument, a missing gradient, or "
