@@ -24,7 +24,7 @@ from graders.exercises.autograd.recording import (
     linked,
 )
 from graders.exercises.autograd.repair import mended
-from graders.exercises.autograd.scalar import CONFINED, scalar
+from graders.exercises.autograd.scalar import scalar
 from graders.exercises.autograd.sums import summed, undo
 
 
@@ -41,7 +41,6 @@ CASES: dict[str, Sequence[Case]] = {
             "a neuron's squared error",
             "out = (1 - (w * 0.8 + b).tanh()) ** 2",
             lambda w, b: (1 - np.tanh(w * 0.8 + b)) ** 2,
-            CONFINED,
             w=-0.6,
             b=0.3,
         ),
@@ -49,7 +48,6 @@ CASES: dict[str, Sequence[Case]] = {
             "results that are used again and again",
             "c = a * b - 0.5\nd = c.tanh() + c\nout = d * c + 3 * d ** 2",
             lambda a, b: (d := np.tanh(c := a * b - 0.5) + c) * c + 3 * d**2,
-            CONFINED,
             a=0.9,
             b=1.4,
         ),
@@ -184,7 +182,7 @@ CASES: dict[str, Sequence[Case]] = {
     "autograd-length": (
         sloped("a batch of longer vectors", 3, 5),
         near_zero("several vectors of zeros", [0.0, 0.0], [-1.0, 0.0], [0.0, 0.0]),
-        curved("second derivatives of one vector", 4),
+        curved("second derivatives of one vector", normal(4)),
     ),
     "autograd-repair": (
         mended("more weights than examples, with no penalty", 2, 5, 0.0),

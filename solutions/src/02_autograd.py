@@ -19,8 +19,8 @@
 # school mathematics. There are 16 exercises (90 points) and one written question (10 points). Plan
 # for four hours. There is a good place to stop after section 6.
 #
-# As in lesson 1, an answer that gets tensors must work on their device, and the checks try it on a
-# pretend GPU. Make a new tensor with `device=grad.device`, or with `zeros_like(grad)`.
+# As in lesson 1, an answer that gets a tensor `x` must work on its device, and the checks try it on
+# a pretend GPU. Make a new tensor with `device=x.device`, or with `zeros_like(x)`.
 
 # %% setup=true
 
@@ -99,9 +99,9 @@ draw.opening()
 # The chain rule has a second half. If a number is used twice, it changes the result along two
 # paths, and the gradients of the two paths **add up**.
 #
-# Here `b` is used twice: by `c`, and directly by `d`. It gets 1 from `d`, and $2b = 4$ from `c`. So
-# its gradient is 5, and that of `a` is 10. You can check this: $d = 2a + 4a^2$ has the derivative
-# $2 + 8a$.
+# In the next picture, `b` is used twice: by `c`, and directly by `d`. It gets 1 from `d`, and
+# $2b = 4$ from `c`. So its gradient is 5, and that of `a` is 10. You can check this:
+# $d = 2a + 4a^2$ has the derivative $2 + 8a$.
 
 # %%
 draw.fork()
@@ -144,8 +144,9 @@ for order in ("dbc", "dcb"):
 #
 # ### Exercise: A scalar autograd engine
 #
-# Write the class `Value`. It holds one number, a **scalar**. The design is yours, and it needs no
-# tensors. It must work like this:
+# Write the class `Value`. It holds one number, a **scalar**, and needs no tensors. A `Value` that
+# an op made must also remember its parents, and its local derivative for each. How it does that is
+# your choice. It must work like this:
 #
 # ```python
 # x, y, z = Value(1.0), Value(3.0), Value(-3.0)
@@ -158,7 +159,8 @@ for order in ("dbc", "dcb"):
 # - `Value(number)` makes a leaf. Its `data` is the number, and its `grad` starts at 0. Both are
 #   plain numbers, which other code may change.
 # - `+`, `-` and `*` work on two `Value`s, and with a plain number on either side. Every op returns
-#   a new `Value`, and leaves its operands as they were.
+#   a new `Value`, and leaves its operands as they were. `isinstance(b, Value)` tells you what `b`
+#   is.
 # - `a ** n` works for a plain number `n` that is not 0. Its local derivative is $n\,a^{n-1}$.
 # - `a.tanh()` gives $t = \tanh a$, which `math.tanh` computes. Its local derivative is $1 - t^2$.
 # - `f.backward()` *adds* to the `grad` of every leaf that `f` was computed from. So if you build a
@@ -266,12 +268,10 @@ draw.neuron(examples, [weight.data for weight in weights], bias.data, losses)
 # | remember the op | the same object | a **node**, which the result holds as its `grad_fn` |
 # | run the backward pass | `backward` | the engine, which sees only nodes |
 #
-# The library's ops, from `+` to the matrix product, are all run by this method:
-#
-# {{source autograd_lib.ops.op:Op.apply}}
-#
-# You write its two steps `should_record` and `link`. Until you have, an op on a tensor that
-# requires a gradient raises an error.
+# Every op of the library, from `+` to the matrix product, first computes its result. Then it asks
+# `should_record` whether the graph needs a node for it. If so, `link` puts that node into the
+# graph. You write both functions. Until you have, an op on a tensor that requires a gradient
+# raises an error.
 #
 # Your `Value` recorded everything. That wastes memory, because a graph keeps tensors alive for the
 # backward pass. The library does not record an op in three cases:
@@ -337,13 +337,14 @@ except RuntimeError as error:
 # | name | what it does |
 # |---|---|
 # | `AccumulateGrad(x)` | makes a new node for the leaf `x` |
-# | `remember_node(x, node)` | notes that this is the node of `x` |
+# | `remember_node(x, node)` | notes that this is the node of `x`, and returns nothing |
 # | `remembered_node(x)` | returns the node that was noted, or `None` |
 # | `set_parents(node, parents)` | gives a node its list of parents, with `None` for plain data |
 # | `set_grad_fn(result, node)` | sets `result.grad_fn`, and makes `result` tracked |
 #
-# Keep no dictionary of nodes yourself. It would hold every leaf in memory for ever.
-# `remember_node` lets go of a node when no graph needs it any more.
+# The note does not keep a node alive: Python frees the node as soon as no variable and no graph
+# holds it. So put a new node in a variable, and return that variable. Keep no dictionary of nodes
+# yourself. It would hold every leaf in memory for ever.
 
 # %% piece="autograd-link"
 
@@ -604,7 +605,7 @@ print(x.grad.item())
 
 # %%
 x = leaf([1.0, 3.0])
-y = Square.apply(x).cumsum(0)
+y = Square.apply(x).cumsum(0)  # running totals: the first square, then the sum of both
 try:
     y.backward()
 except RuntimeError as error:

@@ -156,12 +156,30 @@ ORDER = [
         edit("unexplored.pop()", "unexplored[-1]"),
         "never takes a node off the list",
     ),
+    wrong("autograd-order", "no-count", edit("unexplored.append(parent)", "pass"), "one level"),
+    wrong("autograd-order", "node-as-tensor", edit("[root]", "[root.grad_fn]"), "root.grad_fn"),
     right("autograd-order", DEPTH_FIRST, "depth first, with a flag"),
     right("autograd-order", ITERATORS, "depth first, with iterators and ids"),
 ]
 
 DELIVER = "grads[parent] = grads[parent] + grad if parent in grads else grad"
 BACKWARD = [
+    wrong("autograd-backward", "seed-for-all", edit("grads.pop(node)", "seed"), "always the seed"),
+    wrong(
+        "autograd-backward",
+        "rule-ignored",
+        edit(
+            *("grads.pop(node)", "grads[node]"),
+            *(DELIVER, "grads[parent] = grads.get(parent, 0) + grads[node]"),
+        ),
+        "sends on what it received",
+    ),
+    wrong(
+        "autograd-backward",
+        "tensor-as-condition",
+        edit("if node in grads", "if grads.get(node)"),
+        "asks whether a gradient is true",
+    ),
     wrong("autograd-backward", "overwritten", edit(DELIVER, "grads[parent] = grad"), "last share"),
     wrong(
         "autograd-backward",
@@ -452,7 +470,7 @@ POW = [
     wrong("autograd-pow", "exponent-not-a-factor", edit("grad * n *", "grad *"), "no factor n"),
     wrong("autograd-pow", "only-squares", edit("x ** (n - 1)", "x"), "fitted to a square"),
     wrong("autograd-pow", "zero-exponent", edit("n == 0", "False"), "no case for 0"),
-    wrong("autograd-pow", "not-finite", edit("x ** (n - 1)", "x**n / x"), "divides by x"),
+    wrong("autograd-pow", "divided-by-x", edit("x ** (n - 1)", "x**n / x"), "divides by x"),
     wrong("autograd-pow", "upstream-ignored", edit("grad * n *", "n *"), "no upstream"),
     wrong("autograd-pow", "parentheses", edit("x ** (n - 1)", "x**n - 1"), "subtracts afterwards"),
     wrong("autograd-pow", "parentheses", edit("n * x **", "(n * x) **"), "n inside the power"),
@@ -548,6 +566,7 @@ ELEMENTWISE = [
 ]
 
 SUM = [
+    wrong("autograd-sum", "reshape-for-expand", edit("expand(", "reshape("), "reshape to copy"),
     wrong("autograd-sum", "wrong-axis", edit("if not keepdim", "if False"), "only expands"),
     wrong("autograd-sum", "wrong-axis", edit("unsqueeze(dim)", "unsqueeze(0)"), "dims in front"),
     wrong("autograd-sum", "wrong-axis", edit("unsqueeze(dim)", "unsqueeze(-1)"), "dims at the end"),
@@ -609,6 +628,9 @@ def matrices(grad_a, grad_b):
 
 
 MATMUL = [
+    wrong(
+        "autograd-matmul", "squeezed-all", edit("reshape(b.shape)", "squeeze()"), "a bare squeeze"
+    ),
     wrong("autograd-matmul", "two-dims-only", matrices("grad @ b.t()", "a.t() @ grad"), "with t()"),
     wrong("autograd-matmul", "vector-operand", matrices("grad @ b.mT", "a.mT @ grad"), "no vector"),
     wrong("autograd-matmul", "batch-operand", edit(".mT", ".T"), "reverses all dims"),

@@ -143,7 +143,7 @@ VALUE = [
     slip("subtraction", BY_AGE.replace("(1, -1)", "(1, 1)"), "no minus in the rule"),
     slip("power", edit("n * self.data ** (n - 1)", "n * self.data**n"), "the same exponent"),
     slip("tanh", edit("1 - result**2", "1 - self.data**2"), "the input for the result"),
-    slip("tanh", CLOSURES.replace("** 2) * out.grad", "** 2)"), "one rule has no upstream"),
+    slip("upstream-ignored", CLOSURES.replace("** 2) * out.grad", "** 2)"), "in tanh's rule"),
     slip(
         "product",
         edit("(self, other.data), (other, self.data)", "(self, self.data), (other, other.data)"),
@@ -154,6 +154,32 @@ VALUE = [
         edit("seen.add(value)", "seen.add(value)\n                value.grad = 0.0"),
         "backward clears the graph first",
     ),
+    slip("not-zero", edit("self.grad = 0.0", "self.grad = None"), "None, as for a tensor"),
+    slip("sum", edit("(self, 1.0), (other, 1.0)", "(self, 1.0)"), "a sum with one parent"),
+    slip("wrong-number", edit("self.data**n,", "self.data * n,"), "* for **"),
+    slip(
+        "operand-changed",
+        edit("result = math.tanh", "result = self.data = math.tanh"),
+        "tanh writes to its input",
+    ),
+    slip("value-for-number", edit("(self, other.data)", "(self, other)"), "no .data in a rule"),
+    slip("no-result", CLOSURES.replace("return out", "pass"), "no return"),
+    slip("rule-is-none", CLOSURES.replace("= rule", "= rule()"), "calls the rule at once"),
+    slip("loops-over-none", edit("reversed(order)", "order.reverse()"), "reverse()"),
+    slip("missing-member", CLOSURES.replace("self._backward = lambda: None", ""), "bare leaves"),
+    slip("no-init", edit("__init__", "_init_"), "single underscores"),
+    slip(
+        "unhashable",
+        CLOSURES + "    def __eq__(self, other): return self.data == other.data",
+        "an __eq__",
+    ),
+    slip("math-of-value", edit("math.tanh(self.data)", "math.tanh(self)"), "no .data in tanh"),
+    slip("reflected-op-loops", CLOSURES.replace("self * other", "other * self"), "__rmul__ again"),
+    slip("stops", CLOSURES.replace("** n, (self,))", "** n)"), "a power with no parent"),
+    slip("stops", CLOSURES.replace("* other.data, (self, other)", "* other.data"), "nor a product"),
+    slip("stops", CLOSURES.replace("+ other.data, (self, other)", "+ other.data"), "nor a sum"),
+    slip("upstream-ignored", CLOSURES.replace(".data * out.grad", ".data"), "in a product's rule"),
+    slip("upstream-ignored", CLOSURES.replace("+= out.grad", "+= 1"), "in a sum's rule"),
     fine(CLOSURES, "a closure for each op"),
     fine(BY_AGE, "no recursion: the youngest value runs first"),
     fine(FORWARD_MODE, "forward mode"),
@@ -178,6 +204,57 @@ NEURON = [
     slip("mean", edit("** 2", "** 2 * (1 / len(examples))"), "a mean"),
     slip("last-example", edit("loss = loss + ", "loss = "), "= for +="),
     slip("missing-op", edit("total.tanh()", "math.tanh(total)"), "math.tanh"),
+    slip("no-step", edit("total.tanh()", "Value(math.tanh(total.data))"), "a new leaf for tanh"),
+    slip("weights-not-trained", edit("weight * x", "weight.data * x"), "the weights' data"),
+    slip("no-bias", edit("total = bias", "total = 0"), "no bias in the sum"),
+    slip(
+        "bias-outside",
+        edit("total = bias", "total = 0", "total.tanh()", "total.tanh() + bias"),
+        "the bias after tanh",
+    ),
+    slip("no-square", edit(" ** 2", ""), "plain errors"),
+    slip(
+        "square-of-sum",
+        edit(" ** 2", "", "loss.backward()", "loss = loss**2\n        loss.backward()"),
+        "squares at the end",
+    ),
+    slip("no-learning-rate", edit("learning_rate * ", ""), "the whole gradient"),
+    slip(
+        "loss-after",
+        edit(
+            "append(loss.data)",
+            "append(sum(((sum(w * x for w, x in zip(weights, xs)) + bias).tanh() - y).data ** 2"
+            " for xs, y in examples))",
+        ),
+        "measures again after the step",
+    ),
+    slip(
+        "list-changed",
+        edit(
+            *("losses = []", "losses = []\n    weights.append(bias)"),
+            *("[*weights, bias]", "weights", ", strict=True", ""),
+        ),
+        "appends the bias to the weights",
+    ),
+    slip(
+        "step-per-example",
+        """
+        def train_neuron(weights, bias, examples, learning_rate, steps):
+            losses = [0.0] * steps
+            for step in range(steps):
+                for xs, y in examples:
+                    loss = ((sum(w * x for w, x in zip(weights, xs)) + bias).tanh() - y) ** 2
+                    loss.backward()
+                    losses[step] += loss.data
+                    for p in [*weights, bias]:
+                        p.data, p.grad = p.data - learning_rate * p.grad, 0
+            return losses
+        """,
+        "moves after every example",
+    ),
+    slip("list-with-value", edit("[*weights, bias]", "weights + bias"), "no brackets"),
+    slip("grad-is-none", edit(CLEAR, "parameter.grad = None"), "clears with None"),
+    slip("graph-cut", edit("total.tanh()", "total.data.tanh()"), "tanh of the data"),
     slip("type", edit("append(loss.data)", "append(loss)"), "a list of Values"),
     fine(
         """
@@ -235,6 +312,7 @@ NEURON = [
 
 RULE = "(grad / divisor).unsqueeze(-1) * x"
 DIVISOR = "torch.where(length == 0, torch.ones_like(length), length)"
+UNOPENED = "x = ctx.saved_tensors; length = (x * x).sum(-1) ** 0.5"
 slip, fine = partial(wrong, "autograd-length"), partial(right, "autograd-length")
 LENGTH = [
     slip("wrong-dim", edit("sum(-1)", "sum()"), "one length for everything"),
@@ -252,6 +330,16 @@ LENGTH = [
     slip("tensor-as-condition", edit(DIVISOR, "1 if length == 0 else length"), "an if"),
     slip("upstream-ignored", edit("grad / divisor", "1 / divisor"), "no upstream gradient"),
     slip("factor", edit(") * x", ") * 2 * x"), "the 2 of the square stays"),
+    slip(
+        "not-unpacked",
+        edit("(x, length)", "(x)", "x, length = ctx.saved_tensors", UNOPENED),
+        "the tuple for its tensor",
+    ),
+    slip("saved-count", edit("(x, length)", "(x); ctx.save_for_backward(length)"), "saves twice"),
+    slip("written-as-op", edit("(x, length)", "(x); ctx.save_result()"), "saves as Exp does"),
+    slip("square-of-sum", edit("(x * x).sum(-1)", "(x.sum(-1) ** 2)"), "sums first"),
+    slip("no-input", edit(RULE, "grad / divisor"), "no x in the rule"),
+    slip("fixed-dim", edit("unsqueeze(-1)", "unsqueeze(1)"), "always a matrix"),
     slip("not-static", edit("@staticmethod\n", "\n"), "plain methods"),
     slip("cpu-tensor", edit("ones_like(length)", "ones(length.shape, dtype=x.dtype)"), "CPU ones"),
     slip(
@@ -275,8 +363,13 @@ LENGTH = [
         """,
         "computes the lengths again",
     ),
-    fine(
+    slip(
+        "zero-entry",
         edit(RULE, "torch.where(x == 0, 0 * x, x / length[..., None]) * grad[..., None]"),
+        "a mask of the entries",
+    ),
+    fine(
+        edit(RULE, "torch.where(length[..., None] == 0, 0, x * (grad / length)[..., None])"),
         "chooses after it divides",
     ),
     fine(
@@ -366,7 +459,30 @@ NETWORK = [
     slip("bias-not-cleared", edit(f"    {FORGET}", "layer[0].grad = None"), "clears the weights"),
     slip("update-recorded", edit("with torch.no_grad():", "if True:"), "no no_grad"),
     slip("graph-cut", edit("/ len(inputs)", ".item() / len(inputs)"), "item before backward"),
-    slip("uses-none", edit("loss.backward()", "pass"), "no backward"),
+    slip("no-gradient", edit("loss.backward()", "pass"), "no backward"),
+    slip("mask-for-relu", edit(RELU, "(outputs > 0).to(outputs.dtype)"), "the mask alone"),
+    slip("mask-as-input", edit(RELU, "outputs * outputs > 0"), "no parentheses"),
+    slip("mask-as-input", edit(RELU, "(outputs > 0).float()"), "the mask in float32"),
+    slip("layers-misfit", edit(RELU, "outputs[outputs > 0]"), "picks the positive entries"),
+    slip("layers-misfit", edit("= outputs @", "= inputs @"), "every layer reads the inputs"),
+    slip("divided-by-columns", edit("len(inputs)", "targets.shape[1]"), "the other dim"),
+    slip("no-square", edit("errors**2", "errors"), "plain errors"),
+    slip("square-of-sum", edit("(errors**2).sum()", "errors.sum() ** 2"), "squares at the end"),
+    slip("no-learning-rate", edit("learning_rate * ", ""), "the whole gradient"),
+    slip(
+        "loss-after",
+        edit("loss.item()", "((network(layers, inputs) - targets) ** 2).sum(1).mean().item()"),
+        "measures again after the step",
+    ),
+    slip("last-layer-only", edit("layer in layers:", "layer in layers[-1:]:"), "one layer moves"),
+    slip("loss-not-summed", edit(".sum()", ""), "no sum"),
+    slip("grad-is-a-number", edit(FORGET, "parameter.grad = 0"), "clears as for a Value"),
+    slip(
+        "nothing-to-clear",
+        edit("loss.backward()", "layers[0][0].grad.zero_(); loss.backward()"),
+        "zero_ before the first pass",
+    ),
+    slip("not-called", edit("no_grad()", "no_grad"), "no_grad with no ()"),
     slip("type", edit("loss.item()", "loss"), "returns the tensor"),
     fine(
         """

@@ -92,6 +92,13 @@ LINK = [
     slip("data-tracked", edit(TRACKED_LEAF, "x.is_leaf"), "every leaf gets a node"),
     slip("place-lost", edit("(node, parents)", "(node, filter(None, parents))"), "no None"),
     slip("place-lost", edit("(node, parents)", "(node, dict.fromkeys(parents))"), "each once"),
+    slip(
+        "extra-place",
+        edit("parent = leaf_node(x)", "parents.append(leaf_node(x))"),
+        "a leaf adds two entries",
+    ),
+    slip("other-node", edit("parent = leaf_node", "parent = node = leaf_node"), "reuses `node`"),
+    slip("arguments-swapped", edit("(result, node)", "(node, result)"), "the node first"),
     slip("returns-none", edit("    return node", "        return node"), "returns only a new node"),
     fine(
         """
@@ -164,6 +171,10 @@ ACCUMULATE = [
         accumulated().replace("is_grad_enabled()", "grad.requires_grad"),
         "asks the gradient, not the mode",
     ),
+    slip(
+        "modes-swapped", accumulated(recorded="total.add_(grad)", later="total + grad"), "swapped"
+    ),
+    slip("not-called", accumulated(first="grad.clone"), "clone with no ()"),
     slip("input-changed", accumulated(later="grad.add_(total)"), "adds into the gradient"),
     slip("tensor-as-condition", accumulated().replace("total is None", "not total"), "not total"),
     slip("uses-none", accumulated().replace("total is None", "False"), "no first case"),

@@ -140,6 +140,11 @@ ZERO_ENTRY = Mistake(
     "The gradient is set to 0 wherever `x` is 0, but `x ** 1` has the slope 1 there. The special "
     "case depends on `n`, not on `x`.",
 )
+DIVIDED_BY_X = Mistake(
+    "divided-by-x",
+    "The gradient is NaN just where `x` is 0. Dividing by `x` gives 0 / 0 there, so lower the "
+    "exponent instead.",
+)
 
 
 def power(kind: str, n: float, x: Any, order: int = 1) -> cases.Case:
@@ -158,8 +163,12 @@ def power(kind: str, n: float, x: Any, order: int = 1) -> cases.Case:
         forms = (upstream * n * x**n - 1, upstream * (n * x**n - 1), upstream * n * (x**n - 1))
         return any(np.allclose(got["x"], form) for form in forms)
 
+    def nan_at_zero(got: Any, x: np.ndarray, upstream: np.ndarray) -> bool:
+        return not x.all() and np.array_equal(np.isnan(got["x"]), x == 0)
+
     mistakes = {mistake: times_upstream(slope) for mistake, slope in slopes.items()}
     mistakes |= {MINUS_OUTSIDE: cases.when(minus_outside), AS_CONDITION: AMBIGUOUS}
+    mistakes[DIVIDED_BY_X] = cases.when(nan_at_zero)
     return rule(kind, f"x ** {n}", lambda x: x**n, mistakes, order, x=x)
 
 

@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 
 from graders import Mistake, Piece, cases
-from graders.exercises.autograd.common import RECORDING, rule
+from graders.exercises.autograd.common import AMBIGUOUS, RECORDING, rule
 
 OVERWRITTEN = Mistake(
     "overwritten",
@@ -14,8 +14,23 @@ OVERWRITTEN = Mistake(
 )
 NOT_REACHED = Mistake(
     "leaves-not-reached",
-    "No gradient reaches the leaves. Walk the order from its start, and call `propagate` on the "
-    "nodes of the leaves too: that call is what fills `.grad`.",
+    "No gradient reaches the leaves. Give `seed` to the root, and walk the order from its start. "
+    "Call `propagate` on the nodes of the leaves too: that call is what fills `.grad`.",
+)
+SEED_FOR_ALL = Mistake(
+    "seed-for-all",
+    "Every node is run with `seed`. That is the gradient of the root alone. Each other node gets "
+    "the sum of what was sent to it.",
+)
+RULE_IGNORED = Mistake(
+    "rule-ignored",
+    "The minus of `a - b` is lost: a parent gets the gradient that its user received. Send each "
+    "parent the gradient that `propagate` returns beside it.",
+)
+TRUTH_OF_GRADIENT = Mistake(
+    "tensor-as-condition",
+    "A gradient itself is used as a condition. To ask whether a node was sent one, use `in` or "
+    "`is None`.",
 )
 NO_ENTRY = Mistake(
     "no-entry",
@@ -80,9 +95,13 @@ def linear(
 
     mistakes = {
         NO_ENTRY: KeyError,
-        NOT_REACHED: dict.fromkeys(slopes),
+        TRUTH_OF_GRADIENT: AMBIGUOUS,
+        NOT_REACHED: cases.when(lambda got, **inputs: all(each is None for each in got.values())),
+        SEED_FOR_ALL: scaled(dict.fromkeys(slopes, 1)),
         NOT_SKIPPED: scaled(slopes),
     }
+    if one_path == slopes:
+        mistakes[RULE_IGNORED] = scaled(dict.fromkeys(slopes, 1))
     if one_path:
         mistakes[OVERWRITTEN] = scaled(one_path)
     inputs = dict.fromkeys(slopes, cases.normal(*shape, dtype=dtype))

@@ -1,5 +1,6 @@
 """A new op, forward and backward: the length of a vector."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,7 @@ from graders.exercises.autograd.common import (
     NESTED_PASS,
     RULES,
     error_says,
+    refused_shape,
     rule,
 )
 
@@ -46,7 +48,43 @@ NOT_SAVED = Mistake(
     "graph. Nothing is recorded inside `forward`. So save only `x` and the very tensor that you "
     "return, with `save_for_backward`, and compute the rest in `backward` with tensor ops.",
 )
+NOT_UNPACKED = Mistake(
+    "not-unpacked",
+    "`ctx.saved_tensors` is a tuple, even if it holds one tensor. Unpack it: `(x,) = ...`.",
+)
+SAVED_COUNT = Mistake(
+    "saved-count",
+    "`backward` unpacks more or fewer tensors than `forward` saved. Give them all to one call of "
+    "`save_for_backward`: a second call replaces the first.",
+)
+AS_AN_OP = Mistake(
+    "written-as-op",
+    "This is written like one of the library's own ops. A `Function` works on tensors, not on "
+    "`.array`, and it saves its result with `save_for_backward`. Follow the form of `Square`.",
+)
+SUM_FIRST = Mistake(
+    "square-of-sum", "The entries are added up and then squared. Square each one first."
+)
+NO_INPUT = Mistake(
+    "no-input",
+    "The gradient has one number for each vector. Each entry needs its own, so the rule must use "
+    "`x` too.",
+)
+FIXED_DIM = Mistake(
+    "fixed-dim",
+    "A dim is named that one vector alone does not have. `x` may have any number of dims, and the "
+    "last is always -1.",
+)
+ZERO_ENTRY = Mistake(
+    "zero-entry",
+    "The second derivative is wrong only where one entry of a vector is 0. The special case is for "
+    "a whole vector of zeros, so make the mask from the length, not from `x`.",
+)
 _ERRORS = {
+    NOT_UNPACKED: error_says("'tuple'|got tuple"),
+    SAVED_COUNT: error_says("values to unpack"),
+    AS_AN_OP: error_says("no attribute 'saved?_result'"),
+    FIXED_DIM: error_says("Dimension out of range"),
     NOT_STATIC: error_says(r"backward\(\) takes 2 positional arguments but 3"),
     AS_CONDITION: AMBIGUOUS,
 }
@@ -58,9 +96,13 @@ def _length(x: np.ndarray) -> np.ndarray:
 
 def measured(kind: str, x: Any) -> cases.Case:
     mistakes = {
+        **_ERRORS,
         NO_ROOT: lambda x: _length(x) ** 2,
+        SUM_FIRST: lambda x: np.abs(x.sum(-1)),
         WRONG_DIM: cases.when(
-            lambda got, x: got.shape != x.shape[:-1] or np.allclose(got, _length(x.T))
+            lambda got, x: (
+                got.shape != x.shape[:-1] or (x.ndim > 1 and np.allclose(got, _length(x.T)))
+            )
         ),
     }
     return cases.value(kind, "Length.apply(x)", _length, mistakes=mistakes, x=x)
@@ -78,16 +120,16 @@ def sloped(kind: str, *shape: int, dtype: type = np.float64) -> cases.Case:
         return any(np.allclose(got["x"], x * form) for form in forms)
 
     mistakes = {**_ERRORS, NOT_DIVIDED: divided(0), DIVIDED_TWICE: divided(2)}
+    mistakes[NO_INPUT] = refused_shape(lambda got, x, upstream: math.prod(got) == upstream.size)
     mistakes[NOT_LINED_UP] = cases.when(misplaced) if len(shape) > 1 else divided(1)
     return rule(kind, "Length.apply(x)", _length, mistakes, x=cases.normal(*shape, dtype=dtype))
 
 
-def curved(kind: str, *shape: int) -> cases.Case:
+def curved(kind: str, x: Any, slip: Mistake = NOT_SAVED) -> cases.Case:
     def first_is_right(got: Any, x: np.ndarray, upstream: np.ndarray) -> bool:
         return np.allclose(got["x"], (upstream / _length(x))[..., None] * x)
 
-    mistakes = {NOT_SAVED: cases.when(first_is_right)}
-    x = cases.normal(*shape)
+    mistakes = {slip: cases.when(first_is_right)}
     return cases.gradient(kind, "Length.apply(x)", _length, order=2, mistakes=mistakes, x=x)
 
 
@@ -131,6 +173,7 @@ LENGTH = Piece(
         sloped("vectors of one entry", 3, 1),
         near_zero("a vector of zeros", [0.0, 0.0], [0.0, 2.0]),
         near_zero("very short vectors", [3e-7, 4e-7], [0.0, -1e-30]),
-        curved("second derivatives", 2, 3),
+        curved("second derivatives", cases.normal(2, 3)),
+        curved("second derivatives where one entry is 0", np.array([3.0, 0.0, -4.0]), ZERO_ENTRY),
     ),
 )

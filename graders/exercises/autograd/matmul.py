@@ -12,6 +12,7 @@ from graders.exercises.autograd.common import (
     ONLY_ONE,
     WRONG_FLAG,
     confined,
+    refused_shape,
     rule,
     true_gradients,
 )
@@ -60,6 +61,11 @@ TWO_DIMS = Mistake(
     "The rule is right for two matrices, and assumes that there are always two dims. An operand "
     "may also be a vector, or a batch of matrices.",
 )
+SQUEEZED = Mistake(
+    "squeezed-all",
+    "A matrix has a dim of size 1, and its gradient has lost it. `squeeze()` removes every such "
+    "dim. Remove only a dim that you added, or reshape to the operand's shape.",
+)
 
 # What slips would give for two square matrices, where no shape gives them away.
 _SQUARE_SLIPS: dict[Mistake, Any] = {
@@ -94,6 +100,8 @@ def matmul(
         true_gradients(_forward),
     )
     mistakes[ONLY_ONE] = ONE_IS_NONE
+    if not vector and not batch and 1 in left + right:
+        mistakes[SQUEEZED] = refused_shape(lambda shape, **inputs: len(shape) < 2)
     if len(left) == 2 and left == right:
         mistakes |= _SQUARE_SLIPS
     a, b = cases.normal(*left, dtype=dtype), cases.normal(*right, dtype=dtype)

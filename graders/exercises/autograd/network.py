@@ -21,7 +21,23 @@ FIRST_RELU = Mistake(
 )
 NO_RELU = Mistake(
     "no-relu",
-    "There is no ReLU between the layers. If you compute one, do you use its result?",
+    "The ReLU between two layers is missing. If you wrote one, check for which layers it runs, "
+    "and that you use its result.",
+)
+MASK_ONLY = Mistake(
+    "mask-for-relu",
+    "The next layer gets only the mask, which holds 0s and 1s. A ReLU keeps the positive numbers: "
+    "multiply them by the mask.",
+)
+OTHER_DTYPE = Mistake(
+    "mask-as-input",
+    "After the ReLU the numbers have another dtype, so the next layer may be given a mask. A ReLU "
+    "is the numbers *times* their mask, with no cast. Python reads `x * x > 0` as `(x * x) > 0`.",
+)
+LAYERS_MISFIT = Mistake(
+    "layers-misfit",
+    "One layer works, but with more, a product gets shapes that do not fit. Each layer reads the "
+    "output of the one before it. And a ReLU keeps the shape, which `x[mask]` does not.",
 )
 NO_BIAS = Mistake("no-bias", "The biases are not added.")
 SUMMED = Mistake(
@@ -31,6 +47,22 @@ MEAN_OF_ALL = Mistake(
     "mean-of-all",
     "The sum of the squared errors is divided by the number of entries, as `mean()` does. Divide "
     "by the number of rows.",
+)
+BY_COLUMNS = Mistake(
+    "divided-by-columns", "The sum is divided by the number of columns, not by the number of rows."
+)
+NO_SQUARE = Mistake("no-square", "The errors are added up without being squared.")
+SQUARE_OF_SUM = Mistake(
+    "square-of-sum", "The errors are added up and then squared. Square each one first."
+)
+NO_RATE = Mistake("no-learning-rate", "The gradient is not multiplied by the learning rate.")
+LOSS_AFTER = Mistake(
+    "loss-after", "The loss is computed again after the step. Return the one from before it."
+)
+LAST_LAYER_ONLY = Mistake(
+    "last-layer-only",
+    "Only the last layer moves. The update belongs inside a loop over all layers. If it is there, "
+    "the graph is cut between two layers, by `.data` or `detach()`.",
 )
 NO_STEP = Mistake(
     "no-step",
@@ -56,11 +88,40 @@ NO_GRAPH = Mistake(
     "The loss has no graph. Compute it outside `no_grad`, with tensor ops, and call `backward` "
     "before `.item()`.",
 )
-_FORWARD_SLIPS = (LAST_RELU, FIRST_RELU, NO_RELU, NO_BIAS)
-_STEP_SLIPS = (SUMMED, MEAN_OF_ALL, NO_STEP, UPHILL, BIAS_STILL, NOT_CLEARED, BIAS_NOT_CLEARED)
-_ERRORS = {
+NOT_ONE_NUMBER = Mistake(
+    "loss-not-summed", "The loss has many entries. Add them all up with `sum()`, with no dim."
+)
+CLEARED_WITH_ZERO = Mistake(
+    "grad-is-a-number", "A tensor's `.grad` cannot be the number 0. To clear it, set it to None."
+)
+CLEARED_TOO_SOON = Mistake(
+    "nothing-to-clear",
+    "Before the first `backward`, `.grad` is None, and has no `zero_`. Clear it after the update, "
+    "or set it to None.",
+)
+NO_GRADIENT = Mistake(
+    "no-gradient",
+    "A `.grad` is None when the update reads it. Call `backward()` first, and clear only "
+    "afterwards. If you do, the loss was not computed from that very tensor.",
+)
+MODE_NOT_CALLED = Mistake("not-called", "`torch.no_grad` needs its `()` after `with`.")
+TENSOR_RETURNED = Mistake(
+    "type", "The loss is returned as a tensor. `item()` gives a plain number, and `.data` does not."
+)
+_FORWARD_SLIPS = (LAST_RELU, FIRST_RELU, NO_RELU, MASK_ONLY, NO_BIAS)
+_STEP_SLIPS = (
+    *(SUMMED, MEAN_OF_ALL, BY_COLUMNS, NO_SQUARE, SQUARE_OF_SUM, LOSS_AFTER),
+    *(NO_STEP, UPHILL, NO_RATE, BIAS_STILL, LAST_LAYER_ONLY, NOT_CLEARED, BIAS_NOT_CLEARED),
+)
+_SIGNS = {
     RECORDED_UPDATE: error_says("leaf Variable that requires grad"),
     NO_GRAPH: error_says("does not require grad|object has no attribute 'backward'"),
+    NOT_ONE_NUMBER: error_says("only for scalar outputs"),
+    CLEARED_WITH_ZERO: error_says("grad must be a Tensor or None"),
+    CLEARED_TOO_SOON: error_says("'NoneType' object has no attribute 'zero_'"),
+    NO_GRADIENT: error_says(r"for \*: .*'NoneType'"),
+    MODE_NOT_CALLED: error_says("'type' object does not support the context manager"),
+    TENSOR_RETURNED: cases.when(lambda got, **inputs: isinstance(got["losses"][0], np.ndarray)),
 }
 
 
@@ -81,7 +142,9 @@ def _layers(sizes: Sequence[int]) -> str:
 
 def _outputs(parameters: Arrays, x: np.ndarray, slip: Mistake | None = None) -> np.ndarray:
     for number in range(1, len(parameters) // 2 + 1):
-        if slip is FIRST_RELU or (number > 1 and slip is not NO_RELU):
+        if number > 1 and slip is MASK_ONLY:
+            x = x > 0
+        elif slip is FIRST_RELU or (number > 1 and slip is not NO_RELU):
             x = np.maximum(x, 0)
         x = x @ parameters[f"w{number}"] + parameters[f"b{number}"] * (slip is not NO_BIAS)
     return np.maximum(x, 0) if slip is LAST_RELU else x
@@ -89,30 +152,50 @@ def _outputs(parameters: Arrays, x: np.ndarray, slip: Mistake | None = None) -> 
 
 def _descent(now: Arrays, batch: Arrays, rate: float, steps: int, slip: Mistake | None) -> Any:
     def loss(at: Arrays) -> float:
-        squares = (_outputs(at, batch["inputs"]) - batch["targets"]) ** 2
-        count = squares.size if slip is MEAN_OF_ALL else len(squares)
-        return float(squares.sum() / (1 if slip is SUMMED else count))
+        errors = _outputs(at, batch["inputs"]) - batch["targets"]
+        totals = {
+            NO_SQUARE: errors.sum(),
+            SQUARE_OF_SUM: errors.sum() ** 2,
+            None: np.sum(errors**2),
+        }
+        counts = {
+            SUMMED: 1,
+            MEAN_OF_ALL: errors.size,
+            BY_COLUMNS: errors.shape[1],
+            None: len(errors),
+        }
+        return float(totals.get(slip, totals[None]) / counts.get(slip, counts[None]))
 
+    rates = {NO_STEP: 0, UPHILL: -rate, NO_RATE: 1, None: rate}
+    still = {BIAS_STILL: list(now)[1::2], LAST_LAYER_ONLY: list(now)[:-2], None: []}
     now, losses, left_over = dict(now), [], dict.fromkeys(now, np.zeros(()))
     for _ in range(steps):
         losses.append(loss(now))
         for name, slope in finite_differences.gradients(loss, now).items():
             grad, is_bias = slope + left_over[name], name.startswith("b")
-            if not (slip is NO_STEP or (slip is BIAS_STILL and is_bias)):
-                now[name] = now[name] + rate * (grad if slip is UPHILL else -grad)
+            if name not in still.get(slip, []):
+                now[name] = now[name] - rates.get(slip, rate) * grad
             if slip is NOT_CLEARED or (slip is BIAS_NOT_CLEARED and is_bias):
                 left_over[name] = grad
+        if slip is LOSS_AFTER:
+            losses[-1] = loss(now)
     return {"losses": losses, **now}
 
 
 def forward(kind: str, *sizes: int, rows: int) -> cases.Case:
     parameters, batch = _numbers(sizes, rows)
     given: dict[str, Any] = parameters | {"inputs": batch["inputs"]}
+    right = _outputs(parameters, batch["inputs"])
+    mistakes: dict[Mistake, Any] = {
+        slip: _outputs(parameters, batch["inputs"], slip) for slip in _FORWARD_SLIPS
+    }
+    for slip, message in ((LAYERS_MISFIT, "cannot be multiplied"), (OTHER_DTYPE, "one dtype")):
+        mistakes[slip] = error_says(message) if len(sizes) > 2 else right
     return cases.value(
         kind,
         f"network({_layers(sizes)}, inputs)",
-        _outputs(parameters, batch["inputs"]),
-        mistakes={slip: _outputs(parameters, batch["inputs"], slip) for slip in _FORWARD_SLIPS},
+        right,
+        mistakes=mistakes,
         **given,
     )
 
@@ -130,7 +213,7 @@ def stepped(kind: str, *sizes: int, rows: int, rate: float, steps: int) -> cases
     def gives(slip: Mistake | None) -> Any:
         return lambda **inputs: _descent(parameters, batch, rate, steps, slip)
 
-    mistakes = _ERRORS | {slip: gives(slip) for slip in _STEP_SLIPS}
+    mistakes = _SIGNS | {slip: gives(slip) for slip in _STEP_SLIPS}
     given: dict[str, Any] = parameters | batch
     return cases.value(kind, code, gives(None), changes=[*parameters], mistakes=mistakes, **given)
 

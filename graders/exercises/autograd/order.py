@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from graders import Mistake, Piece, cases
-from graders.exercises.autograd.common import RECORDING
+from graders.exercises.autograd.common import RECORDING, error_says
 
 BACKWARDS = Mistake(
     "reversed", "The list runs from the leaves to the root. The backward pass starts at the root."
@@ -33,7 +33,18 @@ REPEATED = Mistake(
 )
 MISSING = Mistake(
     "missing-node",
-    "A node is missing. The list needs the root, the nodes of the leaves, and all between.",
+    "A node is missing. The list needs the root, the nodes of the leaves, and all between. If you "
+    "count, a node waits for the nodes that use it, not for its own parents.",
+)
+NO_COUNT = Mistake(
+    "no-count",
+    "A node is looked up in a dictionary that does not have it. The first walk must go on to the "
+    "parents of every new node, and give each a count. The root has no user, so it may have none.",
+)
+AS_TENSOR = Mistake(
+    "node-as-tensor",
+    "A node is used as if it were a tensor. `root` and its `parents` are nodes already, and "
+    "`parents` is all that you need of them.",
 )
 REMEMBERS = Mistake(
     "state-kept",
@@ -78,6 +89,8 @@ def graph(kind: str, *steps: str) -> cases.Case:
         in_order,
         "each node is listed once, and before all of its parents",
         mistakes={
+            NO_COUNT: cases.when(lambda got: isinstance(got, KeyError)),
+            AS_TENSOR: error_says("no attribute '(grad_fn|grad|requires_grad)'"),
             BACKWARDS: cases.when(lambda got: in_order(got[::-1])),
             COUNTED_ONCE: cases.when(lambda got: doubles and complete(got) and got[0] == root),
             TOO_EARLY: cases.when(lambda got: complete(got) and got[0] == root),

@@ -148,6 +148,19 @@ PLACE_LOST = Mistake(
     "The list of parents is shorter than the inputs. A rule returns one gradient for each input, "
     "so each needs its place: None if it is not tracked, and two places if it is used twice.",
 )
+EXTRA_PLACE = Mistake(
+    "extra-place",
+    "The list of parents is longer than the inputs. Each input adds exactly one entry: look for a "
+    "second `if` that should be `elif`, or an `append` that runs in every case.",
+)
+OTHER_NODE = Mistake(
+    "other-node",
+    "The result points to the node of an input, not to the op's own node. Does your loop use the "
+    "name `node` for something else?",
+)
+ARGUMENTS_SWAPPED = Mistake(
+    "arguments-swapped", "`set_grad_fn` takes the result first, and then the node."
+)
 DATA_TRACKED = Mistake(
     "data-tracked",
     "An input that requires no gradient gets a node. It counts as a leaf too, so `is_leaf` is not "
@@ -155,6 +168,7 @@ DATA_TRACKED = Mistake(
 )
 _LEAF = "AccumulateGrad"
 _LINK_ERRORS = {
+    ARGUMENTS_SWAPPED: error_says("'Tensor' object has no attribute '_attach'"),
     ON_THE_TENSOR: error_says(r"has no setter|'Tensor' object has no attribute '\w*node\w*'$"),
     NO_GRAD_FN: error_says(r"'NoneType' object has no attribute '(next_functions|parents)'"),
     TENSORS_AS_PARENTS: error_says(r"'Tensor' object has no attribute 'name'"),
@@ -178,6 +192,7 @@ result = {expression}
         LEAVES_LOST: [None if name == _LEAF else name for name in right],
         ALL_LEAVES: [name and _LEAF for name in right],
         DATA_TRACKED: [name or _LEAF for name in right],
+        EXTRA_PLACE: cases.when(lambda got: len(got) > len(right)),
         PLACE_LOST: cases.when(lambda got: 0 < len(got) < len(right)),
     }
     return cases.value(kind, code, right, mistakes=mistakes)
@@ -196,7 +211,7 @@ LINK = Piece(
     needs=("autograd-should-record",),
     hints=(
         "`leaf_node` has two cases. If `remembered_node(x)` gives a node, that is the answer. If "
-        "it gives None, make a node, remember it, and return it.",
+        "it gives None, put a new node in a variable, remember it, and return that variable.",
         "In `link`, build a list with one entry for each input. Ask two questions, in this "
         "order: does the input have a `grad_fn`? If not, does it require a gradient?",
         "After the loop, call `set_parents` with the node and your list, and `set_grad_fn` with "
@@ -215,6 +230,12 @@ LINK = Piece(
             '{"same leaf": leaf_node(a) is first, "other leaf": leaf_node(b).variable is a}',
             {"same leaf": True, "other leaf": False},
             {NOT_REMEMBERED: cases.when(lambda got: not got["same leaf"])},
+        ),
+        nodes(
+            "the result points to the op's node",
+            "result = a + b\nresult.grad_fn and result.grad_fn.name()",
+            "AddBackward0",
+            {NO_GRAD_FN: cases.when(lambda got: got is None), OTHER_NODE: _LEAF},
         ),
         linked("two leaves", "a + b", _LEAF, _LEAF),
         linked("the result of an op, and a leaf", "-a + b", "NegBackward0", _LEAF),
@@ -249,8 +270,15 @@ REPLACED = Mistake(
 )
 NOT_IN_PLACE = Mistake(
     "not-in-place",
-    "The sum is right, but it is a new tensor. While nothing is recorded, add into `total` itself.",
+    "The sum is right, but it is a new tensor. While nothing is recorded, add into `total` itself. "
+    "If you have a line for that, check its condition: `is_grad_enabled()` needs its `()`.",
 )
+MODES_SWAPPED = Mistake(
+    "modes-swapped",
+    "The two ways to add have changed places. Add in place while recording is off, and make a new "
+    "tensor while it is on.",
+)
+NOT_CALLED = Mistake("not-called", "A method such as `clone` is returned without its `()`.")
 IN_PLACE = Mistake(
     "in-place-while-recording",
     "The sum is right, but `total` is changed while recording is on. A graph may have saved it, "
@@ -274,7 +302,10 @@ def collected(kind: str, first: bool, recording: bool, grad: Any) -> cases.Case:
     def gives(memory: str) -> Any:
         return lambda total, grad: {"result": grad if first else total + grad, "memory": memory}
 
-    mistakes = {TRUTH_OF_TOTAL: error_says("Boolean value of Tensor")}
+    mistakes = {
+        TRUTH_OF_TOTAL: error_says("Boolean value of Tensor"),
+        NOT_CALLED: error_says("'(function|method)' object has no attribute 'data_ptr'"),
+    }
     if first:
         mistakes[NOT_COPIED] = gives("of grad")
     else:
@@ -282,6 +313,7 @@ def collected(kind: str, first: bool, recording: bool, grad: Any) -> cases.Case:
             lambda got, total, grad: any(np.allclose(got["result"], x) for x in (total, grad))
         )
         mistakes |= {IN_PLACE: gives("of total")} if recording else {NOT_IN_PLACE: gives("new")}
+        mistakes[MODES_SWAPPED] = gives("of total" if recording else "new")
     return cases.value(
         kind,
         code,

@@ -11,6 +11,7 @@ from graders.exercises.autograd.common import (
     ENGINE,
     NESTED_PASS,
     confined,
+    error_says,
     refused_shape,
     rule,
     true_gradients,
@@ -155,7 +156,14 @@ NOT_EXPANDED = Mistake(
     "and the engine does not broadcast for you. Remember that `expand` returns a new tensor.",
 )
 KEEPDIM = Mistake(
-    "keepdim", "With `keepdim`, the summed dims are still in `grad`. They must not be added again."
+    "keepdim",
+    "Only sums with `keepdim` are wrong. There the summed dims are still in `grad`, so do not add "
+    "them again. But `grad` must still be expanded.",
+)
+RESHAPED = Mistake(
+    "reshape-for-expand",
+    "`reshape` is asked for a shape with another number of entries. It cannot copy: use it only "
+    "to put in dims of size 1, and `expand` for the copies.",
 )
 SEVERAL_DIMS = Mistake(
     "several-dims",
@@ -191,6 +199,7 @@ def summed(
     mistakes = confined({KEEPDIM: keepdim, SEVERAL_DIMS: several}, right) | {
         WRONG_PLACE: cases.when(misplaced),
         AVERAGED: averaged,
+        RESHAPED: error_says("is invalid for input of size"),
         NOT_EXPANDED: refused_shape(
             lambda got, x, upstream: math.prod(got) == upstream.size < x.size
         ),
