@@ -49,7 +49,10 @@ class Watch:
             self.ran = True
             result = function(*args, **kwargs)
             if result is None and must_return:
-                text = f"`{target}` returned None. Does every path end in a `return`?"
+                text = (
+                    f"`{target}` returned None. Does every path end in a `return`? If so, the "
+                    "value that it returns is None: look at where that comes from."
+                )
                 self.odd_return = Mistake("returns-none", text)
             elif isinstance(result, Exception):
                 text = f"`{target}` returns an error, where it should `raise` it."

@@ -45,7 +45,7 @@ _BY_MESSAGE = {
         "`+` joins only a tuple to a tuple, or a list to a list. A tuple of one needs its comma: "
         "`(1,)`, since `(1)` is just a number.",
     ),
-    r"'tuple' object has no attribute|(operand type|between).*'tuple'|(got|not) tuple": Mistake(
+    r"'tuple' object has no attribute|(operand type|between|non-int).*'tuple'|(got|not) tuple": Mistake(
         "not-unpacked",
         "A tuple is used where one of its items is meant. Unpack it first. That needs a comma even "
         "for one item: `(x,) = ...`.",
@@ -87,6 +87,12 @@ _BY_MESSAGE = {
     ),
     r"append\(\) takes exactly one argument \([2-9]": Mistake(
         "wrong-arguments", "`append` takes one item. A pair needs brackets of its own: `((a, b))`."
+    ),
+    r"grad must be a Tensor or None": Mistake(
+        "type", "`.grad` holds a tensor or None, and never a plain number. Clear it with None."
+    ),
+    r"implicitly created only for scalar": Mistake(
+        "loss-not-reduced", "`backward()` needs one number. Take the sum or the mean of the loss."
     ),
     r"exceptions must derive from": Mistake(
         "raises-non-error", '`raise` needs an error, such as `ValueError("...")`, and nothing else.'
@@ -150,6 +156,7 @@ def explain(error: BaseException) -> Mistake | None:
         close = get_close_matches(
             error.name, [each for each in dir(error.obj) if each[0] != "_"], 1
         )
+        close = ["clone"] if error.name == "copy" and hasattr(error.obj, "clone") else close
         guess = f" Did you mean `{close[0]}`?" if close else ""
         owner = getattr(error.obj, "__name__", type(error.obj).__name__)
         return Mistake("no-such-attribute", f"`{owner}` has nothing called `{error.name}`.{guess}")
