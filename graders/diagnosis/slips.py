@@ -45,7 +45,7 @@ _BY_MESSAGE = {
         "`+` joins only a tuple to a tuple, or a list to a list. A tuple of one needs its comma: "
         "`(1,)`, since `(1)` is just a number.",
     ),
-    r"'tuple' object has no attribute|(operand type|between|non-int).*'tuple'|(got|not) tuple": Mistake(
+    r"'tuple' object has no|(operand type|between|non-int).*'tuple'|(got|not) tuple": Mistake(
         "not-unpacked",
         "A tuple is used where one of its items is meant. Unpack it first. That needs a comma even "
         "for one item: `(x,) = ...`.",
