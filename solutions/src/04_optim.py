@@ -245,7 +245,7 @@ draw.paths(valley, {f"SignDescent, lr = {lr}": walk(SignDescent, lr=lr) for lr i
 #
 # Here `gradient_to_descend` gives `param.grad` (or its negative, if the user asked to maximize).
 # `self.state[param]` is a dictionary in which an optimizer can remember things about one parameter.
-# It starts empty.
+# It starts empty. You can ignore `@accelerated`, which only makes it faster.
 #
 # ### Exercise: SGD
 #
@@ -268,8 +268,8 @@ draw.paths(valley, {f"SignDescent, lr = {lr}": walk(SignDescent, lr=lr) for lr i
 
 # %% [markdown]
 # One SGD step moves a weight by $-\eta g$. So we can get the gradient back from the step, and
-# compare it with a finite difference from lesson 1. Your check has just done the same. This tests
-# the whole chain at once: the backward pass, `step` and `descend`.
+# compare it with a finite difference from lesson 1. This tests the whole chain at once: the
+# backward pass, `step` and `descend`.
 
 # %%
 (x, y), (new_x, new_y) = walk(optim.SGD, steps=1, lr=0.01)
@@ -325,9 +325,6 @@ draw.look_ahead(weight=1, velocity=6, lr=0.5, momentum=0.5)
 # $v$. Together:
 #
 # $$w \leftarrow w - \eta\,(g + \mu\, v)$$
-#
-# In the example, the parameter is at $-0.5$, and the new $v$ is $0.5 \cdot 6 - 0.5 = 2.5$. The push
-# leads to $-0.25$, as in the table, and the carry to the next point ahead, $-0.875$.
 #
 # So in code, Nesterov momentum keeps the same $v$, and only steps against another direction:
 # $g + \mu v$. Here are three steps with $\mu = 0.5$ and $\tau = 0$:
@@ -420,7 +417,7 @@ draw.curves({"your friend's run": losses}, "This should go down")
 #   loss before each step.
 # - For any straight line through these eleven inputs, the loss must fall at **every** step, until
 #   only rounding is left. After 200 steps it must be below 1/1000 of the first loss.
-# - With narrower inputs, such as -1 to 1, the loss must also fall at every step, at any speed.
+# - With narrower inputs, such as -1 to 1, the loss must also fall at every step, even if slowly.
 #
 # The cell after the check draws the curve of your version. Use it while you search.
 
@@ -799,8 +796,8 @@ for optimizer_class in (optim.Adam, Lamb):
 # effect. `norm` is the result of `total_norm`, and must not change. `max_norm` is $c$. It may be
 # infinite, and then the factor is 1.
 #
-# An `if` on a tensor's value is allowed, but it makes Python wait for the GPU. With `clamp` you can
-# avoid it.
+# An `if` on a tensor's value is allowed, but it makes Python wait for the GPU. With
+# `clamp(max=...)` you can avoid it.
 
 # %% piece="optim-clip"
 
@@ -930,9 +927,9 @@ for name, warmup_steps in {"constant rate": None, "decay": 0, "warmup and decay"
 draw.curves(runs, "Adam with a peak of 0.05", "loss of the batch")
 
 # %% [markdown]
-# Decay lets the run settle, but it cannot undo a bad start. The run with warmup has the smallest
-# first steps, and still learns fastest. (Runs with such bold rates are sensitive to rounding, so
-# your numbers may differ from a friend's.)
+# Decay alone helps little: it cannot undo a bad start. The run with warmup has the smallest first
+# steps, and still learns fastest. (Runs with such bold rates are sensitive to rounding, so your
+# numbers may differ from a friend's.)
 #
 # ## 12. Stopping, saving and going on
 #
@@ -1052,7 +1049,8 @@ for label, with_optimizer in [("weights and optimizer:", True), ("weights only:"
 # - After `rounds` rounds, return the best rate of **all** the rounds. With an even `count`, a
 #   winner may be missing from the next grid.
 #
-# Be careful with `nan`: both `nan < 1` and `1 < nan` are false. `math.isfinite` helps.
+# Be careful with `nan`: `nan < 1`, `1 < nan` and even `nan == nan` are all false. `math.isfinite`
+# helps.
 
 # %% piece="optim-search"
 

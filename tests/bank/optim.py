@@ -269,6 +269,18 @@ ANSWERS = [
         for piece, changes in CHANGES.items()
         for cause, old, new in changes
     ),
+    wrong(
+        "optim-clip",
+        "norm-not-tensor",
+        variant(variant(CLIP, "norm.item()", "norm"), ".sum()", ".sum().item()"),
+        "Python floats throughout",
+    ),
+    wrong(
+        "optim-clip",
+        "shapes-differ",
+        variant(variant(CLIP, "norm.item()", "norm"), ".sum()", ""),
+        "one norm for each entry",
+    ),
     wrong("optim-zero-grad", "loops-over-group", edit('group["params"]', "group"), "over the keys"),
     wrong(
         "optim-momentum",

@@ -31,8 +31,8 @@ STEP_AHEAD = Mistake(
 )
 STEP_BEHIND = Mistake(
     "step-behind",
-    "The bias correction is one step behind, so the first step divides by zero. "
-    "At the first step, the count is 1.",
+    "The first step already gives nan. Either the bias correction divides by zero, because its "
+    "count is 0 and not 1, or v-hat is negative: check its signs and brackets.",
 )
 STEP_STUCK = Mistake("step-stuck", "The step count in `state` stays at 1.")
 STEP_SHARED = Mistake(
@@ -79,7 +79,18 @@ KEEPS_LOSS = Mistake(
 ONE_FLAG = Mistake(
     "default-options", "Groups can differ in `decoupled_weight_decay`. Read it from `group`."
 )
-ADAM_NO_DECAY = Mistake("decay-missing", "With plain Adam, the weight decay has no effect.")
+ADAM_NO_DECAY = Mistake(
+    "decay-missing",
+    "With plain Adam, the gradient is returned without the decay. `add_weight_decay` does not "
+    "change `grad`: it gives a new tensor, and that is the one to return.",
+)
+GROUP_FOR_NUMBER = Mistake(
+    "group-for-number",
+    'The whole group is used as a number. `add_weight_decay` takes `group["weight_decay"]`.',
+)
+ALWAYS_SHRINKS = Mistake(
+    "always-shrinks", "Plain Adam shrinks `param` too. That line belongs in AdamW's branch alone."
+)
 
 
 def _decay(
@@ -88,6 +99,7 @@ def _decay(
     decay = options["weight_decay"]
     decoupled = options["decoupled_weight_decay"] != (slip is SWITCHED)
     if slip is COUPLED or not (decoupled or slip is DECOUPLED):
+        w = w * (1 - options["lr"] * decay) if slip is ALWAYS_SHRINKS else w
         return w, g if slip is ADAM_NO_DECAY else decayed(g, w, decay)
     loss = options["lr"] * decay
     if slip is SUBTRACTS:
@@ -155,7 +167,7 @@ DECAYING = Trials(
     _adam,
     (
         *(COUPLED, DECOUPLED, SWITCHED, BOTH, SHRINK_LOST, SHRINK_NO_RATE, GROWS, SUBTRACTS),
-        *(KEEPS_LOSS, ADAM_NO_DECAY, trials.DEFAULTS),
+        *(KEEPS_LOSS, ADAM_NO_DECAY, ALWAYS_SHRINKS, trials.DEFAULTS),
     ),
 )
 SHRINKING = replace(
@@ -213,6 +225,7 @@ ADAM = Piece(
             state=STATE,
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
+        formulas.ADAM_MOVE,
         formulas.ADAM,
     ),
 )
@@ -263,6 +276,6 @@ ADAMW = Piece(
             **drawn(2, steps=2, dtype=np.float32, both=True),
         ),
         cases.since(2, trials.also(_MIXED, {ONE_FLAG: _MIXED.mistakes[trials.DEFAULTS]})),
-        formulas.ADAMW,
+        trials.also(formulas.ADAMW, {GROUP_FOR_NUMBER: trials.error_saying("but got dict")}),
     ),
 )

@@ -1,6 +1,6 @@
 """Gradient clipping by the norm of all the gradients together."""
 
-from functools import partial
+from functools import partial, reduce
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import numpy as np
 from graders import Mistake, Piece, cases
 from graders.cases import Case
 from graders.exercises.optim import formulas
-from graders.exercises.optim.trials import Slip, floats, predictions
+from graders.exercises.optim.trials import Slip, error_saying, floats, predictions
 
 NO_ROOT = Mistake("no-root", "The norm is missing its last step, the p-th root.")
 NO_ABS = Mistake("no-abs", "Negative entries make the norm smaller. Only their size should count.")
@@ -46,8 +46,37 @@ SUM_FIRST = Mistake(
 NO_LIMIT = Mistake(
     "infinite-limit", "An infinite `max_norm` gives nan, as `inf / inf` does. The factor must be 1."
 )
+FIRST_ONLY = Mistake(
+    "first-only", "Only the first tensor counts in the norm. Is the `return` inside the loop?"
+)
+NO_POWER = Mistake("no-power", "The entries are added up without being raised to the power `p`.")
+ROOT_EACH_TIME = Mistake(
+    "root-in-loop", "The root is taken in every round of the loop. Take it once, after the loop."
+)
+EPS_TOO_LARGE = Mistake("eps-too-large", "The small number is ten times too large. Write `1e-6`.")
+BY_ENTRY = Mistake(
+    "entries-clamped",
+    "Each entry is cut off at `max_norm`, which changes the direction. Clamp the factor, and "
+    "multiply the gradients by it.",
+)
+_FORMS = {
+    Mistake(
+        "norm-not-tensor",
+        "`total_norm` returns a Python number. It must be a tensor: leave out `item()`, `float` "
+        "and `math`.",
+    ): cases.when(lambda got, **_: type(got["norm"]) is float),
+    Mistake(
+        "shapes-differ",
+        "The shapes differ, so `stack` and `+` fail. Reduce each to one number first.",
+    ): error_saying("needs tensors of one shape|do not broadcast"),
+    Mistake(
+        "list-as-tensor",
+        "A list is used as a tensor. Loop over it, and treat each tensor in turn.",
+    ): error_saying("can't multiply sequence|but got list"),
+}
 
 _SLIPS = (
+    *(FIRST_ONLY, NO_POWER, ROOT_EACH_TIME, EPS_TOO_LARGE, BY_ENTRY),
     *(DIVIDED, SUM_FIRST),
     *(NO_ROOT, ALWAYS_TWO, SQUARE_ROOT, NORMS_ADDED, LAST_ONLY, MEAN),
     *(GROWS, WRONG_BOUND, UPSIDE_DOWN, UNCHANGED, SEPARATELY, NO_EPS),
@@ -56,7 +85,8 @@ _SLIPS = (
 
 def _norm(grads: list[np.ndarray], p: float, slip: Slip) -> Any:
     p = 2 if slip is ALWAYS_TWO else p
-    powers = [(g if slip is NO_ABS else np.abs(g)) ** p for g in grads]
+    exponent = 1 if slip is NO_POWER else p
+    powers = [(g if slip is NO_ABS else np.abs(g)) ** exponent for g in grads]
     sums = np.array([power.mean() if slip is MEAN else power.sum() for power in powers])
     if slip is SUM_FIRST:
         sums = np.array([np.abs(g).sum() ** p for g in grads])
@@ -64,12 +94,16 @@ def _norm(grads: list[np.ndarray], p: float, slip: Slip) -> Any:
         return sums.sum() / p
     if slip is NORMS_ADDED:
         return (sums ** (1 / p)).sum()
-    total = sums[-1] if slip is LAST_ONLY else sums.sum()
+    if slip is ROOT_EACH_TIME:
+        return reduce(lambda total, more: (total + more) ** (1 / p), sums, 0)
+    ends: dict[Slip, Any] = {FIRST_ONLY: sums[0], LAST_ONLY: sums[-1]}
+    total = ends.get(slip, sums.sum())
     return total if slip is NO_ROOT else total ** (0.5 if slip is SQUARE_ROOT else 1 / p)
 
 
 def _factor(norm: Any, limit: float, slip: Slip) -> Any:
-    ratio = limit / (norm if slip is NO_EPS else norm + 1e-6)
+    small: dict[Slip, float] = {NO_EPS: 0, EPS_TOO_LARGE: 1e-5}
+    ratio = limit / (norm + small.get(slip, 1e-6))
     if slip is WRONG_BOUND:
         return np.maximum(ratio, 1)
     ratio = 1 / ratio if slip is UPSIDE_DOWN else ratio
@@ -94,6 +128,8 @@ def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs:
             norm = _norm(grads, p, slip)
             norms = [_norm([g], p, slip) if slip is SEPARATELY else norm for g in grads]
             scaled = [g * _factor(n, limit, slip) / unit for g, n in zip(grads, norms, strict=True)]
+        if slip is BY_ENTRY:
+            scaled = [g.clip(-limit, limit) / unit for g in grads]
         return {"norm": norm, "grads": scaled}
 
     def signs_kept(got: Any, **arrays: np.ndarray) -> bool:
@@ -101,7 +137,7 @@ def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs:
         wrong, right = (model(slip, **arrays)["norm"] for slip in (NO_ABS, None))
         return wrong != right and bool(np.isclose(got["norm"], wrong, equal_nan=True))
 
-    mistakes = predictions(model, _SLIPS) | {NO_ABS: cases.when(signs_kept)}
+    mistakes = _FORMS | predictions(model, _SLIPS) | {NO_ABS: cases.when(signs_kept)}
     if limit == np.inf:
         mistakes[NO_LIMIT] = cases.when(
             lambda got, **_: np.isfinite(got["norm"]) and np.isnan(got["grads"][0]).all()

@@ -34,6 +34,15 @@ NO_MOMENTUM = Mistake(
     "momentum-unused",
     "Momentum has no effect. Keep the given lines of `descend`, and take your step after them.",
 )
+ONLY_ROLLING = Mistake(
+    "step-inside-if",
+    "The parameter moves only when there is momentum. Your step is indented under the given `if`.",
+)
+ONLY_PLAIN = Mistake(
+    "step-inside-else",
+    "With momentum, the parameter does not move. The step belongs after the given `if`, with no "
+    "`else`.",
+)
 NEEDLESS_COPY = Mistake(
     "needless-copy", "With a weight decay of 0, return `grad` itself and compute nothing."
 )
@@ -59,7 +68,31 @@ NO_FRICTION = Mistake(
 DECAYED_LATE = Mistake(
     "decayed-late", "The momentum scales the new gradient too. It should scale the old velocity."
 )
-NO_NESTEROV = Mistake("no-nesterov", "The option `nesterov` has no effect.")
+NO_NESTEROV = Mistake(
+    "no-nesterov",
+    "With `nesterov`, the direction is just the velocity. Either the option is not read, or "
+    "the look ahead uses the old velocity where it needs the new one.",
+)
+ALWAYS_NESTEROV = Mistake(
+    "always-nesterov",
+    'Nesterov\'s direction is returned without being asked for. Test `group["nesterov"]`.',
+)
+RETURNS_GRADIENT = Mistake(
+    "returns-gradient", "Without `nesterov`, the gradient is returned. It should be the velocity."
+)
+NEGATED = Mistake(
+    "uphill", "The direction has a minus sign. `descend` subtracts it, so the loss goes up."
+)
+FIRST_LOST = Mistake(
+    "first-step-zero", "The first velocity is zero. It should be a copy of the first gradient."
+)
+TAU_KEPT = Mistake(
+    "dampening-inverted", "The new gradient is multiplied by the dampening, and not by 1 minus it."
+)
+OTHER_KEYS = Mistake(
+    "state-not-empty",
+    "`state` may hold other keys at the first step. Ask whether the velocity's own key is missing.",
+)
 NESTEROV_LATE = Mistake(
     "nesterov-late", "The first step misses the look ahead. Do you return early from that branch?"
 )
@@ -83,6 +116,7 @@ def _velocity(g: np.ndarray, state: Options, options: Options, slip: Slip) -> np
     mu = options["momentum"]
     strength: dict[Slip, float] = {
         NO_DAMPENING: 1,
+        TAU_KEPT: options["dampening"],
         AVERAGED: 1 - mu,
         DECAYED_LATE: mu * (1 - options["dampening"]),
     }
@@ -90,18 +124,22 @@ def _velocity(g: np.ndarray, state: Options, options: Options, slip: Slip) -> np
     first = "momentum_buffer" not in state
     if first:
         starts: dict[Slip, np.ndarray] = {FROM_ZERO: fresh, FIRST_TWICE: mu * g + fresh}
-        velocity = starts.get(slip, g)
+        velocity = 0 * g if slip is FIRST_LOST else starts.get(slip, g)
     else:
         velocity = (1 if slip is NO_FRICTION else mu) * state["momentum_buffer"] + fresh
-    direction = velocity
-    if options["nesterov"] and slip is not NO_NESTEROV and not (first and slip is NESTEROV_LATE):
+    direction = g if slip is RETURNS_GRADIENT else velocity
+    looks_ahead = options["nesterov"] or slip is ALWAYS_NESTEROV
+    if looks_ahead and slip is not NO_NESTEROV and not (first and slip is NESTEROV_LATE):
         direction = velocity + mu * g if slip is NESTEROV_SWAPPED else g + mu * velocity
     if first or slip is not NOT_STORED:
         state["momentum_buffer"] = direction if slip is NESTEROV_STORED else velocity
-    return direction * options["lr"] if slip is RATE_TWICE else direction
+    scales: dict[Slip, float] = {RATE_TWICE: options["lr"], NEGATED: -1}
+    return direction * scales.get(slip, 1)
 
 
 def _sgd(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: Slip) -> np.ndarray:
+    if slip is (ONLY_PLAIN if options["momentum"] else ONLY_ROLLING):
+        return w
     pull: dict[Slip, Any] = {NO_DECAY: 0, DECAY_SIGN: -w, DECAY_CONSTANT: 1, DECAY_OF_GRADIENT: g}
     pull |= {DECAY_DOUBLED: 2 * w, RAW_GRADIENT: w if options["momentum"] else 0}
     g = g + options["weight_decay"] * pull.get(slip, w)
@@ -118,6 +156,7 @@ PLAIN = Trials(
     (
         *(trials.NOT_MOVED, trials.UPHILL, trials.NO_RATE, NO_MOMENTUM, RAW_GRADIENT),
         *(NO_DECAY, DECAY_SIGN, DECAY_CONSTANT, DECAY_OF_GRADIENT, DECAY_DOUBLED),
+        *(ONLY_ROLLING, ONLY_PLAIN),
     ),
 )
 ROLLING = Trials(
@@ -128,6 +167,7 @@ ROLLING = Trials(
         *(trials.FORGETS, trials.SHARED, NOT_STORED, FROM_ZERO, FIRST_TWICE, NO_DAMPENING),
         *(AVERAGED, NO_FRICTION, DECAYED_LATE, RATE_TWICE),
         *(NO_NESTEROV, NESTEROV_LATE, NESTEROV_SWAPPED, NESTEROV_STORED),
+        *(ALWAYS_NESTEROV, RETURNS_GRADIENT, NEGATED, FIRST_LOST, TAU_KEPT),
     ),
 )
 
@@ -192,7 +232,7 @@ _WITH_MOMENTUM = cases.value(
     """,
     floats(2.5),
     changes=("w",),
-    mistakes={NO_MOMENTUM: floats(2.8)},
+    mistakes={NO_MOMENTUM: floats(2.8), ONLY_PLAIN: floats(3), ONLY_ROLLING: floats(2.5)},
     w=weights(3),
     g=floats(2),
     direction=floats(5),
@@ -282,6 +322,7 @@ MOMENTUM = Piece(
             "a state that holds other keys",
             'apply_momentum(g, {"step": 1}, {"momentum": 0.5, "dampening": 0, "nesterov": True})',
             floats(6, -3),
+            mistakes={OTHER_KEYS: trials.error_saying("^'momentum_buffer'$")},
             g=floats(4, -2),
         ),
         ROLLING.case(

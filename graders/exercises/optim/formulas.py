@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from graders import Mistake
+from graders import Mistake, cases
 from graders.exercises.optim.parts import Part, in_parts
 from graders.exercises.optim.trials import floats, weights
 
@@ -28,6 +28,17 @@ _EPS_ALONE = Mistake(
 _SHARE_SQUARED = Mistake(
     "share-squared", "The new value's factor is squared too. Only the gradient should be."
 )
+_DOUBLED = Mistake("doubled", "The gradient is doubled, and not squared. A power is `**`.")
+_STAYS_ZERO = Mistake(
+    "average-not-stored",
+    "An average in `state` is still zero after `remember`. The update must run at the first step "
+    "too, and its result must be stored in `state`.",
+)
+_EPS_INSIDE = Mistake("eps-inside", "`eps` is added before the root is taken. Add it after.")
+_NO_ROOT = Mistake("no-root", "The average of the squares is used without its root.")
+_SWAPPED = Mistake(
+    "shares-swapped", "The decay rate multiplies the new value. It belongs to the old average."
+)
 
 SGD = in_parts(
     _KIND,
@@ -46,7 +57,10 @@ SGD = in_parts(
                 Mistake(
                     "penalty-added",
                     "The penalty itself is added to the gradient. A gradient needs its derivative.",
-                ): _G + 0.2 * _W**2
+                ): _G + 0.2 * _W**2,
+                Mistake(
+                    "gradient-lost", "`add_weight_decay` returns the decay alone, without `grad`."
+                ): 0.4 * _W,
             },
         ),
         "descend": Part(
@@ -154,7 +168,12 @@ RMSPROP = in_parts(
         "first average": Part(
             0.2 * _G**2,
             _formula("average-formula", "`remember` stores a wrong average at the first step."),
-            {_SHARE_SQUARED: (0.2 * _G) ** 2},
+            {
+                _SHARE_SQUARED: (0.2 * _G) ** 2,
+                _STAYS_ZERO: 0,
+                _DOUBLED: 0.4 * _G,
+                _SWAPPED: 0.8 * _G**2,
+            },
         ),
         "second average": Part(
             0.16 * _G**2 + 0.2 * _H**2,
@@ -167,6 +186,7 @@ RMSPROP = in_parts(
                 _FIXED_EPS: _G / _S**0.5,
                 _HALVED: _G / (_S / 2 + 0.5),
                 _TIMES_ROOT: _G * (_S**0.5 + 0.5),
+                _EPS_INSIDE: _G / (_S + 0.5) ** 0.5,
             },
         ),
     },
@@ -179,6 +199,50 @@ _COUNT = Mistake(
     "step-count", 'The count in `state["step"]` is wrong. Each call must store one more there.'
 )
 _MEAN, _ROOT = _H / (1 - 0.6**3), np.sqrt(_S / (1 - 0.8**3))
+_TIMES_FRACTION = Mistake(
+    "correction-multiplied", "An average is multiplied by its bias correction. Divide by it."
+)
+_BARE = 0.1 * _H / (_S**0.5 + 0.5)
+# A beta of 0 needs no correction, so each of the three lines of `move` can be seen alone.
+ADAM_MOVE = cases.since(
+    2,
+    in_parts(
+        "each line of `move` alone",
+        """
+        def moved(betas):
+            optimizer, copy = optim.Adam([w], lr=0.1, betas=betas, eps=0.5), w.detach().clone()
+            optimizer.move(copy, m.clone(), v.clone(), 3, optimizer.param_groups[0])
+            return copy
+
+        {"no bias": moved((0.0, 0.0)), "bias in m": moved((0.6, 0.0)), "in v": moved((0.0, 0.8))}
+        """,
+        {
+            "no bias": Part(
+                _W - _BARE,
+                _formula("step-formula", "The line of `move` that changes `param` is wrong."),
+                {
+                    _FIXED_EPS: _W - 0.1 * _H / _S**0.5,
+                    _EPS_ALONE: _W - 0.1 * _H / _S**0.5 - 0.5,
+                    _EPS_INSIDE: _W - 0.1 * _H / (_S + 0.5) ** 0.5,
+                    _HALVED: _W - 0.1 * _H / (_S / 2 + 0.5),
+                    _NO_ROOT: _W - 0.1 * _H / (_S + 0.5),
+                },
+            ),
+            "bias in m": Part(
+                _W - _BARE / (1 - 0.6**3),
+                _formula("correction-formula", "`move` does not use the right m-hat."),
+                {_TIMES_FRACTION: _W - _BARE * (1 - 0.6**3)},
+            ),
+            "in v": Part(
+                _W - 0.1 * _H / (_ROOT + 0.5),
+                _formula("correction-formula", "`move` does not use the right v-hat."),
+            ),
+        },
+        w=weights(*_W),
+        m=_H,
+        v=_S,
+    ),
+)
 ADAM = in_parts(
     _KIND,
     """
@@ -198,21 +262,34 @@ ADAM = in_parts(
         ),
         "t": Part(2, _COUNT),
         "m": Part(
-            0.24 * _G + 0.4 * _H, _formula("mean-formula", '`remember` stores a wrong "exp_avg".')
+            0.24 * _G + 0.4 * _H,
+            _formula("mean-formula", '`remember` stores a wrong "exp_avg".'),
+            {
+                _STAYS_ZERO: 0,
+                _SWAPPED: 0.24 * _G + 0.6 * _H,
+                Mistake(
+                    "first-not-counted",
+                    "The first gradient is missing from the average. Make the zeros and update "
+                    "them in the same call, with no `else`.",
+                ): 0.4 * _H,
+            },
         ),
         "v": Part(
             0.16 * _G**2 + 0.2 * _H**2,
             _formula("square-formula", '`remember` stores a wrong "exp_avg_sq".'),
-            {_SHARE_SQUARED: 0.2 * (0.16 * _G**2 + 0.2 * _H**2)},
+            {
+                _SHARE_SQUARED: 0.2 * (0.16 * _G**2 + 0.2 * _H**2),
+                _STAYS_ZERO: 0,
+                _DOUBLED: 0.32 * _G + 0.4 * _H,
+                Mistake(
+                    "averages-mixed",
+                    'The new "exp_avg_sq" is made from "exp_avg", not from itself.',
+                ): 0.8 * (0.24 * _G + 0.4 * _H) + 0.2 * _H**2,
+            },
         ),
         "w": Part(
             _W - 0.1 * _MEAN / (_ROOT + 0.5),
             _formula("step-formula", "`remember` is right, but `move` is not."),
-            {
-                _FIXED_EPS: _W - 0.1 * _MEAN / _ROOT,
-                _EPS_ALONE: _W - 0.1 * _MEAN / _ROOT - 0.5,
-                _HALVED: _W - 0.1 * _MEAN / (_ROOT**2 / 2 + 0.5),
-            },
         ),
     },
     h=_H,
@@ -232,7 +309,9 @@ ADAMW = in_parts(
     """,
     {
         "AdamW's weights": Part(
-            0.96 * _W, _formula("shrink-formula", "AdamW shrinks the weights by a wrong amount.")
+            0.96 * _W,
+            _formula("shrink-formula", "AdamW shrinks the weights by a wrong amount."),
+            {Mistake("not-shrunk", "AdamW does not shrink `param`. Change it in place."): _W},
         ),
         "AdamW's gradient": Part(
             _G,

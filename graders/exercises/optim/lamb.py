@@ -8,6 +8,7 @@ from graders import Mistake, Piece, cases
 from graders.exercises.optim import adam, trials
 from graders.exercises.optim.adaptive import decayed
 from graders.exercises.optim.loops import GROUP_ERRORS, STOPS
+from graders.exercises.optim.parts import Part, in_parts
 from graders.exercises.optim.trials import (
     Options,
     Slip,
@@ -19,7 +20,15 @@ from graders.exercises.optim.trials import (
     weights,
 )
 
-NO_TRUST = Mistake("no-trust", "The trust ratio is not used, so this is the step of AdamW.")
+NO_TRUST = Mistake(
+    "no-trust",
+    "The trust ratio has no effect. Either the step leaves it out, or your test for a zero norm is "
+    "always true.",
+)
+AGAINST_GRADIENT = Mistake("steps-by-gradient", "The step goes against the gradient, and not `u`.")
+DECAY_OF_GRADIENT = Mistake(
+    "decay-of-gradient", "In `u`, the weight decay multiplies the gradient, and not the weights."
+)
 INVERTED = Mistake(
     "trust-inverted", "The trust ratio is upside down. Larger weights should take longer steps."
 )
@@ -29,7 +38,7 @@ BY_ENTRY = Mistake(
 )
 ONE_NORM = Mistake("wrong-norm", "The norms add up sizes. They should be the root of the squares.")
 WITH_EPS = Mistake(
-    "trust-with-eps", "`eps` is added to the norm of `u`. Line 5 has none: it tests for zero."
+    "trust-with-eps", "`eps` is added to the norm of `u`. The box has none: it tests for zero."
 )
 NOT_STORED = Mistake(
     "averages-not-stored",
@@ -51,7 +60,8 @@ DECAY_APART = Mistake(
 NO_DECAY = Mistake("decay-missing", "The weight decay has no effect.")
 DECAY_SIGN = Mistake("decay-sign", "The decay has the wrong sign. The step subtracts `u`.")
 ZERO_WEIGHTS = Mistake(
-    "zero-weights", "A parameter of zeros can never move. Its trust ratio should be 1, and not 0."
+    "zero-weights",
+    "A parameter of zeros can never move. Its trust ratio is 1, and it takes a step too.",
 )
 ZERO_DIRECTION = Mistake(
     "zero-direction", "When `u` is all zeros, the trust ratio divides by zero. It should be 1 then."
@@ -70,7 +80,19 @@ OUTSIDE_STATE = Mistake(
     "`self.state[param]`.",
 )
 CLEARS = Mistake("clears-gradients", "`step` changes the gradients. Leave that to `zero_grad`.")
+NOT_SKIPPED = Mistake(
+    "unused-updated", "A parameter whose `.grad` is None is used. Skip it before any other work."
+)
+OPTIONS_LOST = Mistake(
+    "options-lost",
+    "The arguments of `__init__` do not all reach the group. Put each into the dictionary, under "
+    "its own name.",
+)
 _ERRORS = GROUP_ERRORS | {
+    Mistake(
+        "super-arguments",
+        "`super().__init__` takes two arguments: `params`, and one dictionary of the options.",
+    ): error_saying(r"Optimizer\.__init__\(\)"),
     Mistake(
         "graph-recorded", "The parameter is changed while the graph is recorded. Use `no_grad`."
     ): error_saying("leaf Variable that requires grad"),
@@ -96,14 +118,16 @@ def _lamb(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: 
     if slip is NOT_STORED:
         del state["exp_avg"], state["exp_avg_sq"]
     in_u: dict[Slip, float] = {DECAY_EARLY: 0, DECAY_APART: 0, NO_DECAY: 0, DECAY_SIGN: -decay}
-    u = decayed(plain, w, in_u.get(slip, float(decay)))
+    u = decayed(plain, g if slip is DECAY_OF_GRADIENT else w, in_u.get(slip, float(decay)))
     measured: dict[Slip, np.ndarray] = {OF_GRADIENT: g, DECAY_LATE: plain}
     size, length = _norm(w, slip), _norm(measured.get(slip, u), slip)
     usable = ((size > 0) | (slip is ZERO_WEIGHTS)) & (length > 0)
     ratio = (
         length / size if slip is INVERTED else size / (length + options["eps"] * (slip is WITH_EPS))
     )
-    step = np.where(usable & (slip is not NO_TRUST), ratio, 1) * u
+    step = np.where(usable & (slip is not NO_TRUST), ratio, 1) * (
+        g if slip is AGAINST_GRADIENT else u
+    )
     return w - options["lr"] * decayed(step, w, decay * (slip is DECAY_APART))
 
 
@@ -116,6 +140,7 @@ TRUSTING = Trials(
         *(trials.FORGETS, trials.SHARED, trials.DEFAULTS),
         *(NO_TRUST, INVERTED, NO_ROOTS, BY_ENTRY, ONE_NORM, OF_GRADIENT, ZERO_WEIGHTS),
         *(DECAY_LATE, DECAY_EARLY, DECAY_APART, NO_DECAY, DECAY_SIGN, WITH_EPS, NOT_STORED),
+        *(AGAINST_GRADIENT, DECAY_OF_GRADIENT),
         *adam.DIRECTION_SLIPS,
     ),
 )
@@ -127,7 +152,109 @@ def _is_nan(got: Any, **_: Any) -> bool:
     return isinstance(got, ZeroDivisionError) or bool(np.isnan(got).all())
 
 
+_W, _G, _H = floats(3, -5), floats(2, 7), floats(-4, 1.5)
+
+
+def _stepped(slip: Slip, w: np.ndarray, *grads: np.ndarray, **options: Any) -> np.ndarray:
+    settings = _GIVEN | {"betas": (0, 0), "eps": 0.5, "common": {}} | options
+    state: Options = {}
+    for g in grads:
+        w = TRUSTING.step(w, g, state, settings, slip)
+    return w
+
+
+def _part(name: str, text: str, *arrays: np.ndarray, **options: Any) -> Part:
+    suspects = {slip: _stepped(slip, *arrays, **options) for slip in TRUSTING.mistakes}
+    return Part(_stepped(None, *arrays, **options), Mistake(name, text), suspects)
+
+
+# With betas of 0, the averages do nothing. Each run switches on one more thing.
+_LINE_BY_LINE = in_parts(
+    "each line alone",
+    """
+    def after(start, *grads, betas=(0.0, 0.0), weight_decay=0.0, copies=1):
+        params = [start.detach().clone().requires_grad_() for _ in range(copies)]
+        optimizer = Lamb(params, lr=0.1, betas=betas, eps=0.5, weight_decay=weight_decay)
+        for grad in grads:
+            for param in params:
+                param.grad = grad.clone()
+            optimizer.step()
+        return params[0]
+
+    {
+        "plain": after(w, g),
+        "from zero": after(0 * w, g),
+        "with decay": after(w, g, weight_decay=0.4),
+        "with betas": after(0 * w, g, betas=(0.6, 0.8)),
+        "two steps": after(w, g, h, betas=(0.6, 0.8)),
+        "first of two": after(w, g, copies=2),
+    }
+    """,
+    {
+        "plain": _part(
+            "step-formula",
+            "Even with betas of 0 and no decay, the step is wrong. Compare your `u`, `r` and new "
+            "`w` with the box, and check that the options come from `group`.",
+            _W,
+            _G,
+        ),
+        "from zero": Part(
+            _stepped(None, 0 * _W, _G),
+            Mistake(
+                "zero-formula",
+                "From weights of zero, the step is wrong. There `r` is 1, so look at that branch, "
+                "and at the size of `u`.",
+            ),
+        ),
+        "with decay": _part(
+            "decay-formula",
+            "The step goes wrong when there is weight decay. Look at the last term of `u`.",
+            _W,
+            _G,
+            weight_decay=0.4,
+        ),
+        "with betas": _part(
+            "moments-formula",
+            "m-hat or v-hat is wrong at the first step. Compare your t, m, v and their corrections "
+            "with the box: their order, letters and brackets.",
+            0 * _W,
+            _G,
+            betas=(0.6, 0.8),
+        ),
+        "two steps": _part(
+            "memory-formula",
+            "The first step is right, but the second is not. Are t, m and v all stored in the "
+            "state, without the correction, and is each made from its own old value?",
+            _W,
+            _G,
+            _H,
+            betas=(0.6, 0.8),
+        ),
+        "first of two": Part(
+            _stepped(None, _W, _G),
+            Mistake(
+                "several-parameters",
+                "The step is right for one parameter, but not for the first of two. All six lines "
+                "must run once for each parameter: check their indent, and your loops.",
+            ),
+        ),
+    },
+    w=weights(*_W),
+    g=_G,
+    h=_H,
+)
+
 _CASES = (
+    cases.value(
+        "the options reach the group",
+        """
+        group = Lamb([w], lr=0.1, betas=(0.6, 0.8), eps=0.5, weight_decay=0.4).param_groups[0]
+        [group["lr"], *group["betas"], group["eps"], group["weight_decay"]]
+        """,
+        [0.1, 0.6, 0.8, 0.5, 0.4],
+        mistakes={OPTIONS_LOST: cases.when(lambda got, **_: isinstance(got, list | KeyError))},
+        w=weights(1),
+    ),
     TRUSTING.case("one step", _GIVEN, w=weights(6, 8), g1=floats(2, 0)),
     TRUSTING.case("two steps", _GIVEN, w=weights(3, -4), g1=floats(1, 2), g2=floats(3, -1)),
     TRUSTING.case("weight decay", _GIVEN | {"weight_decay": 0.5}, **drawn(3, steps=2)),
@@ -149,14 +276,17 @@ _CASES = (
         g2=floats(0, 0),
     ),
     TRUSTING.case("two parameters", _GIVEN | {"eps": 0.5}, **drawn(2, steps=2, both=True)),
-    TRUSTING.case(
-        "a parameter that misses a step",
-        _GIVEN | {"eps": 0.5},
-        w=weights(1, 2),
-        v=weights(3, 1),
-        g1=floats(1, -2),
-        g2=floats(3, 1),
-        h2=floats(-2, 1),
+    also(
+        TRUSTING.case(
+            "a parameter that misses a step",
+            _GIVEN | {"eps": 0.5},
+            w=weights(1, 2),
+            v=weights(3, 1),
+            g1=floats(1, -2),
+            g2=floats(3, 1),
+            h2=floats(-2, 1),
+        ),
+        {NOT_SKIPPED: error_saying("NoneType")},
     ),
     cases.value(
         "an unused parameter comes first",
@@ -167,7 +297,10 @@ _CASES = (
         """,
         {"unused moved": False, "w moved": True},
         changes=("unused", "w"),
-        mistakes={STOPS: cases.when(lambda got, **_: not got["w moved"])},
+        mistakes={
+            STOPS: cases.when(lambda got, **_: not got["w moved"]),
+            NOT_SKIPPED: error_saying("NoneType"),
+        },
         unused=weights(1),
         w=weights(2),
         g=floats(3),
@@ -228,6 +361,7 @@ _CASES = (
         g1=floats(1, 5),
         g2=floats(3, -1),
     ),
+    _LINE_BY_LINE,
 )
 
 LAMB = Piece(

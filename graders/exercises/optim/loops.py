@@ -9,7 +9,10 @@ from graders import Mistake, Piece, cases
 from graders.cases import Case
 from graders.exercises.optim.trials import Slip, error_saying, floats, predictions, weights
 
-FIRST_GROUP = Mistake("first-group", "Only the first group is treated. There can be several.")
+FIRST_GROUP = Mistake(
+    "first-group",
+    "Only the first group is treated. Loop over all of them, with no `return` inside the loop.",
+)
 LAST_GROUP = Mistake(
     "last-group", "Only the last group is treated. Is one loop really inside the other?"
 )
@@ -36,8 +39,23 @@ KEPT = Mistake(
     "With `set_to_none`, the gradients stay. Assign to the parameter's `.grad` itself: "
     "`grad = None` only changes a local name.",
 )
+NOT_FILLED = Mistake(
+    "not-filled",
+    "With `set_to_none=False`, the gradients keep their numbers. Is `zero_()` called, with its "
+    "brackets, and on the parameter's `.grad`?",
+)
+NUMBER_ASSIGNED = Mistake(
+    "number-assigned", "A plain number is assigned to `.grad`. Fill the tensor that is there."
+)
 NOT_A_PARAMETER = Mistake(
-    "not-a-parameter", "`update` is given something other than the parameter. Check its arguments."
+    "not-a-parameter",
+    "The first argument of `update` is not the parameter. Check the arguments and their order.",
+)
+NOT_A_GROUP = Mistake(
+    "not-a-group", "The second argument of `update` is not the parameter's group, one dictionary."
+)
+LOSS_LOST = Mistake(
+    "loss-lost", "The closure's loss is not returned. Keep the given lines above and below yours."
 )
 NONE_CRASHES = Mistake(
     "none-crashes", "A parameter that was not used has a `.grad` of None, which has no methods."
@@ -78,6 +96,16 @@ GROUP_AS_PARAMETER = Mistake(
 )
 
 GROUP_ERRORS = {
+    Mistake(
+        "list-as-group",
+        "A list is read like a dictionary. `self.param_groups` is a list of groups: loop over it, "
+        'and take `group["params"]` from each.',
+    ): error_saying("list indices must be integers or slices, not str"),
+    Mistake(
+        "params-as-attribute",
+        'The parameters are not an attribute. They are in `group["params"]`, for each `group` in '
+        "`self.param_groups`.",
+    ): error_saying("no attribute '(params|parameters)'"),
     OVER_THE_GROUP: error_saying(r"'(str|list|tuple)' object has no attribute '(requires_)?grad'"),
     GROUP_AS_PARAMETER: error_saying(r"'dict' object has no attribute '(requires_)?grad'"),
 }
@@ -85,6 +113,7 @@ _LOOP_SLIPS = (FIRST_GROUP, LAST_GROUP, FIRST_PARAMETER, LAST_PARAMETER, STOPS, 
 _ZERO_SLIPS = (
     *_LOOP_SLIPS,
     KEPT,
+    NOT_FILLED,
     ALWAYS_NONE,
     ALWAYS_ZERO,
     INVERTED,
@@ -125,10 +154,12 @@ def zeroing(kind: str, groups: list[str], set_to_none: bool, **inputs: Any) -> C
         f'{{{result}, "same tensor": {first}.grad is g{first}}}',
     ]
 
+    idle = KEPT if set_to_none else NOT_FILLED
+
     def model(slip: Slip, **arrays: np.ndarray) -> dict[str, Any]:
         drop = (set_to_none != (slip is INVERTED) or slip is ALWAYS_NONE) and slip != ALWAYS_ZERO
         grads = {name: arrays.get(f"g{name}") for name in names}
-        visited = [] if slip is KEPT and set_to_none else _visited(groups, inputs, slip)
+        visited = [] if slip is idle else _visited(groups, inputs, slip)
         for name in visited:
             old = grads[name]
             if drop or (old is None and slip is not INVENTS):
@@ -141,6 +172,7 @@ def zeroing(kind: str, groups: list[str], set_to_none: bool, **inputs: Any) -> C
         return {f"{name}.grad": grad for name, grad in grads.items()} | {"same tensor": same}
 
     mistakes = predictions(model, _ZERO_SLIPS) | GROUP_ERRORS
+    mistakes[NUMBER_ASSIGNED] = error_saying(r"grad.* '?(int|float)\b")
     if not set_to_none and any(f"g{name}" not in inputs for name in names):
         mistakes[NONE_CRASHES] = error_saying("NoneType")
     changes = () if set_to_none else tuple(name for name in inputs if len(name) == 2)
@@ -154,7 +186,8 @@ class Spy(optim.Optimizer):
     def update(self, param, group):
         graph = "graph on" if torch.is_grad_enabled() else "graph off"
         name = names.get(id(param), "not a parameter")
-        calls.append(f"{name}, lr {group['lr']}, {graph}")
+        rate = "not from a group" if isinstance(group, (list, torch.Tensor)) else group["lr"]
+        calls.append(f"{name}, lr {rate}, {graph}")
 """
 
 
@@ -202,6 +235,7 @@ def stepping(kind: str, groups: list[str], **inputs: Any) -> Case:
         LAST_PARAMETER: cases.when(after_the_loop),
         ZERO_SKIPPED: cases.when(asks_values),
         NOT_A_PARAMETER: cases.when(lambda got, **_: "not a parameter" in got["updates"][0]),
+        NOT_A_GROUP: cases.when(lambda got, **_: "not from a group" in got["updates"][0]),
     }
     return cases.value(kind, "\n".join(lines), partial(model, None), mistakes=mistakes, **inputs)
 
@@ -265,6 +299,7 @@ STEP = Piece(
             """,
             (10.0, floats(6, -2)),
             changes=("w",),
+            mistakes={LOSS_LOST: cases.when(lambda got, **_: got[0] is None)},
             w=weights(3, -1),
         ),
     ),

@@ -5,13 +5,13 @@ They come last in a piece, so that a mistake which a model predicts exactly is n
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graders import Mistake, cases
 from graders.cases import Case
+from graders.exercises.optim.trials import Slip, verdicts
 
 
 @dataclass(frozen=True)
@@ -33,17 +33,14 @@ def in_parts(kind: str, code: str, parts: Mapping[str, Part], **inputs: Any) -> 
     The code should hand out clones, so that a changed input cannot spoil a later entry.
     """
 
-    def blames(mistake: Mistake, got: Any, **_: Any) -> bool:
+    def blamed(got: Any) -> Slip:
         for name, part in parts.items():
             if not _close(got[name], part.expected):
                 known = (slip for slip, value in part.suspects.items() if _close(got[name], value))
-                return next(known, part.otherwise) == mistake
-        return False
+                return next(known, part.otherwise)
+        return None
 
-    mistakes = {
-        mistake: cases.when(partial(blames, mistake))
-        for part in parts.values()
-        for mistake in (*part.suspects, part.otherwise)
-    }
+    named = [each for part in parts.values() for each in (*part.suspects, part.otherwise)]
+    mistakes = verdicts(blamed, named)
     expected = {name: part.expected for name, part in parts.items()}
     return cases.value(kind, code, expected, changes=("w",), mistakes=mistakes, **inputs)

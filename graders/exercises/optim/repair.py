@@ -4,13 +4,14 @@ One step cannot show old gradients, and narrow inputs bear the broken rate. So e
 that the other one leaves alone.
 """
 
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from graders import Mistake, Piece, cases
 from graders.cases import Case
-from graders.exercises.optim.trials import weights
+from graders.exercises.optim.trials import error_saying, verdicts, weights
 
 DIVERGES = Mistake(
     "diverges",
@@ -20,7 +21,8 @@ DIVERGES = Mistake(
 SWINGS = Mistake(
     "swings",
     "The loss falls, and then rises again. Something from earlier steps is still pushing the "
-    "weights. Print `line.bias.grad` before each `backward`: what should it be there?",
+    "weights. Print `line.bias.grad` before each `backward`: does it start afresh at every step? "
+    "If it does, is the optimizer still plain SGD, with no momentum?",
 )
 TOO_SLOW = Mistake(
     "too-slow",
@@ -29,25 +31,44 @@ TOO_SLOW = Mistake(
 )
 STUCK = Mistake(
     "not-moved",
-    "The weights never move. `step` must be called, and must find the gradients that `backward` "
+    "The weights never move. `step()` must be called, and must find the gradients that `backward` "
     "has just computed. Check the order of the calls.",
 )
-RECORD = Mistake(
-    "wrong-record",
-    "The result must be a list with one Python float for each step: the loss of `line` before that "
-    "step. Train the `line` that you are given.",
+NOT_FLOATS = Mistake(
+    "not-floats", "The result must be a list of Python floats. `loss.item()` gives such a float."
 )
+WRONG_LENGTH = Mistake(
+    "wrong-length",
+    "The list must have `steps` losses. Check the loop's range, and which lines are inside it.",
+)
+WRONG_FIRST = Mistake(
+    "wrong-record",
+    "The first number is not the mean squared error of `line` as it was given. Record the loss "
+    "from before each step, and leave `x`, `y` and the kind of loss as they were.",
+)
+OTHER_LINE = Mistake(
+    "other-line", "Another model is trained. Train the `line` that you are given, and make none."
+)
+_FLOAT32 = Mistake(
+    "other-line",
+    "The check's `line`, `x` and `y` are float64, and something else is not. Train the `line` that "
+    "you are given, on the data that you are given.",
+)
+_FAULTS = (DIVERGES, SWINGS, TOO_SLOW, STUCK, NOT_FLOATS, WRONG_LENGTH, WRONG_FIRST, OTHER_LINE)
 # Below this fraction of the first loss, rounding decides whether a loss falls.
 _SETTLED = 1e-12
 
 
 def _fault(got: Any, first: float, steps: int, shrinks: float) -> Mistake | None:
     losses, last, moved = got["losses"], got["loss afterwards"], got["weights moved"]
-    is_list = isinstance(losses, list) and all(isinstance(each, float) for each in losses)
-    if not is_list or len(losses) != steps or not np.isclose(losses[0], first):
-        return RECORD
+    if not isinstance(losses, list) or not all(isinstance(each, float) for each in losses):
+        return NOT_FLOATS
+    if len(losses) != steps:
+        return WRONG_LENGTH
     if not moved:
-        return STUCK if np.allclose(losses, first) else RECORD
+        return STUCK if np.allclose(losses, first) else OTHER_LINE
+    if not np.isclose(losses[0], first):
+        return WRONG_FIRST
     curve = np.array([*losses, last])
     falls = (curve[1:] < curve[:-1] * (1 - _SETTLED)) | (curve[1:] < first * _SETTLED)
     if not falls.all():
@@ -69,19 +90,15 @@ def fitting(
         {{"losses": losses, "loss afterwards": after, "weights moved": moved}}
         """
 
-    def shows(mistake: Mistake | None) -> Any:
-        return lambda got, **_: _fault(got, float(np.mean(y**2)), steps, shrinks) is mistake
-
+    fault = partial(_fault, first=float(np.mean(y**2)), steps=steps, shrinks=shrinks)
     claim = "the loss falls at every step" + f", to 1/{shrinks} of its first value" * (shrinks > 1)
     return cases.holds(
         kind,
         code,
-        shows(None),
+        lambda got, **_: fault(got) is None,
         claim,
         changes=("weight", "bias"),
-        mistakes={
-            each: cases.when(shows(each)) for each in (DIVERGES, SWINGS, TOO_SLOW, STUCK, RECORD)
-        },
+        mistakes=verdicts(fault, _FAULTS) | {_FLOAT32: error_saying("dtype")},
         weight=cases.parameter(np.zeros((1, 1))),
         bias=weights(0),
         x=x,

@@ -48,10 +48,20 @@ SHARED = Mistake(
 )
 NO_KEY = Mistake(
     "missing-key",
-    "A dictionary is asked for a key that it does not have. Check the key's spelling. `state` "
-    "starts empty: your code must store its memory there. If the exercise names a key, use it.",
+    "A key is read that nothing has stored. `state` starts as an empty dictionary: test it with "
+    "`key in state`, and store your memory in it, under the exercise's key if it names one.",
 )
-_KEY_ERROR = cases.when(lambda got, **_: isinstance(got, KeyError))
+NO_OPTION = Mistake(
+    "missing-option",
+    "An option is read from a dictionary that does not have it. The options are in `group`, under "
+    "exactly the names that the exercise gives. `state` holds only the memory.",
+)
+OPTION_AS_ATTRIBUTE = Mistake(
+    "option-as-attribute",
+    "An option is read with a dot. It is an entry of the dictionary `group`, as in "
+    '`group["lr"]`, and not an attribute of the group or the optimizer.',
+)
+_OPTION = r"'(lr|learning_rate|beta.*|eps.*|alpha|momentum|damp.*|nesterov|.*decay|decoupled)'"
 
 
 def also(case: Case, mistakes: dict[Mistake, Any]) -> Case:
@@ -62,6 +72,28 @@ def also(case: Case, mistakes: dict[Mistake, Any]) -> Case:
 def error_saying(pattern: str) -> cases.when:
     """Marks a mistake by the message of the error that it ends in."""
     return cases.when(lambda got, **_: isinstance(got, Exception) and re.search(pattern, str(got)))
+
+
+def _lacks_memory(got: Any, **_: Any) -> bool:
+    return isinstance(got, KeyError) and not re.fullmatch(_OPTION, str(got))
+
+
+_LOOKUP_ERRORS = {
+    NO_KEY: cases.when(_lacks_memory),
+    NO_OPTION: error_saying(f"^{_OPTION}$"),
+    OPTION_AS_ATTRIBUTE: error_saying(f"no attribute {_OPTION}"),
+}
+
+
+def verdicts(
+    judge: Callable[[Any], Slip], mistakes: Sequence[Mistake]
+) -> dict[Mistake, cases.when]:
+    """Marks each of the mistakes for the results to which `judge` gives it."""
+
+    def shows(mistake: Mistake, got: Any, **_: Any) -> bool:
+        return judge(got) == mistake
+
+    return {mistake: cases.when(partial(shows, mistake)) for mistake in mistakes}
 
 
 def predictions(model: Callable[..., Any], mistakes: Sequence[Mistake]) -> dict[Mistake, Any]:
@@ -136,7 +168,7 @@ class Trials:
                     if name == "v" and slip is not DEFAULTS:
                         settings |= second_group or {}
                     memory = states["w" if slip is SHARED else name]
-                    values[name] = self._step(
+                    values[name] = self.step(
                         values[name], arrays[step[name]], memory, settings, slip
                     )
             result = [*values.values(), *(states["w"][key] for key in state)]
@@ -147,13 +179,14 @@ class Trials:
             "\n".join(lines),
             partial(model, None),
             changes=tuple(names),
-            mistakes=predictions(model, self.mistakes) | {NO_KEY: _KEY_ERROR},
+            mistakes=predictions(model, self.mistakes) | _LOOKUP_ERRORS,
             **inputs,
         )
 
-    def _step(
+    def step(
         self, w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: Slip
     ) -> np.ndarray:
+        """The weights after one step of the model."""
         if slip is FORGETS:
             state.clear()
         if slip is RAW_GRADIENT:
