@@ -1046,8 +1046,8 @@ for label, with_optimizer in [("weights and optimizer:", True), ("weights only:"
 # - The next round goes from the winner's lower neighbour to its higher one. If the winner is at an
 #   end of the grid, it takes the place of the missing neighbour: if 1 wins among 1, 4 and 16, the
 #   next round goes from 1 to 4.
-# - After `rounds` rounds, return the best rate of **all** the rounds. With an even `count`, a
-#   winner may be missing from the next grid.
+# - After `rounds` rounds, return the best rate of **all** the rounds, by the same rules. With an
+#   even `count`, a winner may be missing from the next grid.
 #
 # Be careful with `nan`: `nan < 1`, `1 < nan` and even `nan == nan` are all false. `math.isfinite`
 # helps.

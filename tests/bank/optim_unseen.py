@@ -114,6 +114,12 @@ CHANGES = {
         (None, "g.abs()", "abs(g)"),
         ("power-precedence", "(1 / p)", "1 / p"),
         ("first-only", "    return total", "        return total"),
+        ("no-abs", ".abs().pow(p)", ".pow(p).abs()"),
+        (
+            "norm-recomputed",
+            "mul_(factor)",
+            "mul_(min(1, max_norm / (total_norm(grads, 2) + 1e-6)))",
+        ),
         ("no-power", ".pow(p)", ""),
         ("root-in-loop", "\n    return total ** (1 / p)", "; total **= 1 / p\n    return total"),
         ("shapes-differ", "g in grads:\n        total", "g in stack(grads):\n        total"),

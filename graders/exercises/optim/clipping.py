@@ -11,7 +11,9 @@ from graders.exercises.optim import formulas
 from graders.exercises.optim.trials import Slip, error_saying, floats, predictions
 
 NO_ROOT = Mistake("no-root", "The norm is missing its last step, the p-th root.")
-NO_ABS = Mistake("no-abs", "Negative entries make the norm smaller. Only their size should count.")
+NO_ABS = Mistake(
+    "no-abs", "Negative entries spoil the norm. Take `abs()` first, and then the power."
+)
 ALWAYS_TWO = Mistake("p-ignored", "The norm is always the 2-norm, whatever `p` is.")
 SQUARE_ROOT = Mistake("square-root", "The last step is always a square root. It depends on `p`.")
 NORMS_ADDED = Mistake(
@@ -59,6 +61,10 @@ BY_ENTRY = Mistake(
     "Each entry is cut off at `max_norm`, which changes the direction. Clamp the factor, and "
     "multiply the gradients by it.",
 )
+MEASURED_AGAIN = Mistake(
+    "norm-recomputed",
+    "The norm is measured again while the gradients shrink. Compute one factor, before the loop.",
+)
 _FORMS = {
     Mistake(
         "norm-not-tensor",
@@ -76,7 +82,7 @@ _FORMS = {
 }
 
 _SLIPS = (
-    *(FIRST_ONLY, NO_POWER, ROOT_EACH_TIME, EPS_TOO_LARGE, BY_ENTRY),
+    *(FIRST_ONLY, NO_POWER, ROOT_EACH_TIME, EPS_TOO_LARGE, BY_ENTRY, MEASURED_AGAIN),
     *(DIVIDED, SUM_FIRST),
     *(NO_ROOT, ALWAYS_TWO, SQUARE_ROOT, NORMS_ADDED, LAST_ONLY, MEAN),
     *(GROWS, WRONG_BOUND, UPSIDE_DOWN, UNCHANGED, SEPARATELY, NO_EPS),
@@ -130,6 +136,10 @@ def clipping(kind: str, limit: float, p: float = 2.0, unit: float = 1, **inputs:
             scaled = [g * _factor(n, limit, slip) / unit for g, n in zip(grads, norms, strict=True)]
         if slip is BY_ENTRY:
             scaled = [g.clip(-limit, limit) / unit for g in grads]
+        if slip is MEASURED_AGAIN:
+            for at, g in enumerate(grads):
+                grads[at] = g * _factor(_norm(grads, 2, slip), limit, slip)
+            scaled = [g / unit for g in grads]
         return {"norm": norm, "grads": scaled}
 
     def signs_kept(got: Any, **arrays: np.ndarray) -> bool:
@@ -175,6 +185,7 @@ CLIP = Piece(
             b=cases.normal(2, dtype=np.float32),
         ),
         clipping("an infinite limit", np.inf, a=floats(3, -4)),
+        cases.since(2, clipping("a p that is not whole", 1, p=1.5, a=floats(1, -4))),
         formulas.CLIP,
     ),
 )

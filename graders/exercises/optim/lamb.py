@@ -48,6 +48,9 @@ NOT_STORED = Mistake(
 OF_GRADIENT = Mistake(
     "trust-of-gradient", "The trust ratio divides by the norm of the gradient, and not that of `u`."
 )
+TESTS_GRADIENT = Mistake(
+    "tests-gradient", "The test for zero looks at the gradient. It must look at the norm of `u`."
+)
 DECAY_LATE = Mistake(
     "decay-after-norm", "The norm of `u` is taken before the weight decay is added to it."
 )
@@ -121,7 +124,9 @@ def _lamb(w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: 
     u = decayed(plain, g if slip is DECAY_OF_GRADIENT else w, in_u.get(slip, float(decay)))
     measured: dict[Slip, np.ndarray] = {OF_GRADIENT: g, DECAY_LATE: plain}
     size, length = _norm(w, slip), _norm(measured.get(slip, u), slip)
-    usable = ((size > 0) | (slip is ZERO_WEIGHTS)) & (length > 0)
+    usable = ((size > 0) | (slip is ZERO_WEIGHTS)) & (
+        g.any() if slip is TESTS_GRADIENT else length > 0
+    )
     ratio = (
         length / size if slip is INVERTED else size / (length + options["eps"] * (slip is WITH_EPS))
     )
@@ -140,7 +145,7 @@ TRUSTING = Trials(
         *(trials.FORGETS, trials.SHARED, trials.DEFAULTS),
         *(NO_TRUST, INVERTED, NO_ROOTS, BY_ENTRY, ONE_NORM, OF_GRADIENT, ZERO_WEIGHTS),
         *(DECAY_LATE, DECAY_EARLY, DECAY_APART, NO_DECAY, DECAY_SIGN, WITH_EPS, NOT_STORED),
-        *(AGAINST_GRADIENT, DECAY_OF_GRADIENT),
+        *(TESTS_GRADIENT, AGAINST_GRADIENT, DECAY_OF_GRADIENT),
         *adam.DIRECTION_SLIPS,
     ),
 )
@@ -155,17 +160,12 @@ def _is_nan(got: Any, **_: Any) -> bool:
 _W, _G, _H = floats(3, -5), floats(2, 7), floats(-4, 1.5)
 
 
-def _stepped(slip: Slip, w: np.ndarray, *grads: np.ndarray, **options: Any) -> np.ndarray:
-    settings = _GIVEN | {"betas": (0, 0), "eps": 0.5, "common": {}} | options
+def _part(name: str, text: str, w: np.ndarray, *grads: np.ndarray, **options: Any) -> Part:
+    settings = _GIVEN | {"betas": (0, 0), "eps": 0.5} | options
     state: Options = {}
     for g in grads:
-        w = TRUSTING.step(w, g, state, settings, slip)
-    return w
-
-
-def _part(name: str, text: str, *arrays: np.ndarray, **options: Any) -> Part:
-    suspects = {slip: _stepped(slip, *arrays, **options) for slip in TRUSTING.mistakes}
-    return Part(_stepped(None, *arrays, **options), Mistake(name, text), suspects)
+        w = _lamb(w, g, state, settings, None)
+    return Part(w, Mistake(name, text))
 
 
 # With betas of 0, the averages do nothing. Each run switches on one more thing.
@@ -198,13 +198,12 @@ _LINE_BY_LINE = in_parts(
             _W,
             _G,
         ),
-        "from zero": Part(
-            _stepped(None, 0 * _W, _G),
-            Mistake(
-                "zero-formula",
-                "From weights of zero, the step is wrong. There `r` is 1, so look at that branch, "
-                "and at the size of `u`.",
-            ),
+        "from zero": _part(
+            "zero-formula",
+            "From weights of zero, the step is wrong. There `r` is 1, so look at that branch, "
+            "and at the size of `u`.",
+            0 * _W,
+            _G,
         ),
         "with decay": _part(
             "decay-formula",
@@ -223,20 +222,19 @@ _LINE_BY_LINE = in_parts(
         ),
         "two steps": _part(
             "memory-formula",
-            "The first step is right, but the second is not. Are t, m and v all stored in the "
-            "state, without the correction, and is each made from its own old value?",
+            "The first step is right, but the second is not. Are t, m and v each made from their "
+            "own old value, and stored without the correction? Does `u` use both averages?",
             _W,
             _G,
             _H,
             betas=(0.6, 0.8),
         ),
-        "first of two": Part(
-            _stepped(None, _W, _G),
-            Mistake(
-                "several-parameters",
-                "The step is right for one parameter, but not for the first of two. All six lines "
-                "must run once for each parameter: check their indent, and your loops.",
-            ),
+        "first of two": _part(
+            "several-parameters",
+            "The step is right for one parameter, but not for the first of two. All six lines "
+            "must run once for each parameter: check their indent, and your loops.",
+            _W,
+            _G,
         ),
     },
     w=weights(*_W),

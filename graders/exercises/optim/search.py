@@ -1,6 +1,7 @@
 """The search for a learning rate, on finer and finer logarithmic grids."""
 
 import math
+import re
 from collections.abc import Callable
 from functools import partial
 from typing import Any
@@ -23,7 +24,8 @@ GIVES_LOSS = Mistake("returns-loss", "The result is the best loss. It should be 
 NAN_WINS = Mistake(
     "nan-wins",
     "A run that diverged wins. nan is not less than, more than or equal to anything, even itself, "
-    "so `==`, `min` and `argmin` cannot find it. Leave out what is not `math.isfinite`.",
+    "so `==`, `min` and `argmin` cannot find it. Leave out what is not `math.isfinite`, and keep "
+    "each loss with its own rate.",
 )
 GIVES_UP = Mistake(
     "stops-early", "The rates after a run that diverged are not tried. Skip that one, and go on."
@@ -52,6 +54,12 @@ OLD_WINNER = Mistake(
     "old-winner",
     "A round without a new record zooms in on an earlier round's position. Each round has its own "
     "winner, so start its comparison afresh.",
+)
+EARLIER_TIE = Mistake(
+    "tie", "Of two rounds' winners with the same loss, the earlier is kept. Keep the smaller rate."
+)
+RAISES_EARLY = Mistake(
+    "raises-early", "A ValueError comes although some runs are good. Raise it only if all diverged."
 )
 INF_COUNTS = Mistake(
     "inf-counts", "A round of `inf` losses raises no error. `inf` has diverged too, just like nan."
@@ -88,10 +96,11 @@ WRONG_RESULT = Mistake(
     "The right rates are tried, but the result is wrong. It must be one number: the rate that had "
     "the lowest loss in all the rounds.",
 )
+_BUILT_IN = "math domain|to unpack|not in list|empty"
 _STAGES = (WRONG_COUNT, WRONG_GRID, WRONG_ZOOM, AT_AN_END, BESIDE_DIVERGED, WRONG_RESULT)
 
 _SLIPS = (
-    *(TO_WINNER, OLD_WINNER),
+    *(TO_WINNER, OLD_WINNER, EARLIER_TIE),
     *(LINEAR, SHORT, LARGEST, GIVES_LOSS, GIVES_UP),
     *(NO_ZOOM, EXTRA_ROUND, FROM_WINNER, WRAPS, LAST_ROUND, LATER_TIE),
 )
@@ -119,6 +128,8 @@ def _search(
         above = at if slip is TO_WINNER else min(at + 1, len(rates) - 1)
         low, high = rates[below.get(slip, max(at - 1, 0))], rates[above]
     best = winner if slip is LAST_ROUND else min(tried, key=rank)
+    if slip is EARLIER_TIE:
+        best = min(tried, key=lambda rate: rank(rate)[0])
     return {
         "rates tried": sorted({float(f"{rate:.4g}") for rate in tried}),
         "best": trial(best) if slip is GIVES_LOSS else best,
@@ -167,6 +178,11 @@ def searching(kind: str, loss: str, low: float, high: float, count: int, rounds:
     mistakes |= verdicts(stage, _STAGES) | {PAST_THE_END: error_saying("list index out of range")}
     # Which nan wins depends on where it stands, and on the function that picks the winner.
     mistakes[NAN_WINS] = cases.when(lambda got: math.isnan(trial(got["best"])))
+    if "nan" in loss:
+        # Python's own ValueErrors come from other slips.
+        mistakes[RAISES_EARLY] = cases.when(
+            lambda got: isinstance(got, ValueError) and not re.search(_BUILT_IN, str(got))
+        )
     return cases.value(kind, code, model(None), mistakes=mistakes)
 
 
@@ -194,6 +210,7 @@ SEARCH = Piece(
         searching("an earlier round was better", "abs(rate - 8)", 1, 512, 4, 2),
         searching("a round with no new record", "abs(rate - 64)", 1, 512, 4, 3),
         searching("equal losses", "max(10 - rate, 1.0)", 1, 256, 5, 2),
+        searching("equal losses in two rounds", "max(7 - rate, 1.0)", 1, 256, 5, 2),
         searching("large rates diverge", "1 / rate if rate < 20 else math.nan", 1, 256, 5, 2),
         searching("the first run is lost", "rate + 1 if rate > 1.5 else math.nan", 1, 16, 3, 2),
         cases.raises(

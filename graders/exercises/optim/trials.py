@@ -168,7 +168,7 @@ class Trials:
                     if name == "v" and slip is not DEFAULTS:
                         settings |= second_group or {}
                     memory = states["w" if slip is SHARED else name]
-                    values[name] = self.step(
+                    values[name] = self._step(
                         values[name], arrays[step[name]], memory, settings, slip
                     )
             result = [*values.values(), *(states["w"][key] for key in state)]
@@ -183,10 +183,9 @@ class Trials:
             **inputs,
         )
 
-    def step(
+    def _step(
         self, w: np.ndarray, g: np.ndarray, state: Options, options: Options, slip: Slip
     ) -> np.ndarray:
-        """The weights after one step of the model."""
         if slip is FORGETS:
             state.clear()
         if slip is RAW_GRADIENT:
