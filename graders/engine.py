@@ -17,6 +17,7 @@ from graders.piece import Mistake, Piece
 from graders.pretend import machine
 from graders.results import Outcome, Result
 from graders.simulation import KernelPiece
+from graders.source import SOLUTION_REGION, reference_answer
 from graders.watch import Watch
 
 # After this many cases run out of time the rest are not tried, so a check ends within seconds.
@@ -114,8 +115,9 @@ def _with_place(result: Result, source: str, seed: int) -> Result:
             _try(each.case, each.hidden, watch, seed, seconds=_GLANCE).passed for each in outcomes
         )
 
+    given = SOLUTION_REGION.sub("", reference_answer(piece))
     with watch.guarding(), limits.quiet():
-        found = nearby.find(source, passes)
+        found = nearby.find(source, given, passes)
     Answer(piece, {}, source).show_in_tracebacks()
     if found is None:
         return result

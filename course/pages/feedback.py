@@ -89,7 +89,9 @@ def _parts(layout: list[Cell], work: list[Cell], marks: Marks) -> Iterator[Part]
             continue
         graded_as = cell.id if cell.id in marks.grades else cells.check_id(cell.id)
         grade = marks.grades.get(graded_as)
-        if not cell.is_answer and not (grade and (grade.max_score or grade.score)):
+        is_unmarked = grade is not None and not (grade.max_score or grade.score)
+        is_practice = cell.is_code and is_unmarked and not marks.comments.get(cell.id)
+        if is_practice or (not cell.is_answer and (grade is None or is_unmarked)):
             continue
         title = catalog.piece(cell.id).title if catalog.lesson_of(cell.id) else cell.id
         question = ""

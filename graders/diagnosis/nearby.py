@@ -11,23 +11,29 @@ from graders.piece import Mistake
 _SECONDS = 1.5  # Of processor time. It limits the search, and never a score.
 
 
-def find(source: str, passes: Callable[[str], bool]) -> Mistake | None:
-    """Say where one small change makes the answer pass. What the change is stays the student's."""
+def find(source: str, given: str, passes: Callable[[str], bool]) -> Mistake | None:
+    """Say where one small change makes the answer pass. What the change is stays the student's.
+
+    `given` has the lines that the cell came with. They are not at fault.
+    """
+    lines, supplied = source.split("\n"), set(map(str.strip, given.split("\n")))
     tree, deadline = ast.parse(source), time.process_time() + _SECONDS
     tried = {ast.unparse(tree)}
     for kind, place, statement, (subject, replacement) in _candidates(tree):
         if time.process_time() > deadline:
             break
+        line = lines[statement.lineno - 1].strip()
+        if line in supplied and kind is not edits.moves:
+            continue
         if (text := edits.text_with(tree, place, replacement)) in tried:
             continue
         tried.add(text)
         if passes(text):
-            line = source.split("\n")[statement.lineno - 1].strip()
             where = f" to line {statement.lineno} (`{line}`)" * (kind is not edits.moves)
             ending = "" if subject.endswith("?") else "."
             return Mistake(
                 "one-change",
-                f"One small change{where} would pass every case. Look at {subject}{ending}",
+                f"One small change{where} would pass these cases. Look at {subject}{ending}",
             )
     return None
 

@@ -1,5 +1,6 @@
 """Slips of Python and of tensors that any exercise can meet, known by the error that they raise."""
 
+import inspect
 import re
 import traceback
 from difflib import get_close_matches
@@ -8,6 +9,7 @@ from types import FrameType
 from graders.answer import is_answer_file
 from graders.piece import Mistake
 
+_MODULES = ("torch", "F", "math")
 _BY_MESSAGE = {
     r"CUDA is not available|import of cupy|No module named 'cupy": Mistake(
         "needs-gpu",
@@ -115,6 +117,8 @@ def undefined_name(error: NameError) -> Mistake:
     owner = frame.f_locals.get("self") if frame else None
     if owner is not None and hasattr(owner, error.name or ""):
         text = f"`{error.name}` belongs to the object, so write `self.{error.name}`."
+    elif homes := [f"`{name}.{error.name}`" for name in _MODULES if _offers(frame, name, error)]:
+        text = f"`{error.name}` is not defined by itself. Did you mean {' or '.join(homes)}?"
     else:
         text = (
             f"`{error.name}` is not defined here. Check its spelling. "
@@ -124,6 +128,11 @@ def undefined_name(error: NameError) -> Mistake:
             "run on its own."
         )
     return Mistake("undefined-name", text)
+
+
+def _offers(frame: FrameType | None, module: str, error: NameError) -> bool:
+    found = frame.f_globals.get(module) if frame else None
+    return found is not None and inspect.isroutine(vars(found).get(error.name))
 
 
 def _last_frame(error: BaseException) -> FrameType | None:
