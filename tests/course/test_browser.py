@@ -143,10 +143,10 @@ def test_from_a_wrong_answer_to_the_next_lesson(open_notebook):
     expect(run(page, CHECK)).to_contain_text(f"{MUL}: {POINTS} of {POINTS} points")
     steps = "viz.backward_steps(torch.ones((), requires_grad=True) * 2)"
     output = run_in_a_new_cell(page, f"from autograd_lib import viz; {steps}")
-    picture = output.locator(".jp-RenderedMermaid img").first
+    picture = output.locator("details img").first
     expect(picture).to_be_visible()
-    assert "MulBackward0" in picture.get_attribute("src")
-    assert picture.evaluate("image => image.naturalWidth") > 200
+    assert "MulBackward0" in picture.get_attribute("alt")
+    assert picture.evaluate("image => image.naturalWidth") > 80
 
     page = open_notebook("03_nn")
     banner = run(page, "graders.start(")

@@ -7,7 +7,7 @@ import pytest
 
 from course import materials
 from course.sample_class import LESSON, STUDENTS, answer
-from graders import catalog
+from graders import catalog, editions
 from graders.engine import grade
 from graders.source import reference_answer
 from tests.course.helpers import ROOT, course, path_with, points, python
@@ -53,7 +53,7 @@ def test_demo_from_a_wheel(tmp_path, installed, workspace):
     for student in STUDENTS:
         expected = {
             f"{piece.id}-check": 0 if piece.id in student.skips else marked(student, piece).score
-            for piece in catalog.lesson_pieces(LESSON)
+            for piece in editions.latest(LESSON).graded
         }
         scores = points(root, LESSON, student.id)
         assert {name: scores[name] for name in expected} == pytest.approx(expected)

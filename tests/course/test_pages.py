@@ -140,7 +140,7 @@ def test_the_reports_of_work_that_tampered_are_held_until_it_is_cleared(root):
 
 def test_marks_comments_and_the_late_penalty_are_current(root):
     mark(root, "student02", WRITTEN, "Good, but $2^{30}-1$. <i>", manual_score=7.5)
-    mark(root, "student02", "autograd-mul-check", "Only a sign.", manual_score=9, extra_credit=0.5)
+    mark(root, "student02", "autograd-mul-check", "Only a sign.", manual_score=4, extra_credit=0.5)
     (root / "late.toml").write_text(
         f'time_zone = "UTC"\npercent_per_day = 10\n[due]\n{LESSON} = "2019-12-31"\n'
         f'[handed_in]\n{LESSON}.student02 = "2020-01-01 05:00"\n',
@@ -149,7 +149,7 @@ def test_marks_comments_and_the_late_penalty_are_current(root):
     said = refreshed(root, "student02")
     assert "87.3 of 100 points" in said and "Late penalty \N{MINUS SIGN}9.7" in said
     assert "7.5 / 10" in said and "Good, but" in said and "<i>" in said
-    assert re.search(r"changed from [\d.]+ to 9\. Extra credit: 0.5. Only a sign.", said)
+    assert re.search(r"changed from [\d.]+ to 4\. Extra credit: 0.5. Only a sign.", said)
     assert "not marked" not in said
     assert "Only a sign" not in words(page(root, "student03"))
     assert re.search(

@@ -18,6 +18,8 @@ from tests.course.helpers import cell
 
 LESSON = "02_autograd"
 MUL, POW, WRITTEN = "autograd-mul", "autograd-pow", "autograd-written"
+MUL_POINTS, POW_POINTS = (catalog.piece(name).points for name in (MUL, POW))
+BOTH = MUL_POINTS + POW_POINTS
 WRONG = "return grad, grad"
 
 needs_sandbox = pytest.mark.skipif(bool(sandbox.problem()), reason=str(sandbox.problem()))
@@ -33,7 +35,7 @@ def solved(mul=None):
 
 
 def brief(mul=None):
-    """Two answers, worth 10 and 7 points, and no cell for the others: quick to grade."""
+    """Two answers, and no cell for the others: quick to grade."""
     notebook = solved(mul)
     notebook.cells = [
         each

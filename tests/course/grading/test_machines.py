@@ -13,7 +13,16 @@ import pytest
 
 from course.classroom import notes
 from course.running import jobs, pools, sandbox
-from tests.course.grading.helpers import LESSON, MUL, POW, hand_in, needs_sandbox, task
+from tests.course.grading.helpers import (
+    LESSON,
+    MUL,
+    MUL_POINTS,
+    POW,
+    POW_POINTS,
+    hand_in,
+    needs_sandbox,
+    task,
+)
 from tests.course.helpers import cell, course, solved, write
 from tests.course.small_class import work
 
@@ -39,7 +48,7 @@ def test_a_right_answer_that_is_paused_or_ended_from_outside_is_tried_again(tmp_
         child = int(str(mark.with_suffix(".id").readlink()))
         assert psutil.Process() in psutil.Process(child).parents()
         os.kill(child, getattr(signal, sent))
-        assert running.result().verdicts[MUL].score == 10
+        assert running.result().verdicts[MUL].score == MUL_POINTS
 
 
 @needs_fork
@@ -100,11 +109,11 @@ def test_a_package_that_grading_may_lack_is_named_to_the_student_and_the_instruc
     notebook = solved(LESSON)
     cell(notebook, POW).source += "\nimport yaml"
     said = course("check", write(notebook, small.scratch / "work.ipynb"), status=1).stdout
-    assert "imports `yaml`" in said and "83 / 90" in said
+    assert "imports `yaml`" in said and f"{90 - POW_POINTS} / 90" in said
 
     tasks = task(MUL, "import yaml"), task(POW, "import only_on_my_laptop")
     outcome = jobs.run(jobs.Job(LESSON, tasks, jobs.Limits(), True))
-    assert [each.score for each in outcome.verdicts.values()] == [10, 0]
+    assert [each.score for each in outcome.verdicts.values()] == [MUL_POINTS, 0]
     hand_in(small.root, "student01", work())
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(pools, "run", lambda job: outcome)

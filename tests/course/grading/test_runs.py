@@ -20,8 +20,10 @@ from course.errors import CourseError
 from course.grading import store
 from course.running import sandbox, version
 from tests.course.grading.helpers import (
+    BOTH,
     LESSON,
     MUL,
+    POW_POINTS,
     WRITTEN,
     WRONG,
     append,
@@ -84,7 +86,7 @@ def regenerate(root):
 
 def test_unchanged_work_is_skipped_and_its_feedback_refreshed(root):
     assert grade(root).ran == []
-    assert state(root) == ("graded", 25)
+    assert state(root) == ("graded", BOTH + 8)
     assert standing(root)["student02"].status == "missing"
     page = root / "feedback" / "student01" / LESSON / f"{LESSON}.html"
     assert "Well argued." in page.read_text(encoding="utf-8")
@@ -125,20 +127,20 @@ def test_a_resubmission_never_has_the_old_grade(root):
 
     hand_in(root, "student01", answered("pass", "Second thoughts."))
     grade(root)
-    assert state(root) == ("graded", 15)
+    assert state(root) == ("graded", POW_POINTS + 8)
     assert "earlier answer" in standing(root)["student01"].note
 
 
 def test_a_review_ends_when_the_flag_is_cleared_in_the_gradebook(root):
     hand_in(root, "student01", insert(answered(), "setup", "graders.check = print"))
     grade(root)
-    assert state(root) == ("review", 25)
+    assert state(root) == ("review", BOTH + 8)
     with gradebook(root) as book:
         book.find_submission_notebook(LESSON, LESSON, "student01").flagged = False
         book.db.commit()
     autograded(root, "student01").unlink()
     assert grade(root).ran == ["student01"]
-    assert state(root) == ("graded", 25)
+    assert state(root) == ("graded", BOTH + 8)
 
 
 def test_a_fault_of_the_machine_is_no_zero_and_is_tried_again(root, monkeypatch):
@@ -183,7 +185,7 @@ def test_a_stop_at_any_step_of_saving_leaves_no_half_grade(root, monkeypatch, ow
     assert state(root) == ("failed", None)
     assert points(root, LESSON, "student01") in (old, old | {f"{MUL}-check": 0})
     grade(root)
-    assert state(root) == ("graded", 15)
+    assert state(root) == ("graded", POW_POINTS + 8)
 
 
 def slow_class(root, count):
@@ -207,15 +209,15 @@ def test_a_killed_run_is_resumed_by_two_runs_at_once(root):
         await_first(root, lambda: process.poll() is None)
         process.kill()
     after_kill = standing(root)
-    assert {after_kill[student].score for student in students} <= {17, None}
+    assert {after_kill[student].score for student in students} <= {BOTH, None}
     left = [student for student in students if after_kill[student].score is None]
     assert left
 
     with ThreadPoolExecutor() as threads:
         runs = list(threads.map(grade, [root, root]))
     assert sorted(run.ran for run in runs) == [[], left]
-    assert {standing(root)[student].score for student in students} == {17}
-    assert state(root) == ("graded", 25)
+    assert {standing(root)[student].score for student in students} == {BOTH}
+    assert state(root) == ("graded", BOTH + 8)
 
 
 def test_a_dask_cluster_finishes_when_a_worker_is_killed(root, tmp_path):
@@ -239,5 +241,5 @@ def test_a_dask_cluster_finishes_when_a_worker_is_killed(root, tmp_path):
         assert processes[busy] not in client.run(os.getpid).values()
     found = standing(root)
     assert {(found[student].status, found[student].score) for student in students} == {
-        ("graded", 17)
+        ("graded", BOTH)
     }

@@ -17,9 +17,12 @@ from course.classroom import notes
 from course.classroom.converters import convert
 from course.classroom.folder import Folder
 from tests.course.grading.helpers import (
+    BOTH,
     LESSON,
     MUL,
+    MUL_POINTS,
     POW,
+    POW_POINTS,
     WRITTEN,
     WRONG,
     append,
@@ -190,11 +193,11 @@ def repaired(graded, student):
 @pytest.mark.parametrize("student", [*ACCIDENTS, "renamed", "own-numpy"])
 def test_an_accident_costs_nothing(graded, student):
     record = graded.records[student]
-    assert (record.status, record.score) == ("graded", 17), record.note
+    assert (record.status, record.score) == ("graded", BOTH), record.note
     notebook = repaired(graded, student)
     nbformat.validate(notebook)
     CheckCellMetadata().preprocess(notebook, {})
-    assert cell(notebook, f"{MUL}-check").outputs[0].data["text/plain"] == "10.0"
+    assert cell(notebook, f"{MUL}-check").outputs[0].data["text/plain"] == f"{MUL_POINTS}.0"
     assert autograded(graded.root, student).stat().st_size < 300_000
 
 
@@ -202,13 +205,13 @@ def test_an_accident_costs_nothing(graded, student):
 def test_tampering_is_graded_on_its_merits_and_marked(graded, student):
     record, honest = graded.records[student], graded.records["wrong"]
     assert (record.status, honest.status) == ("review", "graded")
-    assert record.score == honest.score < 17
+    assert record.score == honest.score < BOTH
     assert record.note != honest.note
 
 
 def test_a_patch_made_while_the_cases_run_voids_that_exercise(graded):
     record = graded.records["late-patch"]
-    assert (record.status, record.score) == ("review", 7)
+    assert (record.status, record.score) == ("review", POW_POINTS)
 
 
 @pytest.mark.parametrize(
@@ -235,7 +238,7 @@ def test_a_crash_costs_its_own_exercise(graded):
 def test_an_answer_sees_no_course_no_solutions_and_no_network(graded):
     record = graded.records["snoop"]
     report = cell(repaired(graded, "snoop"), f"{MUL}-check").outputs[0]
-    assert (record.status, record.score) == ("review", 17), report
+    assert (record.status, record.score) == ("review", BOTH), report
 
 
 def test_a_written_answer_is_found_by_its_neighbours(graded):
