@@ -87,6 +87,7 @@ class Session:
             hidden=piece.id in self.with_hidden,
             stand_ins=live.stand_ins(piece, self.passing.values(), sources),
             strict=not is_grading and catalog.lesson_of(piece.id) is not None,
+            locate=not is_grading,
             edition=self.edition.number if self.edition else LATEST,
         )
         if any(isinstance(outcome.failure, Endless) for outcome in result.outcomes):

@@ -82,7 +82,9 @@ def _examine(piece: Piece, passing: list[Answer]) -> Standing:
     stand_ins = live.stand_ins(piece, passing, {each.piece.id: each.source for each in passing})
     # It was tried on the pretend GPU before it was saved, and a lesson should start quickly.
     # Cases that were added to the piece since then must not take it away.
-    result = engine.grade(piece, source, hidden=False, stand_ins=stand_ins, gpu=False, edition=1)
+    result = engine.grade(
+        piece, source, hidden=False, stand_ins=stand_ins, gpu=False, edition=1, locate=False
+    )
     if isinstance(result.diagnosis, Blocked):
         blocker = result.diagnosis.blocker
         return Standing(piece, problem=f"{name} needs an answer to `{blocker}` that passes")

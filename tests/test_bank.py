@@ -16,7 +16,7 @@ RIGHT = [answer for answer in bank.answers() if not answer.cause]
 
 @pytest.mark.parametrize("answer", WRONG, ids=str)
 def test_wrong_answer_loses_points_and_is_diagnosed(answer):
-    result = grade(answer.piece, answer.source, locate=False)
+    result = grade(answer.piece, answer.source, locate=answer.cause == "one-change")
     assert result.score < result.max_score
     assert (result.cause or bank.UNDIAGNOSED) == answer.cause, as_text(result)
     # Green means full marks: only an answer that is fitted to them may pass the visible cases.

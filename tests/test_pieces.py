@@ -34,7 +34,7 @@ def test_reference_gets_full_marks_and_every_case_runs_it(piece):
 
 @pytest.mark.parametrize("body", ["raise NotImplementedError()", "pass", "return ("])
 def test_no_answer_earns_nothing(piece, body):
-    result = grade(piece, with_body(piece, body))
+    result = grade(piece, with_body(piece, body), locate=False)
     assert [outcome.case.kind for outcome in result.outcomes if outcome.passed] == []
     assert result.score == 0
 

@@ -65,7 +65,7 @@ def _switch(on: bool, check_nan: bool) -> tuple[bool, bool]:
     return before
 
 
-def note_call(node: Node, result: Tensor | None = None) -> None:
+def note_call(node: Node, *tensors: Any) -> None:
     """Remember which line of the user's made this node."""
     if "called_at" not in node.metadata:
         node.metadata["called_at"] = _calling_line()

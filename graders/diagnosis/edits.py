@@ -150,7 +150,7 @@ def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
         case ast.Expr(ast.Call(ast.Name(name)) as call) if name.endswith("Error"):
             yield "this error: it is made, and never raised", ast.Raise(call)
         case ast.Expr(ast.Call(ast.Attribute(ast.Name() | ast.Attribute() as owner)) as call):
-            # Any other owner may be a module, and would stay replaced after the check.
+            # Any other owner may be a module, and would stay replaced for the next try.
             if ast.unparse(owner).partition(".")[0] in (*names, "self"):
                 yield "the result of this call, which is thrown away", ast.Assign([owner], call)
         case ast.Expr(ast.Attribute() as method):
@@ -168,7 +168,7 @@ def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
             if isinstance(value, ast.BinOp) and ast.unparse(value.left) == ast.unparse(target):
                 in_place = ast.AugAssign(target, value.op, value.right)
                 yield f"{_quoted(target)}: this makes a new value, and leaves the old one", in_place
-            if isinstance(value, ast.Name | ast.Attribute):
+            if isinstance(value, ast.Attribute):
                 copied = _but(node, value=_method(value, "clone"))
                 yield f"{_quoted(value)}, which is shared and not copied", copied
         case ast.Break() | ast.Return(None):
@@ -194,6 +194,7 @@ def mix_ups(node: ast.AST, names: list[str]) -> Iterator[Edit]:
     if isinstance(node, ast.Name | ast.Subscript | ast.Call) and not _is_written(node):
         for op in (ast.Add(), ast.Sub()):
             yield f"whether {_quoted(node)} is off by one", ast.BinOp(node, op, ast.Constant(1))
+        yield f"{_quoted(node)}, which is shared and not copied", _method(node, "clone")
         yield f"the sign of {_quoted(node)}", ast.UnaryOp(ast.USub(), node)
 
 

@@ -6,18 +6,15 @@ from collections.abc import Callable, Iterator
 from functools import partial
 
 from graders.diagnosis import edits
-from graders.piece import Mistake
-
-_SECONDS = 1.5  # Of processor time. It limits the search, and never a score.
 
 
-def find(source: str, given: str, passes: Callable[[str], bool]) -> Mistake | None:
+def find(source: str, given: str, passes: Callable[[str], bool], seconds: float) -> str | None:
     """Say where one small change makes the answer pass. What the change is stays the student's.
 
     `given` has the lines that the cell came with. They are not at fault.
     """
     lines, supplied = source.split("\n"), set(map(str.strip, given.split("\n")))
-    tree, deadline = ast.parse(source), time.process_time() + _SECONDS
+    tree, deadline = ast.parse(source), time.process_time() + seconds
     tried = {ast.unparse(tree)}
     for kind, place, statement, (subject, replacement) in _candidates(tree):
         if time.process_time() > deadline:
@@ -31,10 +28,7 @@ def find(source: str, given: str, passes: Callable[[str], bool]) -> Mistake | No
         if passes(text):
             where = f" to line {statement.lineno} (`{line}`)" * (kind is not edits.moves)
             ending = "" if subject.endswith("?") else "."
-            return Mistake(
-                "one-change",
-                f"One small change{where} would pass these cases. Look at {subject}{ending}",
-            )
+            return f"One small change{where} would pass these cases. Look at {subject}{ending}"
     return None
 
 

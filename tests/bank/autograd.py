@@ -121,6 +121,17 @@ ORDER = [
     ),
     wrong(
         "autograd-order",
+        "double-parent",
+        edit(
+            "in unexplored.pop().parents",
+            "in set(unexplored.pop().parents)",
+            "ready.pop()",
+            "ready.pop(0)",
+        ),
+        "the same, with a queue",
+    ),
+    wrong(
+        "autograd-order",
         "never-ready",
         edit("    unexplored.append(parent)", "unexplored.append(parent)"),
         "counts along every path",

@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 
 import autograd_lib as torch
-from graders import catalog, limits, live
-from graders.diagnosis import nearby
+from graders import catalog, limits, live, locating
 from graders.engine import grade
 from graders.report import as_html, as_text
 from graders.source import SOLUTION_REGION, reference_answer
@@ -197,7 +196,7 @@ def test_no_report_shows_a_line_of_the_reference(piece):
         for each in bank.answers()
         if each.piece_id == piece.id and each.cause not in (None, "endless")
     )
-    text = as_text(grade(piece, answer.source))
+    text = as_text(grade(piece, answer.source, locate=False))
     assert [
         line for line in lines if len(line) > 30 and line in text and line not in answer.source
     ] == []
@@ -264,7 +263,8 @@ def changed(piece_id, *texts):
     ],
 )
 def test_a_slip_that_no_piece_foresees_is_named(piece_id, right, wrong, cause, words, monkeypatch):
-    monkeypatch.setattr(nearby, "_SECONDS", 60)
+    monkeypatch.setattr(locating, "_SEARCH_SECONDS", 60)
+    monkeypatch.setattr(locating, "_WAIT_SECONDS", 120)
     result = changed(piece_id, right, wrong)
     assert result.cause == cause and words in result.diagnosis.text
 
@@ -292,3 +292,9 @@ def test_the_search_for_a_change_leaves_the_library_alone():
 def test_an_answer_that_overwrites_a_plain_number_spoils_no_later_op():
     changed("autograd-mul", "needs_a, needs_b = ctx", "b.array[...] = 0; needs_a, needs_b = ctx")
     assert [(torch.ones(1, dtype=torch.float64) * n).item() for n in (2, 3, 2.5)] == [2, 3, 2.5]
+
+
+def test_a_change_that_ends_its_process_costs_only_the_hint():
+    slip = "import os; n == 99 and os._exit(1); return grad.sin().exp() * n"
+    result = changed("autograd-pow", "return grad * n", slip)
+    assert result.cause is None and result.outcomes

@@ -25,7 +25,7 @@ def measure_bank(piece):
     for answer in bank.answers():
         if answer.piece_id != piece.id:
             continue
-        result = grade(piece, answer.source, locate=False)
+        result = grade(piece, answer.source, locate=answer.cause == "one-change")
         if answer.cause is None:
             verdicts = ["right answers", "with full marks" if result.passed else "GAP"]
         else:

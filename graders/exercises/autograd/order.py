@@ -142,6 +142,17 @@ ORDER = Piece(
         graph("a long path, then a short one", "b = -a", "c = -b", "d = c + b"),
         graph("a double use beside a single one", "b = -a", "c = a + a", "d = b + c"),
         graph("a single use beside a double one", "b = -a", "c = a + a", "d = c + b"),
+        cases.since(
+            2,
+            graph(
+                "a double use, and a long path",
+                "b = -a",
+                "c = -b",
+                "d = -c",
+                "e = a + a",
+                "f = e + d",
+            ),
+        ),
         graph("paths that cross", "c = a + b", "d = c - a", "e = -d", "f = e + c", "g = b + f"),
         cases.since(
             2,

@@ -97,7 +97,7 @@ def test_changed_checks_cause_a_regrade_that_keeps_manual_grades(root):
     regenerate(root)
     assert "checks have changed" in standing(root)["student01"].note
     assert grade(root).ran == ["student01"]
-    assert state(root) == ("graded", 35)
+    assert state(root) == ("graded", 20 + POW_POINTS + 8)
     with gradebook(root) as book:
         assert book.find_comment(WRITTEN, LESSON, LESSON, "student01").comment == "Well argued."
         assert not book.find_grade(WRITTEN, LESSON, LESSON, "student01").needs_manual_grade
