@@ -114,7 +114,7 @@ pictures.broadcasting([[10], [20], [30]], [1, 2, 3, 4])
 # error, because 1797 is lined up with the last 8. One number for each image needs the shape
 # `(1797, 1, 1)`.
 #
-# </details>
+# </details><br>
 #
 # Your library cannot add yet, because it does not know this rule. You are about to teach it.
 #
@@ -465,7 +465,7 @@ print("with keepdim:   ", scores.mean(dim=1, keepdim=True).shape)
 # The first is `(8, 8)`: the samples disappear, and one average image is left. The second is
 # `(1797,)`: the rows and columns disappear, which leaves the total ink of each image.
 #
-# </details>
+# </details><br>
 #
 # The mean of whole numbers is usually not a whole number, so it does not fit their dtype. The
 # library does not guess which float you want. Cast first. The mean of bools, once they are cast, is
@@ -811,7 +811,7 @@ for prices in [[[2.0], [3.0]], [[1.0], [3.0]]]:
 # the most common bugs in real PyTorch code. When two tensors should match entry by entry, say so:
 # `assert a.shape == b.shape`.
 #
-# </details>
+# </details><br>
 #
 # ## 10. Changing a tensor in place
 #
@@ -1061,7 +1061,7 @@ pictures.digits(test[missed][:10].cpu(), captions, "Digits that were misread")
 # have ink, and say little about the digit, but standardising makes them count as much as the
 # others. It is a cure for different units, so measure whether it helps.
 #
-# </details>
+# </details><br>
 #
 # ## Written question (10 points)
 #

@@ -299,7 +299,7 @@ except RuntimeError as error:
 # above, and `True` otherwise.
 #
 # - `x.requires_grad` says whether `x` is tracked. One tracked input is enough, whatever the others
-#   are. (`apply` skips plain data to save time, but your function must know this case too.)
+#   are.
 # - `is_grad_enabled()` says whether recording is on. Your cell can use it without an import.
 # - `x.dtype.is_floating_point` is true for float16, float32 and float64.
 

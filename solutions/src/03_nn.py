@@ -96,7 +96,7 @@ thing.size
 # That is an assignment too, so it calls `__setattr__` again, and again, until Python stops with a
 # `RecursionError`. `object.__setattr__` stores the value without calling our method.
 #
-# </details>
+# </details><br>
 #
 # `nn.Module` watches its assignments in this way. It records a parameter in a dictionary called
 # `_parameters`. It records another module, a **child**, in a dictionary called `_modules`. We say

@@ -535,7 +535,7 @@ draw.paths(
 # Too long. $v$ has the longer memory, so it stays near zero for longer, and we divide by its root.
 # At step 10, the step is six and a half times as long as it should be.
 #
-# </details>
+# </details><br>
 #
 # Here are the numbers. Look first at the four columns on the left.
 #
@@ -714,7 +714,7 @@ draw.curves(
 # group. $t$, $m$ and $v$ are remembered for each parameter, so they live in its state. The rest are
 # local variables. $t$ and $r$ are single numbers. $m$, $v$ and $u$ have the shape of $w$.
 #
-# </details>
+# </details><br>
 #
 # ### Exercise: LAMB
 #
@@ -927,7 +927,7 @@ for name, warmup_steps in {"constant rate": None, "decay": 0, "warmup and decay"
 draw.curves(runs, "Adam with a peak of 0.05", "loss of the batch")
 
 # %% [markdown]
-# Decay alone helps little: it cannot undo a bad start. The run with warmup has the smallest first
+# Decay alone cannot undo a bad start. The run with warmup has the smallest first
 # steps, and still learns fastest. (Runs with such bold rates are sensitive to rounding, so your
 # numbers may differ from a friend's.)
 #

@@ -404,7 +404,7 @@ for size in (1797, 898, 599, 256):
 # **Count samples, not batches.** The second formula is also why training on batches works: on
 # average, the gradient of a random batch is the gradient of the whole set.
 #
-# </details>
+# </details><br>
 #
 # **Halfway.** Your loader is complete, and this is a good place to stop. When you come back, run
 # the first two code cells and go on from here.
@@ -433,7 +433,7 @@ for size in (1797, 898, 599, 256):
 #
 # It stays where it was, and there is no error. The step finds no gradients, so no weight moves.
 #
-# </details>
+# </details><br>
 #
 # Some models take more than one input: ours for the speakers will take the recordings and their
 # lengths. So we agree that **the last part of a batch holds the labels, and the parts before it are
@@ -672,7 +672,7 @@ for name, data in (("validation set", validation_set), ("new images", new_images
 # measured on all the data. **Split first**, and then let everything else see only the training
 # set. When a score surprises you by being good, look for a leak.
 #
-# </details>
+# </details><br>
 #
 # ## What if the data is in files?
 #

@@ -188,7 +188,7 @@ pictures.curves(grid, drawn)
 #
 # It is `[5, 0, 2]`. Entry 0 was used twice, and gets 1 + 4. Entry 1 was not used.
 #
-# </details>
+# </details><br>
 #
 # NumPy has a trap here, as our library had in lesson 2:
 
@@ -354,7 +354,7 @@ print(f"{float(cross_entropy(Tensor(np.zeros((5, 10))), train_labels[:5]).data):
 # At 0.5, both times. In the first step, $\hat m = g$ and $\hat v = g^2$. So the step has the length
 # `lr`, whatever the size of the gradient.
 #
-# </details>
+# </details><br>
 #
 # Your library has no `no_grad`, and needs none. What you do to `.data` is never recorded.
 #
