@@ -14,19 +14,7 @@ from autograd_lib.autograd.running import backward, grad
 from autograd_lib.autograd.variable import Variable
 
 __all__ = [
-    "Function",
-    "Node",
-    "Variable",
-    "backward",
-    "detect_anomaly",
-    "enable_grad",
-    "errors",
-    "functional",
-    "grad",
-    "gradcheck",
-    "gradgradcheck",
-    "no_grad",
-    "node",
-    "set_detect_anomaly",
+    "Function", "Node", "Variable", "backward", "detect_anomaly", "enable_grad", "errors",
+    "functional", "grad", "gradcheck", "gradgradcheck", "no_grad", "node", "set_detect_anomaly",
     "set_grad_enabled",
-]
+]  # fmt: skip

@@ -24,25 +24,8 @@ from autograd_lib.utils.data.transforms import Compose
 from autograd_lib.utils.data.worker import get_worker_info
 
 __all__ = [
-    "BatchSampler",
-    "ChainDataset",
-    "Compose",
-    "ConcatDataset",
-    "DataLoader",
-    "Dataset",
-    "FolderDataset",
-    "IterableDataset",
-    "RandomSampler",
-    "Sampler",
-    "SequentialSampler",
-    "Subset",
-    "SubsetRandomSampler",
-    "TensorDataset",
-    "WeightedRandomSampler",
-    "default_collate",
-    "default_convert",
-    "get_worker_info",
-    "pad_collate",
-    "random_split",
-    "read_numbers",
-]
+    "BatchSampler", "ChainDataset", "Compose", "ConcatDataset", "DataLoader", "Dataset",
+    "FolderDataset", "IterableDataset", "RandomSampler", "Sampler", "SequentialSampler", "Subset",
+    "SubsetRandomSampler", "TensorDataset", "WeightedRandomSampler", "default_collate",
+    "default_convert", "get_worker_info", "pad_collate", "random_split", "read_numbers",
+]  # fmt: skip
