@@ -27,13 +27,13 @@ pytestmark = pytest.mark.slow
 CHECK_THE_PACKAGE = """
 import pathlib, sys
 import autograd_lib
-from graders import catalog, engine, watch
+from graders import catalog, trying, watch
 assert pathlib.Path(autograd_lib.__file__).is_relative_to(pathlib.Path.cwd())
 for piece in catalog.all_pieces():
     if piece.is_program:
         continue
     for case in [*piece.cases, *catalog.hidden_cases(piece)]:
-        outcome = engine._try(case, False, watch.Watch(piece), 0)
+        outcome = trying.try_case(case, False, watch.Watch(piece), 0)
         assert outcome.passed, (piece.id, case.kind, outcome.failure)
 """
 
