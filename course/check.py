@@ -1,6 +1,7 @@
 """`course check`: scores a notebook's answer cells with this installation's own checks."""
 
 from dataclasses import asdict, dataclass
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -8,11 +9,15 @@ from rich.table import Table
 
 from course import materials
 from course.errors import CourseError
+from course.folders import files_beside_notebooks
 from course.notebooks import cells, submission
 from course.running import jobs
 from course.terminal import out, say
-from graders import catalog, workspace
+from graders import catalog, own, workspace
+from graders.editions import Edition
 from graders.report.scores import remarks
+from graders.source import is_blank
+from graders.standing import standings
 
 
 @dataclass(frozen=True)
@@ -45,7 +50,7 @@ def find(name: Path) -> Path:
     """A bare name that is not in this folder means the file, or the lesson, in the workspace."""
     if name.exists() or len(name.parts) != 1:
         return name
-    places = [name, *([materials.place(name.stem)] if name.stem in catalog.LESSONS else [])]
+    places = [name, *([materials.place(name.stem)] if name.stem in materials.names() else [])]
     return next(filter(Path.is_file, (workspace.root() / each for each in places)), name)
 
 
@@ -54,13 +59,20 @@ def check(path: Path) -> Scores:
     # An instructor may have changed the points where nbgrader keeps them.
     marked = {cell.grade_id: cell.nbgrader.get("points") for cell in work.cells}
     tasks: tuple[jobs.Task, ...] = ()
-    for name, declared in work.edition.points.items():
+    asked = work.edition
+    for name, declared in asked.points.items():
         points = marked.get(cells.check_id(name))
         if points := points if isinstance(points, int | float) and points >= 0 else declared:
             answer = work.answers.get(name)
-            tasks += (jobs.Task(name, answer, float(points), hidden, work.edition.number),)
+            tasks += (
+                jobs.Task(name, answer, float(points), hidden, asked.number, asked.pretend_gpu),
+            )
+    files, earlier = _own_files(asked, path), _earlier_answers(asked)
+    job = jobs.Job(
+        work.lesson, tasks, jobs.Limits(), for_student=True, files=files, earlier=earlier
+    )
     try:
-        verdicts = jobs.run(jobs.Job(work.lesson, tasks, jobs.Limits(), for_student=True)).verdicts
+        verdicts = jobs.run(job).verdicts
     except jobs.Fault as fault:
         raise CourseError(f"The checks could not run: {fault}. Try `course doctor`.") from fault
     exercises = [
@@ -68,6 +80,38 @@ def check(path: Path) -> Scores:
         for task in tasks
     ]
     return Scores(work.lesson, exercises)
+
+
+def _own_files(asked: Edition, notebook: Path) -> dict[str, bytes]:
+    """From the course folder, or the handout, or else from beside the notebook."""
+    if not asked.has_own_exercises:
+        return {}
+    if catalog.hidden_installed():
+        from course.classroom.folder import around  # It loads nbgrader, which is slow.
+
+        if (course := around(Path.cwd())) and course.source(asked.notebook).is_file():
+            return files_beside_notebooks(course.source(asked.notebook).parent)
+    if files := materials.files(asked.notebook):
+        return files
+    if not own.modules(notebook.parent):
+        raise CourseError(
+            f"{notebook} has exercises of an instructor's own, whose files are not beside it. "
+            "Install the class's newest handout."
+        )
+    return files_beside_notebooks(notebook.parent)
+
+
+def _earlier_answers(asked: Edition) -> dict[str, str]:
+    """While an earlier lesson is still open, a handout has only the student's own code for it."""
+    pieces = (
+        it for each in catalog.lessons_up_to(asked.lesson) for it in catalog.lesson_pieces(each)
+    )
+    earlier = takewhile(lambda piece: piece.id not in asked.points, pieces)
+    return {
+        saved.piece.id: f"%%piece {saved.piece.id}\n{saved.answer.source}"
+        for saved in standings(filter(is_blank, earlier))
+        if saved.answer
+    }
 
 
 def show(scores: Scores, path: Path) -> None:

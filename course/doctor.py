@@ -41,9 +41,8 @@ def _packages() -> str:
 def _lessons() -> str:
     from course import materials
     from course.notebooks import submission
-    from graders import catalog
 
-    paths = [materials.notebook("lessons", lesson) for lesson in catalog.LESSONS]
+    paths = [materials.notebook("lessons", lesson) for lesson in materials.names()]
     return ", ".join(submission.read(path).lesson for path in paths)
 
 

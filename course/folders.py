@@ -1,7 +1,7 @@
-"""Folders that a command makes, without ever touching what was there."""
+"""Folders that a command makes, reads or fills."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 
@@ -24,3 +24,21 @@ def new_folder(root: Path) -> Iterator[None]:
             else:
                 made.unlink()
         raise
+
+
+def files_beside_notebooks(folder: Path) -> dict[str, bytes]:
+    """An assignment's modules and data, without what editors and Python leave there."""
+    found = {path.relative_to(folder): path for path in sorted(folder.rglob("*"))}
+    return {
+        name.as_posix(): path.read_bytes()
+        for name, path in found.items()
+        if path.is_file()
+        and name.suffix != ".ipynb"
+        and not any(part[0] == "." or part == "__pycache__" for part in name.parts)
+    }
+
+
+def write_files(folder: Path, files: Mapping[str, bytes]) -> None:
+    for name, data in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(data)

@@ -8,11 +8,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import nbgrader.apps.api
+import nbgrader.apps.generateassignmentapp
 from nbgrader.apps import ExportApp
 from nbgrader.apps.api import NbGraderAPI
 from rich.text import Text
 
-from course import outcomes, steps
+from course import assignments, outcomes, releasing, steps
 from course.classroom.folder import Folder, around
 from course.errors import CourseError
 from course.grading.lesson import OwnTests
@@ -20,7 +22,6 @@ from course.intake import exchange
 from course.marks import lateness
 from course.pages import returning
 from course.terminal import counted, out, say
-from graders import catalog
 
 Press = Callable[[Folder, str, str | None], bool | None]
 """Says whether it went well, or None to leave the work to nbgrader."""
@@ -36,6 +37,8 @@ def take_over() -> None:
     }
     for name, press in buttons.items():
         setattr(NbGraderAPI, name, _button(getattr(NbGraderAPI, name), press))
+    for module in (nbgrader.apps.api, nbgrader.apps.generateassignmentapp):
+        module.GenerateAssignment = releasing.Release
     ExportApp.start = _with_penalties(ExportApp.start)
 
 
@@ -74,7 +77,7 @@ def _button(theirs: Callable[..., Any], press: Press) -> Callable[..., Any]:
     def pressed(api: NbGraderAPI, assignment_id: str, *rest: Any, **named: Any) -> Any:
         folder = _course_at(api.coursedir.root)
         student = rest[0] if rest else named.get("student_id")
-        if folder and assignment_id in catalog.LESSONS:
+        if folder and assignments.edition(folder, assignment_id):
             try:
                 with out.capture() as told:
                     success = press(folder, assignment_id, None if student == "*" else student)

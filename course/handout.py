@@ -1,34 +1,40 @@
 """`course handout`: the lessons so far and a library with gaps, as a zip that pip installs."""
 
 import json
+import re
 import shutil
 import zipfile
+from collections.abc import Sequence
 from importlib import metadata
 from pathlib import Path
 from string import Template
 from tempfile import TemporaryDirectory
 
-from course import leaks, materials
+from course import leaks, materials, releasing, scope
 from course.classroom.folder import Folder, around, refuse_to_replace
 from course.errors import CourseError
-from graders import catalog
+from course.folders import files_beside_notebooks
+from course.scope import Scope
+from graders import editions
 from graders.blanking import blank_pieces
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _PROJECT = "autograd-course"
 
 
-def write(lesson: str, output: Path | None = None) -> Path:
+def write(lessons: Sequence[str], output: Path | None = None) -> tuple[Path, Scope]:
     """Nothing reaches `output` until it has passed the check for leaks."""
     course = around(Path.cwd())
+    covered = scope.of(lessons, course)
+    lesson = covered.open[-1]
     output = (
         output or (course.root if course else Path.cwd()) / "handouts" / f"{_PROJECT}-{lesson}.zip"
     )
     if output.suffix != ".zip" or output.is_dir():
         raise CourseError(f"Name a file that ends in .zip, not {output}: pip goes by its name.")
     refuse_to_replace(output)
-    files = _contents(lesson, course) | _project_files(lesson, output.name)
-    if found := leaks.find(files, lesson, course):
+    files = _contents(covered) | _project_files(lesson, output.name)
+    if found := leaks.find(files, covered):
         more = f" (and {len(found) - 3} more)" if len(found) > 3 else ""
         raise CourseError(f"No handout was written, because {'; '.join(found[:3])}{more}.")
     output.parent.mkdir(parents=True, exist_ok=True)
@@ -41,43 +47,60 @@ def write(lesson: str, output: Path | None = None) -> Path:
                 entry.external_attr = 0o100644 << 16
                 archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
         draft.replace(output)
-    return output
+    return output, covered
 
 
-def _contents(lesson: str, course: Folder | None) -> dict[str, bytes]:
+def _contents(covered: Scope) -> dict[str, bytes]:
     with TemporaryDirectory() as scratch:
         staged = Path(scratch)
         for package in ("autograd_lib", "graders", "course"):
             for path in (_PACKAGES / package).rglob("*"):
                 name = path.relative_to(_PACKAGES).as_posix()
-                if path.is_file() and leaks.may_be_handed_out(name, lesson):
+                if path.is_file() and leaks.may_be_handed_out(name, covered):
                     (staged / name).parent.mkdir(parents=True, exist_ok=True)
                     shutil.copyfile(path, staged / name)
-        blank_pieces(staged, leaks.secret_pieces(lesson, course))
+        blank_pieces(staged, covered.secret)
         paths = (path for path in staged.rglob("*") if path.is_file())
         files = {path.relative_to(staged).as_posix(): path.read_bytes() for path in paths}
-    for name in catalog.lessons_up_to(lesson):
-        files[leaks.notebook_name(name)] = _notebook(name, course).read_bytes()
+    unasked = editions.UNASKED.relative_to(_PACKAGES).as_posix()
+    files[unasked] = "\n".join(covered.unasked).encode()
+    beside: dict[Path, tuple[str, bytes]] = {}
+    for lesson in covered.notebooks:
+        path = _notebook(lesson, covered.course)
+        files[leaks.notebook_name(lesson)] = path.read_bytes()
+        for name, data in (files_beside_notebooks(path.parent) if covered.course else {}).items():
+            files[(materials.place_of_files(lesson) / name).as_posix()] = data
+            other, same = beside.setdefault(materials.place(lesson).parent / name, (lesson, data))
+            if same != data:
+                raise CourseError(
+                    f"{other} and {lesson} each have a {name} of their own, and students keep both "
+                    "in one folder. Rename one."
+                )
     return files
 
 
 def _notebook(lesson: str, course: Folder | None) -> Path:
     """In a course folder, the text that the class will be graded against."""
-    if course is not None:
-        if (path := course.release(lesson)).is_file():
-            return path
-        raise CourseError(f"{path} is missing. Run `nbgrader generate_assignment {lesson}`.")
-    return materials.notebook("lessons", lesson)
+    if course is None:
+        return materials.notebook("lessons", lesson)
+    with course.locked():
+        if releasing.is_due(course, lesson):
+            try:
+                releasing.release(course, lesson)
+            except CourseError as error:
+                raise CourseError(f"{error}. `course apply` may mend that.") from error
+    return course.release(lesson)
 
 
 def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
     """Made from the installed project's metadata, which a checkout and a wheel both have."""
     project = metadata.distribution(_PROJECT)
     needs = project.requires or []
+    label = ".".join(re.findall("[A-Za-z0-9]+", lesson))
     facts = {
         "lesson": lesson,
         "file": file_name,
-        "version": f"{project.version.partition('+')[0]}+handout.{lesson.replace('_', '.')}",
+        "version": f"{project.version.partition('+')[0]}+handout.{label}",
         "python": project.metadata["Requires-Python"],
         "dependencies": json.dumps([need for need in needs if "extra ==" not in need], indent=4),
     }

@@ -10,8 +10,8 @@ import nbformat
 
 from course import materials, start_page
 from course.errors import CourseError
+from course.folders import write_files
 from course.notebooks import cells
-from graders import catalog
 from graders.workspace import write_atomically
 
 
@@ -26,8 +26,10 @@ def copy_missing_lessons(workspace: Path) -> list[Path]:
     if not os.path.lexists(workspace / start_page.NAME):
         write_atomically(workspace / start_page.NAME, start_page.text())
     copies = []
-    for lesson in catalog.LESSONS:
+    for lesson in materials.names():
         copy = place_of(workspace, lesson)
+        files = materials.files(lesson)
+        write_files(copy.parent, {n: files[n] for n in files if not (copy.parent / n).exists()})
         if not os.path.lexists(copy):
             write_atomically(copy, materials.notebook("lessons", lesson).read_text("utf-8"))
             copies.append(copy)
@@ -41,14 +43,22 @@ def outdated_lessons(workspace: Path) -> list[str]:
         return cells.edition(nbformat.from_dict(json.loads(path.read_bytes())))
 
     outdated = []
-    for lesson in catalog.LESSONS:
+    for lesson in materials.names():
         # A damaged notebook is for JupyterLab to report, and must not keep it from starting.
         with suppress(ValueError, AttributeError, OSError):
-            if edition(place_of(workspace, lesson)) != edition(
-                materials.notebook("lessons", lesson)
-            ):
+            theirs, ours = place_of(workspace, lesson), materials.notebook("lessons", lesson)
+            if edition(theirs) != edition(ours) or outdated_files(workspace, lesson):
                 outdated.append(lesson)
     return outdated
+
+
+def outdated_files(workspace: Path, lesson: str) -> dict[Path, bytes]:
+    """The instructor's modules and data that the workspace lacks, or has in another version."""
+    beside = place_of(workspace, lesson).parent
+    due = {beside / name: data for name, data in materials.files(lesson).items()}
+    return {
+        path: data for path, data in due.items() if not path.is_file() or path.read_bytes() != data
+    }
 
 
 def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
@@ -62,7 +72,7 @@ def launch(workspace: Path, jupyter_arguments: list[str]) -> None:
     os.environ["JUPYTER_CONFIG_PATH"] = os.pathsep.join(filter(None, settings))
     os.chdir(workspace)
     has_begun = (workspace / "my_library").exists()
-    first_page = start_page.NAME if has_begun else f"{catalog.LESSONS[0]}.ipynb"
+    first_page = start_page.NAME if has_begun else f"{materials.names()[0]}.ipynb"
     ours = {
         "--ServerApp.root_dir": str(workspace),
         "--LabApp.default_url": f"/lab/tree/{first_page}",

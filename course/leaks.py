@@ -7,11 +7,11 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path, PurePosixPath
 
-from course import materials
+from course import assignments, materials
 from course.classroom.folder import Folder
-from course.notebooks import submission
 from course.notebooks.cells import answered_piece
-from graders import Piece, catalog, editions
+from course.scope import Scope
+from graders import Piece, catalog
 from graders.blanking import shortcuts_past
 from graders.source import (
     SOLUTION_REGION,
@@ -32,26 +32,15 @@ _SHORTEST_ANSWER = 60
 _SHORTEST_PASSAGE = 200
 
 
-def secret_pieces(lesson: str, course: Folder | None = None) -> list[Piece]:
-    """What this lesson and the later ones grade: in a course folder, in that class's edition."""
-    found = []
-    for name in catalog.LESSONS[catalog.LESSONS.index(lesson) :]:
-        if course and course.source(name).is_file():
-            found += submission.read(course.source(name)).edition.graded
-        else:
-            found += editions.latest(name).graded
-    return found
-
-
 def notebook_name(lesson: str) -> str:
     return f"lessons/{materials.place(lesson).as_posix()}"
 
 
-def may_be_handed_out(name: str, lesson: str) -> bool:
-    """Whether a file of the packages belongs in this lesson's handout, going by its path."""
+def may_be_handed_out(name: str, scope: Scope) -> bool:
+    """Whether a file of the packages belongs in this handout, going by its path."""
     path = PurePosixPath(name)
     withheld = list(_NOT_FOR_STUDENTS)
-    for topic in map(catalog.topic, catalog.LESSONS[catalog.LESSONS.index(lesson) + 1 :]):
+    for topic in map(catalog.topic, catalog.LESSONS[len(scope.lessons) :]):
         withheld += [f"graders/exercises/{topic}"]
         withheld += [f"graders/{folder}/{topic}.py" for folder in ("pictures", "programs")]
     return (
@@ -62,15 +51,18 @@ def may_be_handed_out(name: str, lesson: str) -> bool:
     )
 
 
-def find(files: Mapping[str, bytes], lesson: str, course: Folder | None = None) -> list[str]:
+def find(files: Mapping[str, bytes], scope: Scope) -> list[str]:
     """One phrase for each leak. A course folder has its own model answers."""
-    notebooks = list(map(notebook_name, catalog.lessons_up_to(lesson)))
-    pieces = secret_pieces(lesson, course)
+    notebooks = list(map(notebook_name, scope.notebooks))
+    pieces, own = (
+        scope.secret,
+        tuple(f"{materials.place_of_files(it).as_posix()}/" for it in scope.notebooks),
+    )
     revealing = [f"autograd_lib/{name}" for name in shortcuts_past(pieces)]
-    secrets, found = list(_secrets(pieces, course)), []
+    secrets, found = list(_secrets(pieces, scope.course)), []
     for name, data in files.items():
-        is_known = name in (*notebooks, *_PROJECT_FILES) or may_be_handed_out(name, lesson)
-        if not is_known or name in revealing:
+        is_known = name in (*notebooks, *_PROJECT_FILES) or name.startswith(own)
+        if not (is_known or may_be_handed_out(name, scope)) or name in revealing:
             found.append(f"{name} is not for students")
             continue
         text = data.decode("utf-8", errors="replace").replace("\r\n", "\n")
@@ -135,7 +127,7 @@ def _secrets(pieces: list[Piece], course: Folder | None) -> Iterator[tuple[str, 
             code = "\n".join(text.split("\n")[body[1].lineno - 1 :]) if body[1:] else ""
             for passage in _passages(code, overlapping=False):
                 yield f"text from {path.relative_to(_PACKAGES).as_posix()}", passage
-    for name in catalog.LESSONS:
+    for name in dict.fromkeys((*catalog.LESSONS, *assignments.names(course))):
         for answer in _model_answers(name, course):
             for paragraph in map(_squeezed, answer.split("\n\n")):
                 if len(paragraph) >= _SHORTEST_ANSWER:
@@ -147,7 +139,7 @@ def _is_import(statement: ast.stmt) -> bool:
 
 
 def _model_answers(lesson: str, course: Folder | None) -> Iterator[str]:
-    paths = [materials.notebook("solutions", lesson)]
+    paths = [materials.notebook("solutions", lesson)] if lesson in catalog.LESSONS else []
     if course is not None:
         paths.append(course.source(lesson))
     for path in paths:

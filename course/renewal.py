@@ -10,9 +10,11 @@ from nbformat import NotebookNode
 
 from course import materials, start_page
 from course.errors import CourseError
-from course.lab import place_of
+from course.folders import write_files
+from course.lab import outdated_files, place_of
 from course.notebooks import cells, placing, submission
 from course.notebooks.submission import Cell, Submission
+from graders import catalog, errors
 from graders.workspace import write_atomically
 
 KEPT = "earlier"
@@ -27,6 +29,31 @@ def update(workspace: Path, lesson: str) -> Path | None:
     if cells.edition(old) == cells.edition(new):
         return None
     return _replace(workspace, path, _with_work_of(old, work, new))
+
+
+def update_files(workspace: Path, lesson: str) -> list[Path]:
+    """Renew the instructor's modules and data, and keep each file that was there."""
+    due = outdated_files(workspace, lesson)
+    for path, data in due.items():
+        _keep(workspace, path)
+        write_files(path.parent, {path.name: data})
+    return list(due)
+
+
+def lesson_asking(name: str) -> tuple[str, str]:
+    """The notebook that has this exercise, and its id. `name` may be the one on the map."""
+    asked = {
+        piece_id: lesson
+        for lesson in materials.names()
+        for piece_id in submission.read(materials.notebook("lessons", lesson)).edition.points
+    }
+    try:
+        piece_id = name if name in asked else catalog.named(name).id
+    except errors.CourseError as error:
+        raise CourseError(f"{error} `course progress` lists the ids.") from error
+    if piece_id not in asked:
+        raise CourseError(f"None of your lessons asks for {piece_id}.")
+    return asked[piece_id], piece_id
 
 
 def update_start_page(workspace: Path) -> Path | None:
@@ -119,10 +146,15 @@ def _replace(workspace: Path, path: Path, notebook: NotebookNode) -> Path | None
     """Write the notebook, but only once a whole copy of the old file is safe."""
     for number, cell in enumerate(notebook.cells):
         cell.setdefault("id", f"own-{number}")
-    text, kept = nbformat.writes(notebook) + "\n", None
-    if path.exists():
-        kept = workspace / KEPT / f"{path.stem}.{datetime.now():%Y%m%d-%H%M%S-%f}.ipynb"
-        kept.parent.mkdir(exist_ok=True)
-        shutil.copy2(path, kept)
+    text, kept = nbformat.writes(notebook) + "\n", _keep(workspace, path)
     write_atomically(path, text)
+    return kept
+
+
+def _keep(workspace: Path, path: Path) -> Path | None:
+    if not path.exists():
+        return None
+    kept = workspace / KEPT / f"{path.stem}.{datetime.now():%Y%m%d-%H%M%S-%f}{path.suffix}"
+    kept.parent.mkdir(exist_ok=True)
+    shutil.copy2(path, kept)
     return kept

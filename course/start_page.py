@@ -86,7 +86,7 @@ later exercise loses nothing |"""
 
 
 def text() -> str:
-    first, *others = catalog.LESSONS
+    first, *others = materials.names()
     page = [
         v4.new_markdown_cell(_with_links(_WELCOME.format(lessons=_link(first)), others)),
         v4.new_code_cell("import graders\n\ngraders.progress()"),
@@ -101,7 +101,11 @@ def add_lessons(page: Path, lessons: list[str]) -> None:
     with suppress(StopIteration, ValueError, AttributeError, TypeError, OSError):
         notebook = v4.reads(page.read_text(encoding="utf-8"))
         cell = next(each for each in notebook.cells if _LIST.search(each.source))
-        if new := [lesson for lesson in lessons if f"{lesson}.ipynb)" not in cell.source]:
+        if new := [
+            lesson
+            for lesson in lessons
+            if f"({materials.place(lesson).as_posix()})" not in cell.source
+        ]:
             cell.source = _with_links(cell.source, new)
             write_atomically(page, v4.writes(notebook))
 
@@ -127,7 +131,7 @@ def _with_links(source: str, lessons: list[str]) -> str:
     for lesson in lessons:
         lists = list(_LIST.finditer(source))
         end, before = lists[0].end(), "\n"
-        if lesson in catalog.PROJECTS:
+        if materials.is_project(lesson):
             if of_projects := [each for each in lists if "](projects/" in each[0]]:
                 end = of_projects[0].end()
             else:

@@ -10,6 +10,7 @@ from graders.notebook import (
     progress,
     scores,
     start,
+    supplied,
     use_mine,
     use_reference,
 )
@@ -27,6 +28,7 @@ __all__ = [
     "register",
     "scores",
     "start",
+    "supplied",
     "use_mine",
     "use_reference",
 ]

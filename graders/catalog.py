@@ -92,6 +92,15 @@ def register(piece: Piece, hidden: Sequence[Case] = ()) -> None:
     _registered_hidden[piece.id] = tuple(hidden)
 
 
+def registered() -> list[Piece]:
+    return list(_registered.values())
+
+
+def forget_registered() -> None:
+    _registered.clear()
+    _registered_hidden.clear()
+
+
 def hidden_installed() -> bool:
     return find_spec("graders.hidden") is not None
 

@@ -1,13 +1,18 @@
 """What one notebook asks for. It says so in its first cell, so it scores the same for ever."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cache
+from pathlib import Path
 
 from graders import catalog
 from graders.errors import CourseError
 from graders.piece import Piece
 
 LATEST = 2
+PRETEND_GPU = ("graded", "advisory")
+UNASKED = Path(__file__).with_name("unasked.txt")
+"""In a handout: the ids of the pieces that its class does not grade."""
 
 # A notebook of the first edition names only its lesson.
 _FIRST: dict[str, dict[str, float]] = {
@@ -50,15 +55,33 @@ _FIRST: dict[str, dict[str, float]] = {
 
 @dataclass(frozen=True)
 class Edition:
-    """`number` chooses the cases. `points` has the exercises in order, and 0 for practice."""
+    """`number` chooses the cases. `points` has the exercises in order, and 0 for practice.
+
+    A part of a lesson has a `name` of its own. So has an instructor's assignment, whose `lesson` is
+    the one that it follows.
+    """
 
     lesson: str
     number: int
     points: Mapping[str, float]
+    name: str | None = None
+    pretend_gpu: str = "graded"
+
+    @property
+    def notebook(self) -> str:
+        return self.name or self.lesson
+
+    @property
+    def graded_ids(self) -> list[str]:
+        return [name for name, points in self.points.items() if points]
 
     @property
     def graded(self) -> list[Piece]:
-        return [catalog.piece(name) for name, points in self.points.items() if points]
+        return list(map(catalog.piece, self.graded_ids))
+
+    @property
+    def has_own_exercises(self) -> bool:
+        return not all(map(catalog.lesson_of, self.points))
 
 
 def latest(lesson: str) -> Edition:
@@ -68,13 +91,31 @@ def latest(lesson: str) -> Edition:
     )
 
 
-def declared(lesson: str, edition: int = 1, points: Mapping[str, float] | None = None) -> Edition:
+def declared(
+    lesson: str,
+    edition: int = 1,
+    points: Mapping[str, float] | None = None,
+    name: str | None = None,
+    pretend_gpu: str = "graded",
+) -> Edition:
     """The edition that `graders.start` means by these arguments."""
     if edition > LATEST:
         raise CourseError("This notebook is from a newer version of the course. Install that one.")
-    if points is not None:
-        return Edition(lesson, edition, dict(points))
-    if lesson not in _FIRST:
-        return latest(lesson)
-    topic = catalog.topic(lesson)
-    return Edition(lesson, 1, {f"{topic}-{name}": each for name, each in _FIRST[lesson].items()})
+    if pretend_gpu not in PRETEND_GPU:
+        raise CourseError(f'pretend_gpu must be "graded" or "advisory", not {pretend_gpu!r}.')
+    if points is None and lesson in _FIRST:
+        edition = 1
+        points = {f"{catalog.topic(lesson)}-{key}": each for key, each in _FIRST[lesson].items()}
+    found = latest(lesson) if points is None else Edition(lesson, edition, dict(points))
+    return replace(found, name=name and str(name), pretend_gpu=pretend_gpu)
+
+
+def is_optional(piece: Piece) -> bool:
+    """Whether no notebook that came with this copy of the course grades it."""
+    unasked = _unasked()
+    return piece.practice if unasked is None else piece.id in unasked
+
+
+@cache
+def _unasked() -> list[str] | None:
+    return UNASKED.read_text(encoding="utf-8").split() if UNASKED.is_file() else None

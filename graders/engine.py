@@ -28,13 +28,15 @@ def grade(
     strict: bool = False,
     edition: int = LATEST,
     locate: bool = True,
+    pretend_gpu: str = "graded",
 ) -> Result:
     """Run the piece's cases on this source, and leave the live library as it was.
 
     `stand_ins` fill in for pieces that this copy of the library has no reference for, and for
-    earlier stages. With `gpu`, a right answer is also tried on a pretend GPU. With `strict`, an
-    answer may not import a package that only this machine may have. With `locate`, a cause that is
-    unknown or only a symptom is followed by a search for the line at fault.
+    earlier stages. With `gpu`, a right answer is also tried on a pretend GPU, where a failure is
+    only a note if that is "advisory". With `strict`, an answer may not import a package that only
+    this machine may have. With `locate`, a cause that is unknown or only a symptom is followed by a
+    search for the line at fault.
     """
     if source is None:
         return Result(piece, diagnosis=errors.cell_not_run(piece))
@@ -48,9 +50,13 @@ def grade(
         if locate and result.outcomes and not result.passed and is_symptom(result):
             return locating.with_place(result, source, seed)
         # Only a right answer goes on, so a wrong one keeps its score and its diagnosis.
-        if gpu and result.passed:
-            return _on_gpu(result, source, seed, bool(looked_for_gpu))
-        return result
+        if not (gpu and result.passed):
+            return result
+        tried = _on_gpu(result, source, seed, bool(looked_for_gpu))
+        if pretend_gpu == "advisory" and tried.diagnosis:
+            advice = f"This costs no points, but it would fail on a GPU. {tried.diagnosis.text}"
+            return replace(result, notes=[*result.notes, advice])
+        return tried
 
 
 def _failing_stage(piece: Piece, edition: int) -> str | None:

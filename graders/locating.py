@@ -9,6 +9,7 @@ import os
 import subprocess
 import sys
 from dataclasses import replace
+from importlib import import_module
 from typing import Any
 
 from graders import catalog, limits, live
@@ -31,16 +32,17 @@ _WAIT_SECONDS = 6.0
 def with_place(result: Result, source: str, seed: int) -> Result:
     """Add the line at fault to a failed result. In a repair, that is the student's own task."""
     piece, known = result.piece, result.diagnosis
-    if piece.repair or isinstance(piece, KernelPiece) or not catalog.lesson_of(piece.id):
+    if piece.repair or isinstance(piece, KernelPiece):
         return result
     outcomes = sorted(result.outcomes, key=lambda outcome: outcome.passed)
     cases = [
         *piece.cases,
         *(catalog.hidden_cases(piece) if any(o.hidden for o in outcomes) else ()),
     ]
-    stand_ins = (live.installed(each.id) for each in catalog.all_pieces())
+    stand_ins = (live.installed(each.id) for each in (*catalog.all_pieces(), *catalog.registered()))
     request = {
         "piece": piece.id,
+        "modules": [each.module for each in catalog.registered()],
         "source": source,
         "seed": seed,
         "seconds": _SEARCH_SECONDS,
@@ -72,6 +74,8 @@ def _ask(request: dict[str, Any]) -> str | None:
 def answer() -> None:
     """The other process: it reads a request, and prints what it finds as its last line."""
     request = json.load(sys.stdin)
+    for module in request["modules"]:
+        import_module(module)
     piece, seed = catalog.piece(request["piece"]), request["seed"]
     has_hidden = any(hidden for _, hidden in request["cases"])
     cases, watch = (

@@ -7,10 +7,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from importlib import import_module
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from graders import catalog, editions, live, open_notebook, report, simulation
+from graders import catalog, editions, live, open_notebook, own, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
 from graders.open_notebook import MAGIC_LINE
@@ -19,7 +20,7 @@ from graders.report import progress as progress_map
 from graders.report import scores as score_table
 from graders.report.html import BLUE, panel, prose
 from graders.session import Session
-from graders.source import is_blank
+from graders.source import SOLUTION_MARKER, is_blank, reference_answer
 from graders.standing import Standing, standings
 
 _session = Session()
@@ -31,11 +32,16 @@ def ignore_workspace() -> None:
 
 
 def start(
-    lesson: str | None = None, edition: int = 1, points: Mapping[str, float] | None = None
+    lesson: str | None = None,
+    edition: int = 1,
+    points: Mapping[str, float] | None = None,
+    name: str | None = None,
+    pretend_gpu: str = "graded",
 ) -> None:
     """Prepare the kernel for a lesson, and say whose code runs.
 
-    `points` has the notebook's exercises, with 0 for those that are only practice.
+    `points` has the notebook's exercises, with 0 for those that are only practice. `name` is that
+    of a part of the lesson, or of an instructor's assignment that follows it.
     With no lesson it only turns on `%%piece`, for a notebook of an instructor's own exercises.
     """
     if shell := _shell():
@@ -46,11 +52,14 @@ def start(
     if lesson is None:
         return
     _refuse_to_grade_from_a_handout(lesson)
-    asked = editions.declared(lesson, edition, points)
+    asked = editions.declared(lesson, edition, points, name, pretend_gpu)
+    if asked.has_own_exercises:
+        _load_own_exercises(asked)
     obstacle = simulation.obstacle(*catalog.lesson_pieces(lesson))
     if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         _give_up(obstacle.text)
     problems = _session.start(asked)
+    _offer_programs(*(each for each in catalog.lesson_pieces(lesson) if not each.repair))
     _offer_programs(*asked.graded)
     if obstacle:
         problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
@@ -74,6 +83,14 @@ def check(piece_id: str) -> None:
         print(report.as_text(result))
     if not result.passed and not result.is_excused:
         raise CheckFailed(report.headline(result), report.as_text(result))
+
+
+def supplied(piece_id: str) -> None:
+    """Show the code of an exercise that this class does not ask for, and put it to use."""
+    _offer_programs(piece := catalog.piece(piece_id))
+    code = SOLUTION_MARKER.sub("", reference_answer(piece))
+    text = f"This one is supplied, so there is nothing to write.\n\n```python\n{code}\n```"
+    _show({"text/plain": code, "text/markdown": text})
 
 
 def hint(piece_id: str) -> None:
@@ -115,7 +132,7 @@ def scores(path: str | os.PathLike[str] | None = None) -> None:
     file = open_notebook.path() if path is None else Path(path).expanduser().absolute()
     if file is None or not file.is_file():
         problem = f"There is no file {file}" if file else "This notebook's file is not known"
-        lesson = _session.edition.lesson if _session.edition else catalog.LESSONS[0]
+        lesson = _session.edition.notebook if _session.edition else catalog.LESSONS[0]
         raise CourseError(f'{problem}. Save it, and name it: `graders.scores("{lesson}.ipynb")`.')
     saved = datetime.fromtimestamp(file.stat().st_mtime)
     _show(score_table.as_bundle(open_notebook.scores(file), file, saved))
@@ -130,6 +147,16 @@ class _Output:
 
     def __repr__(self) -> str:
         return self.bundle["text/plain"]
+
+
+def _load_own_exercises(asked: editions.Edition) -> None:
+    own.load(Path.cwd())
+    known = {each.id for each in catalog.registered()}
+    if lost := [each for each in asked.points if not (catalog.lesson_of(each) or each in known)]:
+        raise CourseError(
+            f"No file in {Path.cwd()} declares {', '.join(lost)}. Keep this notebook beside the "
+            "files that came with it. `course update` brings them back."
+        )
 
 
 def _named(name: str) -> Piece:
@@ -206,14 +233,12 @@ def _magic_first(lines: list[str]) -> list[str]:
 def _whose_code_runs(asked: editions.Edition) -> list[str]:
     lines = []
     for each in catalog.lessons_up_to(asked.lesson):
-        in_library = [piece for piece in editions.latest(each).graded if not piece.is_program]
-        pieces = asked.graded if each == asked.lesson else in_library
-        count = sum(piece.id in _session.passing for piece in pieces)
-        rest = [f"`{piece.id}`" for piece in pieces if live.installed(piece.id) is None]
-        if each == asked.lesson:
-            switched = f" The reference runs for {', '.join(rest)}." if rest else ""
-            lines.append(f"{each}, this lesson: {count} of {len(pieces)} exercises done.{switched}")
-        elif missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:
+        earlier = takewhile(lambda piece: piece.id not in asked.points, catalog.lesson_pieces(each))
+        pieces = [it for it in earlier if not (it.is_program or editions.is_optional(it))]
+        rest = _left_to_the_reference(pieces)
+        if each == asked.notebook or not pieces:
+            continue
+        if missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:
             lines.append(f"{each}: this copy has no reference, so finish {', '.join(missing)}.")
         elif len(rest) == len(pieces):
             if each in catalog.CORE:  # A project that was left out is not worth a line.
@@ -222,7 +247,16 @@ def _whose_code_runs(asked: editions.Edition) -> list[str]:
             lines.append(f"{each}: your code runs, but the reference for {', '.join(rest)}.")
         else:
             lines.append(f"{each}: your code runs, all {len(pieces)} pieces.")
-    return lines
+    done = f"{sum(each in _session.passing for each in asked.graded_ids)} of {len(asked.graded)}"
+    line = f"{asked.notebook}, this lesson: {done} exercises done."
+    line += f" They are worth {sum(asked.points.values()):g} points in all."
+    if rest := _left_to_the_reference(asked.graded):
+        line += f" The reference runs for {', '.join(rest)}."
+    return [*lines, line]
+
+
+def _left_to_the_reference(pieces: list[Piece]) -> list[str]:
+    return [f"`{piece.id}`" for piece in pieces if live.installed(piece.id) is None]
 
 
 def _cannot_run(piece: Piece) -> bool:

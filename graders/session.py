@@ -89,6 +89,7 @@ class Session:
             strict=not is_grading and catalog.lesson_of(piece.id) is not None,
             locate=not is_grading,
             edition=self.edition.number if self.edition else LATEST,
+            pretend_gpu=self.edition.pretend_gpu if self.edition else "graded",
         )
         if any(isinstance(outcome.failure, Endless) for outcome in result.outcomes):
             # Otherwise the cells below would hang on it.
@@ -146,21 +147,27 @@ class Session:
         return pieces
 
     def _in_use(self) -> list[Piece]:
-        """The library's pieces up to this lesson, and this lesson's programs."""
+        """The library's pieces up to this lesson, its programs, and the instructor's own."""
         if self.edition is None:
             return []
-        return [
+        ours = [
             piece
             for lesson in catalog.lessons_up_to(self.edition.lesson)
             for piece in catalog.lesson_pieces(lesson)
             if lesson == self.edition.lesson or not piece.is_program
         ]
+        return ours + [each for each in catalog.registered() if each.id in self.edition.points]
+
+    def _is_saved(self, piece: Piece) -> bool:
+        return self.uses_workspace and (
+            bool(catalog.lesson_of(piece.id)) or piece in self._in_use()
+        )
 
     def _switch_back(self, piece: Piece) -> Standing:
         """The file is read again, since another notebook may have saved the piece meanwhile."""
         saved, lesson = Standing(piece), catalog.lesson_of(piece.id)
-        if lesson and self.uses_workspace:
-            pieces = catalog.lesson_pieces(lesson)
+        if self._is_saved(piece):
+            pieces = catalog.lesson_pieces(lesson) if lesson else self._in_use()
             saved = standings(pieces[: pieces.index(piece) + 1])[-1]
         if saved.answer and piece in self._in_use():
             self.passing[piece.id] = saved.answer
@@ -205,7 +212,7 @@ class Session:
         if answer is None or answer.source is None:
             return notes
         self.passing[piece.id] = answer
-        if not self.uses_workspace or catalog.lesson_of(piece.id) is None:
+        if not self._is_saved(piece):
             return []
         try:
             return [f"Saved as `my_library/{workspace.save(piece.id, answer.source).name}`."]

@@ -12,6 +12,7 @@ from graders.piece import Piece
 SOLUTION_REGION = re.compile(
     r"^(?P<indent>[ ]*)### BEGIN SOLUTION\n.*?### END SOLUTION$", re.MULTILINE | re.DOTALL
 )
+SOLUTION_MARKER = re.compile(r"\n *### (BEGIN|END) SOLUTION")
 _DISPATCHED = re.compile(r"^ *@accelerated\n", re.MULTILINE)
 
 

@@ -11,20 +11,21 @@ A heading `### Exercise: Title` gets its number, and the points of the next piec
 
 import re
 from collections import Counter
+from itertools import count
 
 import jupytext
 from nbformat import NotebookNode, v4
 
 from course.authoring import excerpts
 from course.errors import CourseError
-from course.notebooks import cells
+from course.notebooks import agreeing, cells
 from graders import catalog, editions
 from graders.source import reference_answer
 
 TOTAL_POINTS = 100
 
 _NBGRADER_MARKER = re.compile(r"(BEGIN|END) (SOLUTION|HIDDEN TESTS|MARK SCHEME)")
-_EXERCISE = re.compile(r"^(###? Exercise): (.*)$", re.MULTILINE)
+_EXERCISE = re.compile(r"^(###? Exercise):", re.MULTILINE)
 _OPTIONS = {"code": {"setup", "piece", "tags"}, "markdown": {"question", "points", "tags"}}
 
 
@@ -35,14 +36,14 @@ def solution_notebook(lesson: str, text: str) -> NotebookNode:
         _check_cell(cell)
     _check_setup(written)
     _check_pieces(lesson, written)
-    _number_exercises(lesson, written)
+    _number_exercises(written)
 
     expanded = [new for cell in written for new in _expand(lesson, cell)]
     _check_points(expanded)
-    _name_cells(expanded)
-    metadata = {"kernelspec": cells.KERNELSPEC, "language_info": {"name": "python"}}
-    notebook = v4.new_notebook(cells=expanded, metadata=metadata)
-    cells.stamp_edition(notebook)
+    _check_ids(expanded)
+    notebook = v4.new_notebook(cells=expanded, metadata=cells.METADATA)
+    agreeing.agree(notebook)
+    cells.stamp(notebook)
     return notebook
 
 
@@ -94,12 +95,10 @@ def _check_pieces(lesson: str, written: list[NotebookNode]) -> None:
         raise CourseError(f"the pieces must come once each, in the order {', '.join(declared)}")
 
 
-def _number_exercises(lesson: str, written: list[NotebookNode]) -> None:
-    graded = enumerate(editions.latest(lesson).graded, start=1)
-    headings = [cell for cell in written for _ in _EXERCISE.finditer(cell.source)]
-    for cell, (number, piece) in zip(headings, graded, strict=False):
-        points = f"{piece.points:g} point{'s' * (piece.points != 1)}"
-        cell.source = _EXERCISE.sub(rf"\1 {number}: \2 ({points})", cell.source, count=1)
+def _number_exercises(written: list[NotebookNode]) -> None:
+    numbers = count(1)
+    for cell in written:
+        cell.source = _EXERCISE.sub(lambda found: f"{found[1]} {next(numbers)}:", cell.source)
 
 
 def _check_points(expanded: list[NotebookNode]) -> None:
@@ -108,13 +107,7 @@ def _check_points(expanded: list[NotebookNode]) -> None:
         raise CourseError(f"pieces and questions add up to {total:g} points, not {TOTAL_POINTS}")
 
 
-def _name_cells(expanded: list[NotebookNode]) -> None:
-    seen: Counter[str] = Counter()
-    for cell in expanded:
-        if "nbgrader" not in cell.metadata:
-            digest = cells.text_id(cell.source)
-            seen[digest] += 1
-            cell.id = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
-    for cell_id, count in Counter(cell.id for cell in expanded).items():
-        if count > 1 or not re.fullmatch(r"[\w-]{1,64}", cell_id, re.ASCII):
+def _check_ids(expanded: list[NotebookNode]) -> None:
+    for cell_id, uses in Counter(filter(None, map(cells.grade_id, expanded))).items():
+        if uses > 1 or not cells.ID.fullmatch(cell_id.removesuffix("-check")):
             raise CourseError(f"{cell_id!r} must be unique, and made of letters, digits and '-'")

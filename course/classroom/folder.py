@@ -1,7 +1,7 @@
 """Where a course folder keeps each thing, and the one way into its gradebook."""
 
 import hashlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from warnings import catch_warnings
@@ -17,6 +17,9 @@ from course.errors import CourseError
 from course.terminal import err
 
 CONFIG = "nbgrader_config.py"
+CLASS_FILE = "class.toml"
+CLASS_APPLIED = ".class-applied.json"
+EARLIER = "earlier"
 LATE_SETTINGS = "late.toml"
 LATE_APPLIED = ".late-applied.json"
 ROSTER = "course_roster.json"
@@ -132,6 +135,7 @@ class Folder:
         """Whether the course keeps something of its own at this resolved path, or may do so."""
         course, database = self.directory, self.database()
         names = [CONFIG, LATE_SETTINGS, LATE_APPLIED, ROSTER, REPORT, self.grading, "replaced"]
+        names += [CLASS_FILE, CLASS_APPLIED, EARLIER]
         names += [course.source_directory, course.release_directory, course.submitted_directory]
         names += [course.autograded_directory, self.config.Exchange.get("root", "exchange")]
         names += [f"{database}{ending}" for ending in ("", "-journal", "-wal") if database]
@@ -165,6 +169,10 @@ def refuse_to_replace(output: Path) -> None:
 
 def digest(text: str) -> str:
     return hashlib.sha256(text.encode()).hexdigest()
+
+
+def files_digest(files: Mapping[str, bytes]) -> str:
+    return digest(ascii({name: hashlib.sha256(data).hexdigest() for name, data in files.items()}))
 
 
 def file_digest(path: Path) -> str:

@@ -1,20 +1,18 @@
 """Reads `late.toml`, and refuses whatever in it could be meant in two ways."""
 
 import re
-import tomllib
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import UTC, date, datetime, time, timedelta
-from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 from zoneinfo import ZoneInfo, available_timezones
 
 from course.classroom.folder import LATE_SETTINGS
-from course.errors import CourseError
+from course.classroom.settings import SettingsFile, is_number
 
-FORMAT = 1
+FILE = SettingsFile(LATE_SETTINGS, format=1)
 _SETTINGS = ("format", "time_zone", "percent_per_day", "due", "extensions", "handed_in")
 _LONGEST_EXTENSION_DAYS = 1000
 # Python would take more, and read 23.59 as 23:00 and a date's +01:00 as a time.
@@ -35,23 +33,23 @@ class Policy:
 
 
 def time_zone(root: Path) -> ZoneInfo | None:
-    return _zone(_settings(root).get("time_zone"))
+    return _zone(FILE.read(root).get("time_zone"))
 
 
 def read(root: Path, lessons: Collection[str], students: Collection[str]) -> Policy:
-    settings = _settings(root)
+    settings = FILE.read(root)
     for name in settings:
-        _require_known(name, _SETTINGS, "setting")
+        FILE.require_known(name, _SETTINGS, "setting")
     percent, zone = settings.get("percent_per_day"), _zone(settings.get("time_zone"))
-    if percent is not None and not (_is_number(percent) and 0 <= percent <= 100):
-        raise refusal(f"percent_per_day must be a number from 0 to 100, not {percent!r}.")
+    if percent is not None and not (is_number(percent) and 0 <= percent <= 100):
+        raise FILE.refusal(f"percent_per_day must be a number from 0 to 100, not {percent!r}.")
     policy = Policy(percent, zone)
     for lesson, value in _by_lesson(settings, "due", lessons):
         policy.due[lesson] = _moment(value, zone, f"the due date of {lesson}")
     for student, lesson, value in _by_student(settings, "extensions", lessons, students):
         what = f"the extension of {student} for {lesson}"
         policy.extensions[student, lesson] = (
-            _days(value, what) if _is_number(value) else _moment(value, zone, what)
+            _days(value, what) if is_number(value) else _moment(value, zone, what)
         )
     for student, lesson, value in _by_student(settings, "handed_in", lessons, students):
         what = f"the time at which {student} handed in {lesson}"
@@ -59,37 +57,16 @@ def read(root: Path, lessons: Collection[str], students: Collection[str]) -> Pol
     return policy
 
 
-def refusal(problem: str) -> CourseError:
-    return CourseError(f"{LATE_SETTINGS}: {problem}")
-
-
-def _settings(root: Path) -> dict[str, Any]:
-    try:
-        settings = tomllib.loads((root / LATE_SETTINGS).read_text(encoding="utf-8-sig"))
-    except FileNotFoundError:
-        return {}
-    except UnicodeDecodeError:
-        raise refusal("it is not UTF-8 text. Save it again as UTF-8.") from None
-    except tomllib.TOMLDecodeError as error:
-        raise refusal(
-            f"{error}. Give each setting once, with dates and names in straight quotes "
-            "and numbers bare."
-        ) from None
-    if settings.get("format", FORMAT) != FORMAT:
-        raise refusal(f"this version of the course reads only format = {FORMAT}.")
-    return settings
-
-
 def _by_lesson(
     settings: dict[str, Any], section: str, lessons: Collection[str]
 ) -> Iterator[tuple[str, Any]]:
     table = settings.get(section, {})
     if not isinstance(table, dict):
-        raise refusal(f"{section} must be a heading, [{section}], with its lines below it.")
+        raise FILE.refusal(f"{section} must be a heading, [{section}], with its lines below it.")
     for lesson, value in table.items():
         if lesson in _SETTINGS:
-            raise refusal(f"move {lesson} to the top of the file, above every [heading].")
-        _require_known(lesson, lessons, "lesson", f" under [{section}]")
+            raise FILE.refusal(f"move {lesson} to the top of the file, above every [heading].")
+        FILE.require_known(lesson, lessons, "lesson", f" under [{section}]")
         yield lesson, value
 
 
@@ -99,18 +76,12 @@ def _by_student(
     for lesson, table in _by_lesson(settings, section, lessons):
         # An id with a dot and no quotes reads as a table.
         if not isinstance(table, dict) or any(isinstance(each, dict) for each in table.values()):
-            raise refusal(f'under [{section}], write {lesson}."STUDENT" = ..., with the quotes.')
+            raise FILE.refusal(
+                f'under [{section}], write {lesson}."STUDENT" = ..., with the quotes.'
+            )
         for student, value in table.items():
-            _require_known(student, students, "student", f" under [{section}]")
+            FILE.require_known(student, students, "student", f" under [{section}]")
             yield student, lesson, value
-
-
-def _require_known(name: str, known: Collection[str], kind: str, where: str = "") -> None:
-    if name not in known:
-        by_lower_case = {each.lower(): each for each in known}
-        close = get_close_matches(name.lower(), by_lower_case, n=1)
-        hint = f" Did you mean {by_lower_case[close[0]]!r}?" if close else ""
-        raise refusal(f"{name!r}{where} is not a known {kind}.{hint}")
 
 
 def _zone(name: object) -> ZoneInfo | None:
@@ -119,17 +90,13 @@ def _zone(name: object) -> ZoneInfo | None:
     try:
         return ZoneInfo(str(name))
     except (KeyError, ValueError, OSError):
-        _require_known(str(name), available_timezones(), "time zone")
+        FILE.require_known(str(name), available_timezones(), "time zone")
         raise
-
-
-def _is_number(value: object) -> bool:
-    return type(value) in (int, float)
 
 
 def _days(value: float, what: str) -> timedelta:
     if not 0 <= value <= _LONGEST_EXTENSION_DAYS:
-        raise refusal(f"{what} must be from 0 to {_LONGEST_EXTENSION_DAYS} days, not {value}.")
+        raise FILE.refusal(f"{what} must be from 0 to {_LONGEST_EXTENSION_DAYS} days, not {value}.")
     return timedelta(days=value)
 
 
@@ -142,13 +109,15 @@ def _moment(value: object, zone: ZoneInfo | None, what: str, whole_day: bool = T
     if type(moment) is date and whole_day:
         moment = datetime.combine(moment, time(23, 59, 59))
     if not isinstance(moment, datetime) or not 2000 <= moment.year < 3000:
-        raise refusal(f'{what} must be written like "2030-02-28 17:00", not "{value}".')
+        raise FILE.refusal(f'{what} must be written like "2030-02-28 17:00", not "{value}".')
     if moment.tzinfo is None:
         if zone is None:
-            raise refusal(f'{what} needs a zone. Set time_zone, as in time_zone = "Europe/Paris".')
+            raise FILE.refusal(
+                f'{what} needs a zone. Set time_zone, as in time_zone = "Europe/Paris".'
+            )
         moment = moment.replace(tzinfo=zone)
         if moment.utcoffset() != moment.replace(fold=1).utcoffset():
-            raise refusal(
+            raise FILE.refusal(
                 f"{what} falls in the hour when the clocks change. "
                 f'Add its offset from UTC, as in "{moment.isoformat(" ", "minutes")}".'
             )

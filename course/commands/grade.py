@@ -24,11 +24,10 @@ def grade(
 
     It can be stopped at any moment: the next run goes on from there.
     """
-    from course import materials, outcomes, steps
-    from course.classroom.folder import here
+    from course import assignments, outcomes, steps
 
-    name = materials.lesson_named(lesson)
-    outcomes.graded(name, *steps.grade(here(), name, size=jobs, scheduler=scheduler))
+    folder, name = assignments.here(lesson)
+    outcomes.graded(name, *steps.grade(folder, name, size=jobs, scheduler=scheduler))
 
 
 @app.command(rich_help_panel="For instructors")
@@ -40,8 +39,7 @@ def accept(
     ],
 ) -> None:
     """Clear a review: you have looked at this student's work, and its score stands."""
-    from course import materials, steps
-    from course.classroom.folder import here
+    from course import assignments, steps
 
-    for name, cleared in steps.accept(here(), materials.lesson_named(lesson), students).items():
+    for name, cleared in steps.accept(*assignments.here(lesson), students).items():
         say(f"{name}: accepted. {' '.join(cleared)}" if cleared else f"{name}: nothing to review.")

@@ -73,16 +73,13 @@ def collect(
     ] = None,
 ) -> None:
     """Bring in the students' notebooks, and list whatever could not be matched."""
-    from course import materials, outcomes, steps
-    from course.classroom.folder import here
+    from course import assignments, outcomes, steps
     from course.intake.worksheet import zone_named
 
-    folder, lesson = here(), materials.lesson_named(lesson)
+    folder, lesson = assignments.here(lesson)
     zone = zone_named(time_zone) if time_zone else None
-    assignments = dict(_pair(text, "--assign NAME=STUDENT") for text in assign or [])
-    outcomes.collected(
-        lesson, steps.collect(folder, lesson, download, assignments, worksheet, zone)
-    )
+    given = dict(_pair(text, "--assign NAME=STUDENT") for text in assign or [])
+    outcomes.collected(lesson, steps.collect(folder, lesson, download, given, worksheet, zone))
 
 
 def _pair(text: str, usage: str) -> tuple[str, str]:

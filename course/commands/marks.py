@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from course.terminal import err, say
+from course.terminal import err, say, say_list
 
 app = typer.Typer()
 
@@ -47,18 +47,22 @@ def gradebook(
 
 @app.command(rich_help_panel="For instructors")
 def handout(
-    lesson: Annotated[str, typer.Argument(metavar="LESSON", help="Such as 02_autograd.")],
+    lessons: Annotated[
+        list[str],
+        typer.Argument(metavar="LESSON...", help="Those that are open, such as 02_autograd."),
+    ],
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="By default, handouts/autograd-course-LESSON.zip."),
     ] = None,
 ) -> None:
-    """Make the zip that students install: the lessons so far, with no answers to this one."""
-    from course import materials
+    """Make the zip that students install: the lessons so far, with no answers to the open ones."""
     from course.handout import write
 
-    path = write(materials.lesson_named(lesson), output)
+    path, covered = write(lessons, output)
     say(f"Wrote {path}", style="bold")
+    say_list("Open, with no answers", covered.open)
+    say_list("With their answers", [it for it in covered.notebooks if it not in covered.open])
     say("It passed its check for leaks. Students follow the README.md in it, which comes to:")
     say(f"  python -m pip install {path.name}")
     say("  python -m course lab")

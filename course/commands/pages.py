@@ -22,11 +22,10 @@ def return_feedback(
 
     Exits with 1 if someone who handed in was left out.
     """
-    from course import materials, outcomes
-    from course.classroom.folder import here
+    from course import assignments, outcomes
     from course.pages import returning
 
-    folder, lesson = here(), materials.lesson_named(lesson)
+    folder, lesson = assignments.here(lesson)
     if archive is None:
         delivery = returning.through_exchange(folder, lesson)
     else:

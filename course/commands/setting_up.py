@@ -21,9 +21,44 @@ def init(
     creating.init(folder)
     say(f"The course is ready in {folder.resolve()}", style="bold")
     say("In that folder, with this environment activated:")
-    say("  nbgrader release_assignment 01_tensors    hands out the first lesson")
+    say("  course apply                              follows your changes to class.toml")
+    say("  course handout 01_tensors                 makes the first zip for students")
+    say("  nbgrader release_assignment 01_tensors    or hands it out through the exchange")
     say("  jupyter lab                               has Formgrader in its Nbgrader menu")
     say(f"The environment is {sys.prefix}")
+
+
+@app.command(rich_help_panel="For instructors")
+def apply(
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only say what would change.")] = False,
+    yes: Annotated[
+        bool, typer.Option("--yes", help="Do not ask before a change to graded work.")
+    ] = False,
+) -> None:
+    """Rebuild source/ and release/ from class.toml. Your edits and marks are kept."""
+    from course.applying.plan import Plan
+    from course.classroom import creating
+    from course.classroom.folder import CLASS_FILE, here
+    from course.marks import lateness
+
+    folder = here()
+    with folder.locked(), folder.gradebook() as gradebook:
+        plan = Plan(folder, gradebook)
+        lines = list(plan.lines())
+        for line in lines or ["source/ and release/ are up to date."]:
+            say(line, style=None if line.startswith(" ") else "bold")
+        if dry_run:
+            return say("Nothing was changed.")
+        if plan.touches_marks and not yes:
+            typer.confirm("This changes work that is graded already. Go on?", abort=True)
+        if kept := plan.carry_out():
+            say(f"The earlier notebooks are in {kept}.")
+        if lines:
+            say("Applied. Students get it with your next handout, and `course update`.")
+        if not (folder.root / CLASS_FILE).exists():
+            creating.write_template(folder.root, CLASS_FILE)
+            say(f"Wrote {CLASS_FILE}, whose comments show what you can change.")
+        lateness.store(folder, gradebook)  # It names a due date whose lesson is now in parts.
 
 
 @app.command(rich_help_panel="For instructors")
@@ -53,7 +88,7 @@ def build(
     from course.authoring.build import build as build_lesson
     from graders.catalog import LESSONS
 
-    names = [materials.lesson_named(name) for name in lessons or LESSONS]
+    names = [materials.lesson_named(name, LESSONS) for name in lessons or LESSONS]
     stale = []
     for name in names:
         for path in build_lesson(materials.ROOT, name, write=not check):

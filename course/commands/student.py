@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from course.errors import CourseError
-from course.terminal import complain, say
+from course.terminal import complain, say, say_list
 
 app = typer.Typer()
 
@@ -95,18 +95,14 @@ def reset(
 ) -> None:
     """Get a fresh copy of a lesson, or of one exercise. Your old notebook is kept."""
     from course import materials, renewal
-    from graders import catalog, errors, workspace
+    from graders import workspace
 
-    if Path(name).name[:1].isdigit() or name.endswith(".ipynb"):
+    if Path(name).name[:1].isdigit() or name.endswith(".ipynb") or name in materials.names():
         lesson = materials.lesson_named(name)
         _warn_of_open_tabs([lesson])
         kept = renewal.reset_lesson(workspace.root(), lesson)
     else:
-        try:
-            name = catalog.named(name).id
-        except errors.CourseError as error:
-            raise CourseError(f"{error} `course progress` lists the ids.") from error
-        lesson = str(catalog.lesson_of(name))
+        lesson, name = renewal.lesson_asking(name)
         _warn_of_open_tabs([lesson])
         kept = renewal.reset_exercise(workspace.root(), lesson, name)
     say(f"{name} is fresh. {f'The old notebook is {kept}.' if kept else ''}")
@@ -122,9 +118,9 @@ def update(
     """Move your answers into the newest text of each lesson. Your old notebooks are kept."""
     from course import materials, renewal
     from course.lab import outdated_lessons
-    from graders import catalog, workspace
+    from graders import workspace
 
-    chosen = [materials.lesson_named(name) for name in lessons or catalog.LESSONS]
+    chosen = [materials.lesson_named(name) for name in lessons or materials.names()]
     if due := [each for each in outdated_lessons(workspace.root()) if each in chosen]:
         _warn_of_open_tabs(due)
     if not lessons and (kept := renewal.update_start_page(workspace.root())):
@@ -137,8 +133,11 @@ def update(
             complain(str(error))
             failed = True
         else:
-            news = f"is updated. The old notebook is {kept}." if kept else "needs no update."
-            say(f"{lesson} {news}")
+            files = [path.name for path in renewal.update_files(workspace.root(), lesson)]
+            say_list(f"{lesson} has new files, so restart its kernel", files)
+            if kept or not files:
+                news = f"is updated. The old notebook is {kept}." if kept else "needs no update."
+                say(f"{lesson} {news}")
     if failed:
         raise typer.Exit(2)
 

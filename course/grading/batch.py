@@ -76,7 +76,6 @@ class _Batch:
         self.store, self.folder, self.name = store, store.folder, store.lesson
         self.lesson = lesson.load(self.folder, store.gradebook, self.name)
         self.checks = lesson.checks_digest(self.folder, store.gradebook, self.name)
-        self.limits = lesson.limits(self.folder)
         self.code = version.code_digest(self.name) if scheduler else ""
         self.in_gradebook = store.students()
 
@@ -129,12 +128,10 @@ class _Batch:
         if self.folder.brought_graders(student, self.name):
             signs.append("It comes with a `graders` of its own, which was not used.")
         tasks = [replace(task, answer=work.answers.get(task.piece)) for task in self.lesson.tasks]
-        exchange = self.folder.config.Exchange.get("root") or self.folder.root
-        private = str(self.folder.root), str(exchange)
-        job = jobs.Job(self.name, tuple(tasks), self.limits, True, private, self.code)
+        job = self.lesson.job(tasks, self.code)
         noted = [*choice.noted(notes.Chosen), *repaired.notes]
-        if theirs != self.lesson.edition:
-            noted.append(notes.OtherEdition(theirs, self.lesson.edition))
+        if theirs != self.lesson.edition.number:
+            noted.append(notes.OtherEdition(theirs, self.lesson.edition.number))
         return _Prepared(student, digest, repaired, noted, signs, job)
 
     def _finish(self, prepared: _Prepared, done: Future[jobs.Outcome], summary: Summary) -> None:

@@ -2,21 +2,24 @@
 
 import ast
 import logging
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
 from nbgrader import preprocessors, utils
 from nbgrader.api import Assignment, Gradebook, MissingEntry, Notebook, SourceCell
 from sqlalchemy import select
 
-from course.classroom.folder import Folder, digest
+from course import assignments
+from course.classroom import applied
+from course.classroom.folder import Folder, digest, files_digest
 from course.errors import CourseError
-from course.notebooks import cells, graded, submission
+from course.folders import files_beside_notebooks
+from course.notebooks import agreeing, cells, graded, submission
 from course.notebooks.cells import grade_id
 from course.running import version
-from course.running.jobs import Limits, Task
+from course.running.jobs import Job, Limits, Task
 from graders import catalog
 from graders.editions import Edition
 from graders.source import is_blank
@@ -35,21 +38,24 @@ class Lesson:
     """As it was released, with no answer in it, but with the hidden lines of its checks."""
     tasks: tuple[Task, ...]
     model_answers: list[str]
-    edition: int
+    edition: Edition
+    files: dict[str, bytes]
+    limits: Limits
+    private: tuple[str, ...]
+
+    def job(self, tasks: Iterable[Task], code: str = "") -> Job:
+        """Runs these tasks, with their answers, as grading does."""
+        return Job(self.name, tuple(tasks), self.limits, True, self.private, code, files=self.files)
 
 
 def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
     if not catalog.hidden_installed() or any(map(is_blank, catalog.all_pieces())):
         raise CourseError("A handout is installed here. Grading needs the full autograd-course.")
-    path = folder.source(name)
-    stale = (
-        f"The gradebook does not match {path}. Run `nbgrader generate_assignment {name} --force`."
-    )
+    applied.require(folder, name)
+    path, notebook = folder.source(name), assignments.source(folder, name)
+    stale = f"The gradebook does not match {path}. Run `course apply`."
     try:
-        notebook = nbformat.read(path, as_version=4)
         known = {cell.name for cell in gradebook.find_notebook(name, name).source_cells}
-    except ValueError as error:
-        raise CourseError(f"{path} is damaged.") from error
     except MissingEntry as error:
         raise CourseError(stale) from error
     marked = {cell.name for cell in gradebook.find_notebook(name, name).grade_cells}
@@ -66,9 +72,12 @@ def load(folder: Folder, gradebook: Gradebook, name: str) -> Lesson:
         worker.preprocess(notebook, resources(folder, name))
     if any(before.get(grade_id(cell), cell.source) != cell.source for cell in notebook.cells):
         raise CourseError(stale)
-    edition = submission.read(path).edition
+    edition = agreeing.edition(notebook)
     tasks = [_task(cell, edition) for cell in notebook.cells if is_test(cell)]
-    return Lesson(name, notebook, tuple(filter(None, tasks)), model_answers, edition.number)
+    files = files_beside_notebooks(path.parent)
+    private = str(folder.root), str(folder.config.Exchange.get("root") or folder.root)
+    asked = tuple(filter(None, tasks))
+    return Lesson(name, notebook, asked, model_answers, edition, files, limits(folder), private)
 
 
 def resources(folder: Folder, lesson: str, student: str = "") -> dict[str, Any]:
@@ -95,7 +104,8 @@ def checks_digest(folder: Folder, gradebook: Gradebook, name: str) -> str:
         for cell in graded.read(folder.source(name))
         if cell.points is not None
     ]
-    return digest(repr((in_source, checksums, version.code_digest(name), limits(folder))))
+    files = files_digest(files_beside_notebooks(folder.source(name).parent))
+    return digest(repr((in_source, checksums, files, version.code_digest(name), limits(folder))))
 
 
 def is_test(cell: NotebookNode) -> bool:
@@ -105,13 +115,13 @@ def is_test(cell: NotebookNode) -> bool:
 def _task(cell: NotebookNode, edition: Edition) -> Task | None:
     """A test cell that is not run would get full marks from nbgrader, so each must be known."""
     name, points = str(grade_id(cell)), float(cell.metadata.nbgrader.points)
-    piece_id, lesson = name.removesuffix("-check"), edition.lesson
+    piece_id, lesson = name.removesuffix("-check"), edition.notebook
     if not points and (name == "setup" or edition.points.get(piece_id) == 0):
         return None
-    for hidden in (True, False) if catalog.lesson_of(piece_id) == lesson else ():
+    for hidden in (True, False) if piece_id in edition.points else ():
         usual = cells.check_cell(piece_id, points, hidden_installed=hidden).source
         if (tree := submission.parse(cell.source)) and ast.dump(tree) == ast.dump(ast.parse(usual)):
-            return Task(piece_id, None, points, hidden, edition.number)
+            return Task(piece_id, None, points, hidden, edition.number, edition.pretend_gpu)
     raise OwnTests(
         f"The test cell {name} of {lesson} has code of your own, and `course grade` runs only the "
         f"course's checks. Use `nbgrader autograde {lesson}`."

@@ -72,6 +72,8 @@ def restore(
     restored = []
     for mark in reversed(ours):
         grade, comment = grades.get(mark.cell), comments.get(mark.cell)
+        if not (grade or comment):  # The lesson no longer has that cell, but may again.
+            continue
         if (grade and is_marked(grade)) or (mark.comment and comment and comment.manual_comment):
             continue
         if grade and (mark.score is not None or mark.extra_credit):

@@ -104,7 +104,7 @@ def _candidates(uploads: list[Upload]) -> Iterator[Candidate]:
 
 def _of_lesson(found: list[Candidate], lesson: str) -> list[Candidate]:
     """A damaged one stays in the running: an older one must not be graded in its place."""
-    ours = [each for each in found if each.work and each.work.lesson == lesson]
+    ours = [each for each in found if each.work and each.work.is_of(lesson)]
     names = {_base(each.upload)[0] for each in ours}
     is_begun = any(each.answers for each in ours)
     unread = [each for each in found if not each.work]

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
+from course import assignments
 from course.classroom import notes, receipt
 from course.classroom.folder import Folder, file_digest
 from course.classroom.notes import Note
@@ -11,7 +12,6 @@ from course.errors import CourseError
 from course.grading import manual, tampering
 from course.grading.batch import chosen_notebook
 from course.notebooks import cells, graded, submission
-from graders import catalog
 
 
 def state_of(folder: Folder, student: str, lesson: str, marked: list[Any], old: State) -> State:
@@ -32,9 +32,9 @@ def state_of(folder: Folder, student: str, lesson: str, marked: list[Any], old: 
     points = {name: cell.points for name, cell in scored.items() if cell.points is not None}
     new = State(answers=manual.answer_digests(answers, points), points=points)
     noted: list[Note] = [*manual.to_confirm(marked, old, new)]
-    if lesson not in catalog.LESSONS:
+    if (edition := assignments.edition(folder, lesson)) is None:
         return replace(new, notes=noted)
-    pieces = [piece.id for piece in submission.read(folder.source(lesson)).edition.graded]
+    pieces = edition.graded_ids
     if any(cells.check_id(piece) not in scored for piece in pieces):
         return State(failure=notes.PartlyGraded(lesson))
     try:

@@ -145,10 +145,12 @@ class _Reckoning:
             if name == lesson:
                 if due is None:
                     problem = f"{student} has an extension for {lesson}, which has no due date."
-                    raise policy.refusal(problem)
+                    raise policy.FILE.refusal(problem)
                 found[student] = given if isinstance(given, timedelta) else given - due
                 if found[student] < timedelta():
-                    raise policy.refusal(f"the extension of {student} ends before {lesson} is due.")
+                    raise policy.FILE.refusal(
+                        f"the extension of {student} ends before {lesson} is due."
+                    )
         return found
 
     def _submissions(

@@ -7,6 +7,7 @@ from typing import Any, Literal
 
 from nbgrader import api
 
+from course import materials
 from course.classroom import ledger, notes, receipt, state
 from course.classroom.folder import Folder, file_digest
 from course.classroom.notes import Effect, Note
@@ -16,7 +17,6 @@ from course.grading import manual
 from course.grading.lesson import checks_digest
 from course.marks import by_nbgrader, lateness
 from course.notebooks import cells
-from graders import catalog
 
 
 @dataclass(frozen=True)
@@ -83,7 +83,7 @@ def read(folder: Folder, lesson: str | None = None) -> list[Record]:
                 for name, parts in names.items()
             ]
             is_begun = reader.ledger.unmatched or any(r.handed_in or r.notes for r in records)
-            if lesson or is_begun or each not in catalog.PROJECTS:
+            if lesson or is_begun or not materials.is_project(each):
                 found += records
     return sorted(found, key=lambda record: (record.student_id, record.lesson))
 

@@ -3,25 +3,35 @@
 import hashlib
 import re
 import textwrap
+from collections import Counter
 
 from nbformat import NotebookNode, v4
 
 from graders.editions import Edition
 from graders.source import SOLUTION_REGION
 
+ID = re.compile(r"[\w-]{1,58}", re.ASCII)
+"""What can be a cell's id, with room for the "-check" of an exercise's."""
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
+METADATA = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
 
 _ANSWER = re.compile(r"^[ \t]*%%piece[ \t]+([\w-]+)", re.MULTILINE)
 
 
 def setup_cell(edition: Edition) -> NotebookNode:
     """A test cell worth nothing, because nbgrader allows a hidden region in no other kind."""
+    hidden = _hidden("graders.ignore_workspace()")
+    cell = v4.new_code_cell(f"import graders\n\n{hidden}\n{start_call(edition)}")
+    return _graded(cell, "setup", points=0)
+
+
+def start_call(edition: Edition) -> str:
     pairs = " ".join(f'"{name}":~{points:g},' for name, points in edition.points.items())
     points = textwrap.indent(textwrap.fill(pairs, 84, break_on_hyphens=False), "    ")
-    start = f'graders.start("{edition.lesson}", edition={edition.number}, points={{\n{points}\n}})'
-    hidden = _hidden("graders.ignore_workspace()")
-    cell = v4.new_code_cell(f"import graders\n\n{hidden}\n{start.replace('~', ' ')}")
-    return _graded(cell, "setup", points=0)
+    arguments = f'"{edition.lesson}", edition={edition.number}'
+    arguments += f', name="{edition.name}"' if edition.name else ""
+    arguments += ', pretend_gpu="advisory"' * (edition.pretend_gpu == "advisory")
+    return f"graders.start({arguments}, points={{\n{points.replace('~', ' ')}\n}})"
 
 
 def answer_cell(piece_id: str, answer: str) -> NotebookNode:
@@ -51,13 +61,26 @@ def is_answer(cell: NotebookNode) -> bool:
     return bool(cell.metadata.get("nbgrader", {}).get("solution"))
 
 
+def points(cell: NotebookNode) -> float | None:
+    """None for a cell that is not graded."""
+    marks = cell.metadata.get("nbgrader", {})
+    return marks.get("points", 0) if marks.get("grade") or marks.get("task") else None
+
+
 def text_id(source: str) -> str:
     """The id of an ordinary cell. It comes from the text, so an edit leaves the other ids alone."""
     return hashlib.sha256(source.encode()).hexdigest()[:8]
 
 
-def stamp_edition(notebook: NotebookNode) -> None:
-    """Record which text this lesson has, so that `course update` knows an older copy."""
+def stamp(notebook: NotebookNode) -> None:
+    """Record which text each cell and the whole came with, so that `course update` can tell."""
+    seen: Counter[str] = Counter()
+    for cell in notebook.cells:
+        if not grade_id(cell):
+            digest = text_id(cell.source)
+            seen[digest] += 1
+            cell.id = digest if seen[digest] == 1 else f"{digest}-{seen[digest]}"
+    notebook.nbformat_minor = max(5, notebook.nbformat_minor)  # the first to allow cell ids
     text = "\0".join(SOLUTION_REGION.sub("", cell.source) for cell in notebook.cells)
     notebook.metadata.autograd_course = {"format": 1, "edition": text_id(text)}
 

@@ -69,31 +69,32 @@ class Cell:
 
 @dataclass(frozen=True)
 class Submission:
-    lesson: str
+    topic: str
+    """The course's lesson that it is, is a part of, or follows."""
     answers: dict[str, str]
     """The text of each answer cell, by piece id. Of two cells for one piece, the last counts."""
     cells: list[Cell]
     parts: dict[str, list[Cell]]
     """The cells that each answer was put together from: more than one, if it was split."""
 
+    @property
+    def lesson(self) -> str:
+        return self.edition.notebook
+
+    def is_of(self, lesson: str) -> bool:
+        """A whole lesson has the answers to each of its parts."""
+        return lesson == self.lesson or (not self.edition.name and lesson.startswith(self.topic))
+
     @cached_property
     def edition(self) -> Edition:
         """As its first cell says. If that is lost, the first that has all of its exercises."""
         for cell in self.cells:
-            tree = (
-                parse(cell.source) if cell.kind == "code" and _START.search(cell.source) else None
-            )
-            for node in ast.walk(tree) if tree else ():
-                if isinstance(node, ast.Call) and ast.unparse(node.func) == "graders.start":
-                    with suppress(ValueError, TypeError, graders.errors.CourseError):
-                        given = {
-                            str(each.arg): ast.literal_eval(each.value) for each in node.keywords
-                        }
-                        if (found := editions.declared(self.lesson, **given)).graded:
-                            return found
-        first = editions.declared(self.lesson)
-        ours = {name for name in self.answers if catalog.lesson_of(name) == self.lesson}
-        return first if ours <= first.points.keys() else editions.latest(self.lesson)
+            found = declared_in(cell.source) if cell.kind == "code" else None
+            if found and found[0].lesson == self.topic and (found[0].graded_ids or found[0].name):
+                return found[0]
+        first = editions.declared(self.topic)
+        ours = {name for name in self.answers if catalog.lesson_of(name) == self.topic}
+        return first if ours <= first.points.keys() else editions.latest(self.topic)
 
     @cached_property
     def attempted(self) -> list[str]:
@@ -129,6 +130,18 @@ def decode(data: bytes, called: str) -> Submission:
         raise CourseError(f"{called} is a notebook, but none of this course's lessons ({known}).")
     answers = {name: _MERGED_CHECK.sub("", text) for name, (text, _) in found.items()}
     return Submission(lesson, answers, cells, {name: parts for name, (_, parts) in found.items()})
+
+
+def declared_in(code: str) -> tuple[Edition, slice] | None:
+    """What a cell's call of `graders.start` asks for, and the lines that the call takes."""
+    tree = parse(code) if _START.search(code) else None
+    for node in ast.walk(tree) if tree else ():
+        if isinstance(node, ast.Call) and ast.unparse(node.func) == "graders.start":
+            with suppress(ValueError, TypeError, graders.errors.CourseError):
+                named = {str(each.arg): ast.literal_eval(each.value) for each in node.keywords}
+                edition = editions.declared(*map(ast.literal_eval, node.args), **named)
+                return edition, slice(node.lineno - 1, node.end_lineno)
+    return None
 
 
 def parse(code: str) -> ast.Module | None:
@@ -168,12 +181,13 @@ def _answers(cells: list[Cell]) -> dict[str, tuple[str, list[Cell]]]:
 
 def _continues(cell: Cell, piece_id: str, so_far: str) -> bool:
     """Whether this is the rest of a split answer, and not an experiment below it."""
-    if not catalog.lesson_of(piece_id) or not cell.source.strip():
+    if not cell.source.strip():
         return False
     if cell.grade_id not in ("", piece_id) or _MERGED_CHECK.fullmatch(cell.source.strip()):
         return False
     copied, defined = cell.grade_id == piece_id, set(_DEFINED.findall(cell.source))
-    wanted = {target.partition(".")[0] for target in catalog.piece(piece_id).targets}
+    targets = catalog.piece(piece_id).targets if catalog.lesson_of(piece_id) else ()
+    wanted = {target.partition(".")[0] for target in targets}
     if (copied and defined) or defined & (wanted - set(_DEFINED.findall(so_far))):
         return True
     if parse(so_far) and parse(cell.source):

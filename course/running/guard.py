@@ -69,8 +69,9 @@ class Guard:
         self._scratch: Path | None = None
         self._clean = Snapshot()
 
-    def watch(self, scratch: Path) -> None:
-        self._scratch = scratch.resolve()
+    def watch(self, scratch: Path, own: Path) -> None:
+        """`own` has the instructor's data, which an answer may read, and modules."""
+        self._scratch, self._own = scratch.resolve(), own.resolve()
         sys.addaudithook(self._audit)
 
     def disturbed(self) -> bool:
@@ -104,6 +105,8 @@ class Guard:
         whole = Path(os.path.realpath(path))
         if path == os.devnull or whole.is_relative_to(self._scratch):
             return False
+        if whole.is_relative_to(self._own):
+            return whole.suffix == ".py"
         # A path that was only put together wrongly leads nowhere.
         return os.path.lexists(whole) or bool(_PRIVATE.search(path))
 

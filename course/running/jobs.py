@@ -10,12 +10,14 @@ import shutil
 import subprocess
 import sys
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import asdict, dataclass, field, fields, replace
 from html import escape
+from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
 from course.errors import CourseError
+from course.folders import write_files
 from course.running import sandbox, version
 from graders.editions import LATEST
 
@@ -60,6 +62,7 @@ class Task:
     points: float
     hidden: bool
     edition: int = LATEST
+    pretend_gpu: str = "graded"
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,10 @@ class Job:
     """The `code_digest` that the machine must have, if it is another one."""
     for_student: bool = False
     """It runs among a student's own packages, which grading will not have."""
+    files: Mapping[str, bytes] = field(default_factory=dict)
+    """The instructor's own modules and data."""
+    earlier: Mapping[str, str] = field(default_factory=dict)
+    """Passing answers from other notebooks, to pieces that this copy has no reference for."""
 
 
 @dataclass(frozen=True)
@@ -131,7 +138,7 @@ def _launch(
     request = {
         "lesson": job.lesson,
         "tasks": [asdict(task) for task in tasks],
-        "passed": {task.piece: task.answer for task in passed},
+        "passed": {**job.earlier, **{task.piece: task.answer for task in passed}},
         "answers": {task.piece: task.answer for task in job.tasks},
         "limits": asdict(job.limits),
         "fork": fork,
@@ -139,11 +146,16 @@ def _launch(
         "for_student": job.for_student,
     }
     allowed = job.limits.wait_seconds * (2 * len(tasks) if fork else 1)
-    with TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch:
+    with (
+        TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,
+        TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as own,
+    ):
+        write_files(Path(own), job.files)
+        request["own"] = own
         command = [sys.executable, "-s", "-P", "-m", "course.running.worker"]
         try:
             done = subprocess.run(
-                sandbox.around(command, job.private) if job.sandboxed else command,
+                sandbox.around(command, job.private, [own]) if job.sandboxed else command,
                 input=json.dumps(request).encode(),
                 capture_output=True,
                 cwd=scratch,

@@ -35,8 +35,8 @@ def problem() -> str | None:
     return _found()[1]
 
 
-def around(command: list[str], private: Iterable[str] = ()) -> list[str]:
-    return _around(_found()[0], command, private)
+def around(command: list[str], private: Iterable[str] = (), shown: Iterable[str] = ()) -> list[str]:
+    return _around(_found()[0], command, private, shown)
 
 
 @cache
@@ -50,7 +50,7 @@ def _found() -> tuple[_Program, str | None]:
         return _Program(), "bubblewrap is not installed (conda install -c conda-forge bubblewrap)"
     reasons = {}
     for program in (_Program(path, has_size) for has_size in (True, False) for path in paths):
-        command = _around(program, [sys.executable, "-S", "-c", "pass"], ())
+        command = _around(program, [sys.executable, "-S", "-c", "pass"], (), ())
         try:
             trial = subprocess.run(
                 command, env=environment(SCRATCH), stdin=subprocess.DEVNULL, capture_output=True
@@ -68,7 +68,9 @@ def _found() -> tuple[_Program, str | None]:
     )
 
 
-def _around(program: _Program, command: list[str], private: Iterable[str]) -> list[str]:
+def _around(
+    program: _Program, command: list[str], private: Iterable[str], shown: Iterable[str]
+) -> list[str]:
     hidden = [*map(Path, private), Path.home(), materials.ROOT]
     hidden.append(Path(sysconfig.get_path("purelib"), "course", "_materials"))
     size = ["--size", str(SCRATCH_BYTES)] if program.has_size else []
@@ -76,7 +78,7 @@ def _around(program: _Program, command: list[str], private: Iterable[str]) -> li
         program.path,
         *("--unshare-all", "--die-with-parent", "--new-session", "--as-pid-1", "--cap-drop", "ALL"),
         *("--proc", "/proc", "--dev", "/dev", *size, "--tmpfs", SCRATCH),
-        *mounts(_needed(), hidden),
+        *mounts([*_needed(), *map(Path, shown)], hidden),
         *("--remount-ro", "/dev", "--remount-ro", "/", "--chdir", SCRATCH, "--"),
         *command,
     ]

@@ -17,7 +17,7 @@ _C_TOKEN = re.compile(
 
 def code_digest(lesson: str) -> str:
     """Stands for the library, the checks of this lesson, and the code that runs them."""
-    others = {catalog.topic(each) for each in catalog.LESSONS if each != lesson}
+    others = {catalog.topic(each) for each in catalog.LESSONS if not lesson.startswith(each)}
     total = hashlib.sha256()
     for package in ("autograd_lib", "graders", "course"):
         top = Path(str(getattr(find_spec(package), "origin", ""))).parent

@@ -23,7 +23,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from course.running.guard import Guard
-from graders import catalog, engine, live, report, simulation
+from graders import catalog, engine, live, own, report, simulation
 from graders.notebook import MAGIC_LINE
 from graders.source import is_blank
 
@@ -37,6 +37,8 @@ _IMPORT = re.compile(r"^[ \t]*(?:import|from)[ \t]+([\w.]+)", re.MULTILINE)
 def main() -> None:
     request = json.load(sys.stdin)
     replies = os.dup(1)
+    os.dup2(2, 1)  # An instructor's module may print as it loads.
+    own.load(Path(request["own"]))
     for task in request["tasks"]:
         piece = catalog.piece(task["piece"])
         is_blank(piece)  # Parses its module, once for all the children.
@@ -190,7 +192,9 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
     live.install_only([])
     source = sources[piece.id]
     _as_in_a_kernel(source or "")
-    guard.watch(Path.cwd())
+    guard.watch(Path.cwd(), Path(request["own"]))
+    if not catalog.lesson_of(piece.id):
+        os.chdir(request["own"])  # As in the notebook, its data is found by a bare name.
     result = engine.grade(
         piece,
         source,
@@ -199,6 +203,7 @@ def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: i
         strict=request["for_student"],
         edition=task["edition"],
         locate=request["for_student"],
+        pretend_gpu=task["pretend_gpu"],
     )
     result = replace(result, points=task["points"])
     if os.getpid() == own_process:

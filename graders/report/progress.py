@@ -5,11 +5,12 @@ from html import escape
 from itertools import groupby
 
 from graders import catalog
+from graders.editions import is_optional
 from graders.report.html import AMBER, BLUE, GREEN, RED, panel, prose
 from graders.standing import Standing
 
 _GREY = "128,128,128"
-_COLOURS = {"yours": GREEN, "reference": AMBER, "problem": RED, "to do": _GREY, "practice": _GREY}
+_COLOURS = {"yours": GREEN, "reference": AMBER, "problem": RED, "to do": _GREY, "optional": _GREY}
 
 
 def state(saved: Standing) -> str:
@@ -17,7 +18,7 @@ def state(saved: Standing) -> str:
         return "reference"
     if saved.answer or saved.problem:
         return "yours" if saved.answer else "problem"
-    return "practice" if saved.piece.practice else "to do"
+    return "optional" if is_optional(saved.piece) else "to do"
 
 
 def place(saved: Standing) -> str:
@@ -37,12 +38,12 @@ def count(found: Sequence[Standing]) -> str:
 
 
 def _left_out(found: Sequence[Standing]) -> list[Standing]:
-    """Practice counts only once it is done."""
-    return [saved for saved in found if saved.piece.practice and not saved.is_theirs]
+    """An optional piece counts only once it is done."""
+    return [saved for saved in found if is_optional(saved.piece) and not saved.is_theirs]
 
 
 def _waiting(found: Sequence[Standing]) -> list[Standing]:
-    return [saved for saved in found if not (saved.is_theirs or saved.piece.practice)]
+    return [saved for saved in found if not (saved.is_theirs or is_optional(saved.piece))]
 
 
 def owned(found: Sequence[Standing]) -> str:

@@ -12,8 +12,8 @@
 # write some of the rules inside its tensors, and then whole programs that run on those rules.
 #
 # **You need** Python's lists, tuples, loops and functions, and the idea of a derivative. We explain
-# Python's classes when we reach them. You need no GPU. There are twelve exercises (90 points) and
-# one written question (10 points). Plan for up to four hours, with a place to stop halfway.
+# Python's classes when we reach them. You need no GPU. Plan for up to four hours, with a place to
+# stop halfway.
 #
 # Run the cells in order, from the top: click a cell and press **Shift+Enter**. The first one starts
 # the course's tools. The second loads the digits, and shows what you will make. If you restart the

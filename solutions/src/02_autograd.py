@@ -16,8 +16,7 @@
 # - **Milestone:** your code trains a network with 101,000 weights, and one that reads digits.
 #
 # You need the tensors and the broadcasting of lesson 1, Python classes, and the derivatives of
-# school mathematics. There are 16 exercises (90 points) and one written question (10 points). Plan
-# for four to five hours. There is a good place to stop after section 6.
+# school mathematics. Plan for four to five hours. There is a good place to stop after section 6.
 #
 # As in lesson 1, an answer that gets a tensor `x` must work on its device, and the checks try it on
 # a pretend GPU. Make a new tensor with `device=x.device`, or with `zeros_like(x)`.

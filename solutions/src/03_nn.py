@@ -12,9 +12,8 @@
 # lesson 2. You also need Python's classes (`__init__`, `self`, inheritance), and the rule
 # $\log(ab) = \log a + \log b$.
 #
-# There are thirteen exercises (90 points) and one written question (10 points). Plan for up to four
-# hours; a good place to stop is marked halfway. After a restart, run the first two code cells, and
-# go on from any section or exercise.
+# Plan for up to four hours; a good place to stop is marked halfway. After a restart, run the first
+# two code cells, and go on from any section or exercise.
 #
 # As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
 # pretend GPU. Make a new tensor with `device=x.device`, or with `zeros_like(x)` or `rand_like(x)`.

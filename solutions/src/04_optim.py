@@ -14,8 +14,7 @@
 # **You need** tensors and in-place changes (lesson 1), `backward` and `no_grad` (lesson 2), modules
 # and losses (lesson 3), and how to write a Python class.
 #
-# There are twelve exercises (90 points) and one written question (10 points). Plan for up to four
-# hours. A place to stop halfway is marked.
+# Plan for up to four hours. A place to stop halfway is marked.
 #
 # As in lesson 1, each answer must work on the device of its inputs, and the checks try it on a
 # pretend GPU. What an optimizer remembers must stay on the device of its parameter.

@@ -16,8 +16,7 @@
 # on your CPU, and the checks always use it. It needs a C++ compiler. If you have none, the next
 # cell says how to get one.
 #
-# There are five exercises (90 points) and one written question (10 points). Plan for two to three
-# hours. Run the cells in order, from the top.
+# Plan for two to three hours. Run the cells in order, from the top.
 
 # %% setup=true
 

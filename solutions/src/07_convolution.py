@@ -16,8 +16,8 @@
 # )
 # ```
 #
-# You need the five lessons, but no other project. There are five exercises (90 points) and one
-# written question (10 points). Plan for two to three hours. Run the cells in order, from the top.
+# You need the five lessons, but no other project. Plan for two to three hours. Run the cells in
+# order, from the top.
 #
 # Each answer must work on the device of its inputs, and the checks try it on a pretend GPU. On raw
 # arrays, write `x.xp` in place of `np`. Make a new tensor with `device=x.device`.

@@ -15,8 +15,7 @@
 # outputs, (h, c) = nn.LSTM(12, 48)(packed)
 # ```
 #
-# There are six exercises (90 points) and one written question (10 points). Plan for two to three
-# hours. Run the cells in order, from the top.
+# Plan for two to three hours. Run the cells in order, from the top.
 #
 # Write every answer in tensor operations, so that gradients flow through it. It must keep the dtype
 # of its inputs, leave them unchanged, and work on any device: the checks also try it on a pretend

@@ -14,8 +14,8 @@
 # read, weights = attention(h, h, h, attn_mask=mask)  # your heads, weights and mask
 # ```
 #
-# You need the five lessons, but no other project. There are six exercises (90 points) and one
-# written question (10 points). Plan for two to three hours. Run the cells in order, from the top.
+# You need the five lessons, but no other project. Plan for two to three hours. Run the cells in
+# order, from the top.
 #
 # Each answer must work on the device of its inputs, and the checks try it on a pretend GPU. Make a
 # new tensor with `device=x.device`, or with a method such as `x.new_zeros(shape)`. No answer may

@@ -13,8 +13,8 @@
 # guesses = model(Tensor(new_images)).data.argmax(axis=1)  # more than 95% are right
 # ```
 #
-# You need the five lessons, but no other project. There are eight exercises (90 points) and one
-# written question (10 points). Plan for about five hours. The first exercise is the longest.
+# You need the five lessons, but no other project. Plan for about five hours. The first exercise is
+# the longest.
 #
 # You have met every idea before. What is new is that **the design is yours**. We give only the
 # **interface**: the names, and what they must do. The checks use nothing else. Try each stage from

@@ -15,9 +15,9 @@ ROOT = Path(__file__).resolve().parents[2]
 SOLUTION_REGION = re.compile(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", re.DOTALL)
 
 
-def python(*arguments, cwd=None, env=None, status=0):
+def python(*arguments, cwd=None, env=None, status=0, program=sys.executable):
     done = subprocess.run(
-        [sys.executable, *map(str, arguments)],
+        [program, *map(str, arguments)],
         cwd=cwd,
         env=env,
         capture_output=True,

@@ -11,12 +11,12 @@ from functools import cache
 from pathlib import Path
 
 import nbformat
-from nbgrader.converters import GenerateAssignment
 
 from course.classroom import creating
 from course.classroom.converters import convert
 from course.classroom.folder import Folder
 from course.marks import records
+from course.releasing import Release
 from course.running import jobs, pools
 from tests.course.graded_class import gradebook, run
 from tests.course.helpers import cell, made_once, read, write
@@ -72,7 +72,7 @@ def _make(root):
     templates = Path(creating.__file__).parent
     shutil.copyfile(templates / "nbgrader_config.txt", root / "nbgrader_config.py")
     write(_short("solutions"), Folder(root).source(LESSON))
-    convert(GenerateAssignment, root, LESSON, config=Folder(root).config)
+    convert(Release, root, LESSON, config=Folder(root).config)
 
 
 class SmallClass:
@@ -117,7 +117,7 @@ class SmallClass:
         cell(source, name).metadata.nbgrader.points = points
         write(source, path)
         config.BaseConverter.force = True
-        convert(GenerateAssignment, self.root, LESSON, config=config)
+        convert(Release, self.root, LESSON, config=config)
 
     def records(self):
         return {each.student_id: each for each in records.read(self.folder, LESSON)}

@@ -7,7 +7,7 @@ import zipfile
 import nbformat
 import pytest
 
-from course import handout, lab, leaks, start_page
+from course import handout, lab, leaks, materials, scope, start_page
 from course.errors import CourseError
 from graders import catalog, editions
 from graders.blanking import shortcuts_past
@@ -34,7 +34,7 @@ NOTEBOOK = f"lessons/{LESSON}.ipynb"
 
 @pytest.fixture(scope="module")
 def archive(tmp_path_factory):
-    return handout.write(LESSON, tmp_path_factory.mktemp("handout") / "handout.zip")
+    return handout.write([LESSON], tmp_path_factory.mktemp("handout") / "handout.zip")[0]
 
 
 @pytest.fixture(scope="module")
@@ -81,7 +81,9 @@ def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
 
 def test_the_first_handout_which_has_most_to_hide_passes_its_check(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    assert handout.write("01_tensors") == tmp_path / "handouts" / "autograd-course-01_tensors.zip"
+    assert (
+        handout.write(["01_tensors"])[0] == tmp_path / "handouts" / "autograd-course-01_tensors.zip"
+    )
 
 
 def test_planted_leaks_are_found(files):
@@ -109,7 +111,9 @@ def test_planted_leaks_are_found(files):
         NOTEBOOK: (original(f"solutions/{LESSON}.ipynb"), "hidden test"),
         "lessons/01_tensors.ipynb": (nbformat.writes(solved("01_tensors")).encode(), "filled in"),
     }
-    found = leaks.find(files | {name: data for name, (data, _) in plants.items()}, LESSON)
+    found = leaks.find(
+        files | {name: data for name, (data, _) in plants.items()}, scope.of([LESSON])
+    )
     for name, (_, message) in plants.items():
         assert any(each.startswith(f"{name} ") and message in each for each in found), name
     assert {each.split()[0] for each in found} == set(plants)
@@ -120,7 +124,7 @@ def test_a_leak_in_the_courses_release_stops_the_handout(new_course, tmp_path, m
     write(solved(LESSON), root / "release" / LESSON / f"{LESSON}.ipynb")
     monkeypatch.chdir(root)
     with pytest.raises(CourseError, match=r"No handout was written.*02_autograd\.ipynb has"):
-        handout.write(LESSON)
+        handout.write([LESSON])
     assert not (root / "handouts").exists()
 
 
@@ -192,7 +196,7 @@ def test_an_instructors_commands_refuse_in_it(student, command):
 
 
 def test_the_next_handout_adds_its_lesson_and_keeps_the_work(workspace, monkeypatch):
-    monkeypatch.setattr(catalog, "LESSONS", ("01_tensors",))
+    monkeypatch.setattr(materials, "names", lambda: ["01_tensors"])
     lab.copy_missing_lessons(workspace)
     page = nbformat.read(workspace / start_page.NAME, as_version=4)
     page.cells.append(nbformat.v4.new_markdown_cell("My notes"))
@@ -200,7 +204,7 @@ def test_the_next_handout_adds_its_lesson_and_keeps_the_work(workspace, monkeypa
     mine = write(solved("01_tensors"), workspace / "01_tensors.ipynb")
     before = contents(workspace)[mine]
 
-    monkeypatch.setattr(catalog, "LESSONS", ("01_tensors", LESSON))
+    monkeypatch.setattr(materials, "names", lambda: ["01_tensors", LESSON])
     assert [copy.stem for copy in lab.copy_missing_lessons(workspace)] == [LESSON]
 
     assert mine.read_bytes() == before

@@ -9,7 +9,7 @@ from nbclient import NotebookClient
 from nbgrader.api import Gradebook
 from nbgrader.converters import Autograde, GenerateAssignment
 
-from course import leaks
+from course import scope
 from course.classroom.converters import convert
 from graders import catalog, editions
 from graders.blanking import blank_pieces
@@ -102,7 +102,7 @@ def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path,
     for package in ("autograd_lib", "graders"):
         shutil.copytree(ROOT / package, handout / package)
     shutil.rmtree(handout / "graders/hidden")
-    blank_pieces(handout, leaks.secret_pieces(lesson))
+    blank_pieces(handout, scope.of([lesson]).secret)
     notebook = solved(lesson)
     where = nbformat.v4.new_code_cell("import autograd_lib; print(autograd_lib.__file__)")
     notebook.cells.append(where)

@@ -10,7 +10,6 @@ from contextlib import closing
 
 import nbformat
 import pytest
-from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import SaveAutoGrades
 
 from course import outcomes, steps
@@ -18,6 +17,7 @@ from course.classroom.converters import convert
 from course.classroom.folder import Folder
 from course.errors import CourseError
 from course.grading import store
+from course.releasing import Release
 from course.running import sandbox, version
 from tests.course.grading.helpers import (
     BOTH,
@@ -81,7 +81,7 @@ def edit_check(root, change):
 def regenerate(root):
     config = Folder(root).config
     config.BaseConverter.force = True
-    convert(GenerateAssignment, root, LESSON, config=config)
+    convert(Release, root, LESSON, config=config)
 
 
 def test_unchanged_work_is_skipped_and_its_feedback_refreshed(root):
@@ -110,7 +110,7 @@ def test_other_code_for_the_checks_causes_a_regrade(root, monkeypatch):
 
 def test_a_test_cell_of_the_instructors_own_is_refused_not_passed(root):
     edit_check(root, lambda check: check.update(source=f"assert False\n{check.source}"))
-    with pytest.raises(CourseError, match="generate_assignment"):
+    with pytest.raises(CourseError, match="course apply"):
         grade(root)
     regenerate(root)
     with pytest.raises(CourseError, match="nbgrader autograde"):

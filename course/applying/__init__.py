@@ -1,0 +1,1 @@
+"""`course apply`: from the class file to `source/`, `release/` and the gradebook."""
