@@ -15,6 +15,7 @@ dependencies:
   - nh3>=0.3
   - chardet>=7.4.3
   - openpyxl>=3.1
+  - pillow>=10
   - python-dateutil>=2.9
   - rich>=13.8
   - threadpoolctl>=3.5

@@ -27,13 +27,17 @@ def gradebook(
     output: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write this file instead of printing.")
     ] = None,
+    by_exercise: Annotated[
+        bool,
+        typer.Option("--by-exercise", help="Add a column for each exercise and written question."),
+    ] = False,
 ) -> None:
     """Print the class's grades as CSV. Failed and missing work has no score."""
     from course.classroom.folder import here, refuse_to_replace
     from course.marks.export import export
     from graders.workspace import write_atomically
 
-    result = export(here(), layout.value)
+    result = export(here(), layout.value, by_exercise)
     if output:
         refuse_to_replace(output)
         write_atomically(output, result.text)

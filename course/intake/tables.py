@@ -105,6 +105,8 @@ def _check_length(rows: list[list[str]]) -> None:
 
 def _shown(value: object, number_format: str | None) -> str:
     """A cell as the spreadsheet shows it: 7 in the format 000 is 007."""
+    if type(value) in (int, float) and "%" in (number_format or ""):
+        return f"{float(str(value)) * 100:g}%"
     if type(value) in (int, float) and float(str(value)).is_integer():
         if float(str(value)) >= 1e15:
             return f"{value:E}"  # A spreadsheet keeps 15 digits.

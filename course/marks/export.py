@@ -12,6 +12,7 @@ from course.classroom.folder import Folder
 from course.classroom.notes import Effect
 from course.errors import CourseError
 from course.intake import register
+from course.marks import breakdown
 from course.marks.records import Record, read, unmatched
 
 Row = Sequence[str | float | None]
@@ -51,7 +52,12 @@ class _Person:
     scores: list[float | None]
 
 
-def export(folder: Folder, layout: str) -> Export:
+def export(folder: Folder, layout: str, by_exercise: bool = False) -> Export:
+    if by_exercise and layout != "course":
+        raise CourseError(
+            f"--by-exercise is for the course's own format. {layout.title()} would take each "
+            "column for an assignment, and count its points on top of the lesson's."
+        )
     records = read(folder)
     warnings = [
         f"{lesson}: the work from {each.label} was given to nobody: {each.doubt}."
@@ -60,8 +66,11 @@ def export(folder: Folder, layout: str) -> Export:
     ]
     if layout == "course":
         rows = [[getattr(record, column) for column in _COLUMNS] for record in records]
+        added = breakdown.columns(folder, records) if by_exercise else {}
+        for row, *parts in zip(rows, *added.values(), strict=True):
+            row += parts
         advice = "There are no students yet. `course roster FILE` adds them."
-        return Export(as_csv([_COLUMNS, *rows]), warnings if records else [advice])
+        return Export(as_csv([[*_COLUMNS, *added], *rows]), warnings if records else [advice])
     # An empty column would erase whatever marks the LMS has for that lesson.
     maxima = {each.lesson: each.max_score for each in records if each.score is not None}
     if not maxima:

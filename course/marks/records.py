@@ -96,7 +96,7 @@ def unmatched(folder: Folder, lesson: str) -> list[ledger.Unmatched]:
 class _Reader:
     def __init__(self, folder: Folder, gradebook: api.Gradebook, lesson: str) -> None:
         self.folder, self.gradebook, self.lesson = folder, gradebook, lesson
-        self.grades, self.ledger = _grades(gradebook, lesson), ledger.load(folder, lesson)
+        self.grades, self.ledger = grades_of(gradebook, lesson), ledger.load(folder, lesson)
 
     @cached_property
     def checks(self) -> str:
@@ -169,7 +169,7 @@ def _out_of_range(grades: dict[str, Any], total: float, most: float) -> list[Not
     return found + [notes.OutOfRange("the lesson", total, most)] * (total > round(most, 6))
 
 
-def _grades(gradebook: api.Gradebook, lesson: str) -> dict[str, dict[str, Any]]:
+def grades_of(gradebook: api.Gradebook, lesson: str) -> dict[str, dict[str, Any]]:
     """One query for the class: nbgrader's objects would make dozens for each student."""
     grade, whole = api.Grade, api.SubmittedAssignment
     rows = (

@@ -96,7 +96,7 @@ def _parts(layout: list[Cell], work: list[Cell], marks: Marks) -> Iterator[Part]
         title = catalog.piece(cell.id).title if catalog.lesson_of(cell.id) else cell.id
         question = ""
         if not cell.is_code:
-            title, question = _question(before)
+            title, question = question_in(before)
         yield Part(
             cell.id,
             title,
@@ -108,7 +108,7 @@ def _parts(layout: list[Cell], work: list[Cell], marks: Marks) -> Iterator[Part]
         )
 
 
-def _question(cell: Cell | None) -> tuple[str, str]:
+def question_in(cell: Cell | None) -> tuple[str, str]:
     """The title and text of the question that ends this cell."""
     text = cell.source if cell and not cell.is_code and not cell.is_answer else ""
     if section := _LAST_SECTION.match(text):

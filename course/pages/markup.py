@@ -19,7 +19,7 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
-_LONGEST_TEXT = 20_000
+LONGEST_TEXT = 20_000
 # A macro can expand without end.
 _LEFT_AS_TEX = re.compile(r"\\(def|(re)?new(command|environment))")
 # latex2mathml lays out rows only under the name `align*`.
@@ -61,7 +61,7 @@ def check_report(published: str) -> Markup:
     """A check's HTML. It comes from a process that ran a student's code, so it may be anything."""
     return Markup(
         nh3.clean(
-            _cut(published, 5 * _LONGEST_TEXT),
+            _cut(published, 5 * LONGEST_TEXT),
             tags=_REPORT_TAGS,
             attributes={"*": {"style"}},
             attribute_filter=lambda tag, name, value: (
@@ -72,7 +72,7 @@ def check_report(published: str) -> Markup:
     )
 
 
-def _cut(text: str, longest: int = _LONGEST_TEXT) -> str:
+def _cut(text: str, longest: int = LONGEST_TEXT) -> str:
     return text if len(text) <= longest else f"{text[:longest]}\n\n(The rest is not shown.)"
 
 

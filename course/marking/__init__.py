@@ -1,0 +1,1 @@
+"""Written answers go out to markers as spreadsheets, and their marks come back."""
