@@ -9,7 +9,8 @@ from course.errors import CourseError
 from course.intake import tables
 from course.marking import log
 
-_HEADING = re.compile(r"(answer|mark|comment|code)s?\s*(\(.*\))?", re.IGNORECASE | re.DOTALL)
+_HEADING = re.compile(r"(?is)(answer|mark|comment|saved mark|code)s?\s*(\(.*\))?")
+_SIGNS = str.maketrans(",\uff0c\uff0e\u066b\u2212", "....-")
 _NEEDED = {"mark", "comment", "code"}
 _MARK = re.compile(r"([+-]?(?:\d+\.?\d*|\.\d+))\s*(?:(?:/|of|out of)\s*(\d+\.?\d*)|points?|pts?)?")
 
@@ -23,14 +24,18 @@ class Entry:
     code: str
     mark: str
     comment: str
+    saved_mark: str
     opening: str
     guessed_encoding: str | None
 
     def number(self, points: float) -> float | None:
-        """The mark, if it is one: 7.5, 7,5 or 7.5/10."""
-        text = self.mark.casefold()
-        found = _MARK.fullmatch(text.replace(",", ".").replace("\N{MINUS SIGN}", "-"))
-        return round(float(found[1]), 6) if found and float(found[2] or points) == points else None
+        return as_mark(self.mark, points)
+
+
+def as_mark(text: str, points: float) -> float | None:
+    """The number, if it is one: 7.5, 7,5 or 7.5/10."""
+    found = _MARK.fullmatch(text.casefold().translate(_SIGNS))
+    return round(float(found[1]), 6) if found and float(found[2] or points) == points else None
 
 
 def sheets_among(paths: Sequence[Path]) -> list[Path]:
@@ -47,7 +52,8 @@ def sheets_among(paths: Sequence[Path]) -> list[Path]:
 
 
 def read(path: Path) -> list[Entry]:
-    entries, is_sheet = [], False
+    entries: list[Entry] = []
+    is_sheet = False
     for table in tables.readings(path):
         if header := _header(path, table):
             entries += _entries(path, table, *header)
@@ -85,7 +91,7 @@ def _entries(
     # Rows above the headings count too: sorting a whole sheet can put them there.
     for number, row in enumerate(table.rows, start=1):
         cells = {name: row[at] for name, at in columns.items() if at < len(row)}
-        if row != header and (cells.get("mark") or cells.get("comment")):
+        if row != header and any(map(cells.get, ("mark", "comment", "saved mark"))):
             yield Entry(
                 path,
                 f"{path}{tab}, row {number}",
@@ -93,6 +99,7 @@ def _entries(
                 cells.get("mark", ""),
                 # Excel stores a carriage return as _x000D_.
                 re.sub(r"(?i)(?:_x000D_|\r)\n?", "\n", cells.get("comment", "")),
+                cells.get("saved mark", ""),
                 log.opening(cells.get("answer", "")),
                 table.guessed_encoding,
             )

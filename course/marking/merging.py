@@ -6,8 +6,8 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from course.marking.answers import Answer, Written
-from course.marking.entries import Entry
-from course.marking.log import Log, slot
+from course.marking.entries import Entry, as_mark
+from course.marking.log import Log, Sent, slot
 
 ALL = "ALL"
 _FORMULA_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|Err:\d+")
@@ -44,7 +44,13 @@ def plan(
     """An answer with a conflict gets nothing from any row. The others are not held up by it."""
     result, by_answer = Plan(), defaultdict(list)
     for entry in entries:
-        if sent := log.sent.get(entry.code):
+        sent = log.sent.get(entry.code)
+        if sent and _has_misplaced_mark(entry, sent):
+            reason = f"{entry.saved_mark} was typed under Saved mark. Put it under Mark."
+            result.conflicts.append(Conflict([entry], f"{sent.student}, {sent.question}", reason))
+        elif not (entry.mark or entry.comment):
+            continue
+        elif sent:
             by_answer[sent.student, sent.question].append(entry)
         else:
             reason = f"No export of this lesson from this course folder had the code {entry.code}."
@@ -68,6 +74,13 @@ def plan(
         else:
             result.changes.append(change)
     return result
+
+
+def _has_misplaced_mark(row: Entry, sent: Sent) -> bool:
+    shown = as_mark(row.saved_mark, sent.points)
+    if row.mark or shown is None or shown > sent.points:
+        return False
+    return sent.mark is None or abs(shown - sent.mark) > 0.01  # A narrow column rounds.
 
 
 def _absence(written: Written, student: str, question: str) -> str:

@@ -3,8 +3,8 @@
 import io
 import math
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass
-from urllib.parse import quote
 
 from openpyxl import Workbook
 from openpyxl.styles import Alignment, Border, Font, PatternFill, Side
@@ -22,7 +22,7 @@ from course.terminal import counted
 _WIDTHS = {
     "Student": 18,
     "Answer": 80,
-    "Mark": 11,
+    "Mark": 16,
     "Comment": 36,
     "Note": 26,
     "Saved mark": 9,
@@ -36,6 +36,7 @@ _HOW = (
 # Excel's limits: 32,767 UTF-16 units in a cell, and 409 points of height in a row.
 _CELL_UNITS, _ROW_LINES, _LINE_POINTS = 32_000, 27, 15
 _NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+_RULE = Side("thin", color="9AA5B1")
 
 Value = str | float | None
 
@@ -64,12 +65,13 @@ class Sheet:
         """The paragraphs above the table, and whether each is a heading."""
         question = self.question
         title = f"{self.lesson}: {question.title} ({question.id}), out of {question.points:g}"
-        pictures = [f"(Its pictures are in {self.page}.)"] * bool(question.pictures)
+        pictures = [(f"(Its pictures are in {self.page}.)", False)] * bool(question.pictures)
         return [
             (title, True),
-            *((each, False) for each in [*_paragraphs(question.text), *pictures]),
+            *_paragraphs(question.text),
+            *pictures,
             ("Model answer and rubric", True),
-            *((each, False) for each in _paragraphs(question.rubric)),
+            *_paragraphs(question.rubric),
             ("How to mark", True),
             (f"{_HOW} {self.page} shows the same answers with their maths and pictures.", False),
         ]
@@ -103,8 +105,8 @@ def page(sheets: list[Sheet]) -> bytes:
 
 
 def csv(sheet: Sheet) -> bytes:
-    above: list[list[Value]] = [[_fitted(text)] for text, _ in sheet.preamble()]
-    table = [*above, [], sheet.headings(), *map(sheet.values, sheet.rows)]
+    table: list[list[Value]] = [[_fitted(text)] for text, _ in sheet.preamble()]
+    table += [[], [*sheet.headings()], *map(sheet.values, sheet.rows)]
     # Excel reads UTF-8 only after a byte order mark.
     return as_csv(table).encode("utf-8-sig")
 
@@ -139,15 +141,14 @@ def _fill(tab: Worksheet, sheet: Sheet) -> None:
     for at, row in enumerate(sheet.rows, start=top + 1):
         _put(tab, at, sheet.values(row), widths)
         for column in _COLUMN.values():
-            tab.cell(at, column).border = Border(bottom=Side("thin", color="9AA5B1"))
+            tab.cell(at, column).border = Border(right=_RULE, bottom=_RULE)
         mark, comment, note = (tab.cell(at, _COLUMN[name]) for name in ("Mark", "Comment", "Note"))
         marks.add(mark)
         comment.number_format = "@"  # Or a comment that begins with a dash is taken for a formula.
         if row.answer.needs_mark:
             mark.fill = comment.fill = _colour("FFF8C5")
         if row.needs_page:
-            note.hyperlink = f"{quote(sheet.page)}#{row.code}"
-            note.font = Font(name="Calibri", size=11, color="0969DA")
+            note.font = Font(name="Calibri", size=11, color="CF222E")
     tab.auto_filter.ref = f"A{top}:{get_column_letter(len(widths))}{top + len(sheet.rows)}"
     tab.page_setup.orientation, tab.page_setup.fitToHeight = "landscape", 0
     tab.sheet_properties.pageSetUpPr.fitToPage = True
@@ -178,11 +179,14 @@ def _lines(text: str, width: int) -> int:
     return sum(math.ceil(size / width) or 1 for size in sizes)
 
 
-def _paragraphs(markdown: str) -> list[str]:
+def _paragraphs(markdown: str) -> Iterator[tuple[str, bool]]:
     """Lines that were broken only for the editor's width are joined."""
-    parts = filter(None, map(str.strip, re.split(r"\n\s*\n", markdown)))
     soft_break = r"\n *(?![-*+|] |\d+[.)] | )"
-    return [part if "```" in part else re.sub(soft_break, " ", part) for part in parts]
+    for part in filter(None, map(str.strip, re.split(r"\n\s*\n", markdown))):
+        if heading := re.fullmatch(r"#+ (.*)|\*\*([^*\n]+)\*\*", part):
+            yield heading[1] or heading[2] or "", True
+        else:
+            yield part if "```" in part else re.sub(soft_break, " ", part), False
 
 
 def _fitted(text: str) -> str:

@@ -13,7 +13,7 @@ def exported(lesson: str, outcome: exporting.Outcome) -> None:
         say(f"  {bundle.group or 'Everyone'} ({size}): {names}")
     say_list("Left out, as their work has no score yet", outcome.ungraded)
     say_list("Also there, and not from this export", [path.name for path in outcome.others])
-    say("Send each marker their files, and no student: they hold the model answers.")
+    say("Send each marker their files. Keep them from students: they hold the model answers.")
     say(f"`course marking import {lesson} FILE...` takes the marks back.")
 
 

@@ -175,6 +175,17 @@ def test_what_is_no_mark_is_never_saved(team):
     assert {saved(team, each) for each in ESSAYS} == {(None, None)}
 
 
+def test_a_mark_typed_over_the_saved_one_is_not_passed_over(team):
+    team.mark("student01", 4)
+    team.mark("student02", 2.5)
+    (sheet,) = export(team)
+    book = openpyxl.load_workbook(sheet)
+    table(book.active)[0][SAVED].value = 6
+    book.save(sheet)
+    told = take(sheet, status=1)
+    assert "for 1 conflict" in told and "6 was typed under Saved mark" in told
+
+
 def test_codes_that_were_sorted_apart_from_their_answers_are_noticed(team):
     (sheet,) = export(team)
     book = openpyxl.load_workbook(filled(sheet, {"student01": 1, "student02": 2}))
