@@ -49,7 +49,7 @@ def graded(lesson: str, summary: Summary, records: list[Record]) -> None:
     if counts["review"]:
         say(f"Once you have looked, `course accept {lesson} STUDENT` clears a review.")
     if unmarked := sum(record.has(notes.Unmarked) for record in records):
-        say(f"Written answers to mark in Formgrader: {unmarked}.")
+        say(f"Written answers to mark, in Formgrader or by `course marking`: {unmarked}.")
     say("The feedback is in feedback/. `course report` shows the class.")
 
 
@@ -64,7 +64,7 @@ def returned(delivery: Delivery) -> None:
         if others := len(sent) - delivery.for_moodle:
             say(f"Moodle will skip {counted(others, 'page')}, for work that came another way.")
     if unmarked := sum(record.has(notes.Unmarked) for record in sent):
-        advice = "Mark in Formgrader, then return again."
+        advice = "Mark them, then return again."
         say(f"Not marked yet: {counted(unmarked, 'written answer')}. {advice}", style="yellow")
     if review := [record.student_id for record in sent if record.status == "review"]:
         say(f"Under review, and told that the score may change: {', '.join(review)}", "yellow")

@@ -39,15 +39,14 @@ def export_answers(
     ] = None,
 ) -> None:
     """Write the written answers to spreadsheets, by question, with the rubric."""
-    from course import materials
-    from course.classroom.folder import here
+    from course import assignments
     from course.marking import exporting, sharing, telling
 
     if by_section and markers is not None:
         raise CourseError("Split either --by-section or among --markers.")
     team = [] if markers is None else sharing.markers_named(markers)
     options = exporting.Options(output, kind is Format.csv, by_section, team, anonymous)
-    folder, lesson = here(), materials.lesson_named(lesson)
+    folder, lesson = assignments.here(lesson)
     telling.exported(lesson, exporting.run(folder, lesson, options))
 
 
@@ -66,11 +65,10 @@ def import_marks(
 
     Exits with 1 if there is such a row.
     """
-    from course import materials
-    from course.classroom.folder import here
+    from course import assignments
     from course.marking import importing, telling
 
-    folder, lesson = here(), materials.lesson_named(lesson)
+    folder, lesson = assignments.here(lesson)
     outcome = importing.run(folder, lesson, files, overrule or [])
     telling.imported(lesson, outcome)
     if outcome.plan.conflicts:

@@ -109,8 +109,7 @@ def _require_in_step(
     for question in (each for each in questions if known.get(each.id) != each.points):
         raise CourseError(
             f"{question.id} has {question.points:g} points in {folder.source(lesson)}, and "
-            f"{known.get(question.id, 0):g} in the gradebook. Run `nbgrader generate_assignment "
-            f"{lesson} --force`."
+            f"{known.get(question.id, 0):g} in the gradebook. Run `course apply`."
         )
 
 

@@ -102,7 +102,8 @@ def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path,
     for package in ("autograd_lib", "graders"):
         shutil.copytree(ROOT / package, handout / package)
     shutil.rmtree(handout / "graders/hidden")
-    blank_pieces(handout, scope.of([lesson]).secret)
+    offered = catalog.PROJECTS if lesson in catalog.PROJECTS else [lesson]
+    blank_pieces(handout, scope.of(offered).secret)
     notebook = solved(lesson)
     where = nbformat.v4.new_code_cell("import autograd_lib; print(autograd_lib.__file__)")
     notebook.cells.append(where)
