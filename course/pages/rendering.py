@@ -7,8 +7,11 @@ from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from course.errors import CourseError
 from course.pages import markup
 from course.terminal import counted
+
+_OURS = b'<meta name="generator" content="autograd-course">'
 
 
 def points(value: float) -> str:
@@ -28,6 +31,7 @@ _TEMPLATES.filters |= {
     "comment": markup.comment,
     "counted": counted,
     "markdown": markup.markdown,
+    "minus": lambda value: str(value).replace("-", "\N{MINUS SIGN}"),
     "phrase": markup.phrase,
     "points": points,
     "python": markup.python,
@@ -36,6 +40,12 @@ _TEMPLATES.filters |= {
 
 def render(template: str, **values: object) -> bytes:
     return _TEMPLATES.get_template(template).render(values).encode("utf-8", "replace")
+
+
+def refuse_if_foreign(path: Path, what: str) -> None:
+    """Stop before a file that no template made is written over."""
+    if path.exists() and _OURS not in path.read_bytes():
+        raise CourseError(f"{path} exists, and is not {what}. Move it, and try again.")
 
 
 @contextmanager

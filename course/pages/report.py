@@ -6,20 +6,16 @@ from datetime import datetime
 from pathlib import Path
 
 from course.classroom.folder import REPORT, Folder
-from course.errors import CourseError
 from course.marks import records
 from course.marks.records import Record
 from course.pages import feedback
-from course.pages.rendering import render, save
+from course.pages.rendering import refuse_if_foreign, render, save
 from course.pages.summary import summarise
-
-_OURS = b'<meta name="generator" content="autograd-course">'
 
 
 def write(folder: Folder) -> Path:
     path = folder.root / REPORT
-    if path.exists() and _OURS not in path.read_bytes():
-        raise CourseError(f"{path} exists, and is not a class report. Move it, and try again.")
+    refuse_if_foreign(path, "a class report")
     everyone = records.read(folder)
     # The report links to the students' pages, which must not show other scores than it does.
     for lesson in {each.lesson for each in everyone if each.status != "missing"}:

@@ -1,16 +1,19 @@
 """What the class report says of one lesson."""
 
+import re
 import statistics
 from collections import Counter, defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from course.classroom import notes
 from course.classroom.folder import Folder
 from course.classroom.ledger import Unmatched
 from course.classroom.notes import Effect
+from course.intake import register
 from course.marks.records import Record, unmatched
 from course.notebooks import cells, graded
+from course.pages import alike
 from graders import catalog
 
 BANDS = 10
@@ -45,6 +48,22 @@ class Summary:
     difficulties: list[Difficulty]
     mistakes: list[CommonMistake]
     unmatched: list[Unmatched]
+    look_alikes: list[alike.Group]
+    section_of: dict[str, str]
+
+    @property
+    def sections(self) -> dict[str, "Summary"]:
+        """The same summary for the students of each section. There are none if nobody has one."""
+        members = defaultdict(list)
+        for record in self.records:
+            members[self.section_of.get(record.student_id, "")].append(record)
+        found = {}
+        for name in sorted(members, key=in_natural_order) if any(members) else ():
+            scored = _scored(members[name])
+            found[name] = replace(
+                self, records=members[name], scored=scored, difficulties=_difficulties(scored)
+            )
+        return found
 
     def having(self, status: str) -> list[Record]:
         return [record for record in self.records if record.status == status]
@@ -110,10 +129,28 @@ class Summary:
 
 
 def summarise(folder: Folder, lesson: str, records: Sequence[Record]) -> Summary:
-    # A score under review may be forged, so it is kept out of the class's figures.
-    scored = [each for each in records if each.status == "graded" and each.score is not None]
-    mistakes, strays = _mistakes(folder, scored), unmatched(folder, lesson)
-    return Summary(lesson, records, scored, _difficulties(scored), mistakes, strays)
+    scored = _scored(records)
+    return Summary(
+        lesson,
+        records,
+        scored,
+        _difficulties(scored),
+        _mistakes(folder, scored),
+        unmatched(folder, lesson),
+        alike.groups(folder, lesson, records),
+        {student: each.get("section", "") for student, each in register.details(folder).items()},
+    )
+
+
+def in_natural_order(section: str) -> tuple[bool, str, str]:
+    """A key that puts "Lab 2" before "Lab 10", and no section last."""
+    padded = re.sub(r"\d+", lambda number: number[0].zfill(12), section.casefold())
+    return not section, padded, section
+
+
+def _scored(records: Sequence[Record]) -> list[Record]:
+    """A score under review may be forged, so it is kept out of the class's figures."""
+    return [each for each in records if each.status == "graded" and each.score is not None]
 
 
 def _share(record: Record) -> float:
