@@ -18,7 +18,7 @@ _SHORTEST_QUOTATION = 12
 # Code is compared in runs of this many tokens, so one small slip makes about as many new runs.
 _RUN = 4
 _UNUSUAL_RUNS = 3 * _RUN + 1
-# A mistake that comes in this many spellings is natural, so more of the code must be out of the way.
+# A cause that so many different answers have is natural, so it takes twice as many new runs.
 _WIDESPREAD = 3
 # A wrong answer is common when more students than both of these have it.
 _FEW, _FEW_SHARE = 5, 0.1
@@ -46,10 +46,11 @@ def groups(folder: Folder, lesson: str, records: Sequence[Record]) -> list[Group
         for cell in graded.read(folder.autograded(record.student_id, lesson)):
             if cell.id and cell.is_answer:
                 answers[cell.id].append((record, cell))
-    source, found = graded.read(folder.source(lesson)), []
+    source = graded.read(folder.source(lesson))
     frame = [cell for cell in source if not cell.is_answer] + [
         cell for cell in graded.read(folder.release(lesson)) if cell.is_answer
     ]
+    found: list[Group] = []
     for model in (cell for cell in source if cell.id and cell.is_answer):
         theirs = answers[str(model.id)]
         found += _wrong(model, frame, theirs) if model.is_code else _written(frame, theirs)
@@ -90,10 +91,7 @@ def _wrong(model: Cell, frame: list[Cell], answers: list[tuple[Record, Cell]]) -
             causes[_essence(cell.source)] = result.cause
     most = max(_FEW, _FEW_SHARE * len(answers))
     if shared := {tokens: each for tokens, each in alike.items() if 1 < len(each) <= most}:
-        # A repair's broken program is an ordinary cell that defines the same name.
-        names = set(_DEFINED.findall(model.source))
-        given = [c.source for c in frame if c.is_code and names & {*_DEFINED.findall(c.source)}]
-        usual = usual_runs([model.source, *given], right)
+        usual = usual_for(model, frame, right)
         spellings = Counter(filter(None, causes.values()))
         for tokens, each in shared.items():
             is_widespread = spellings[causes[tokens] or ""] >= _WIDESPREAD
@@ -101,11 +99,14 @@ def _wrong(model: Cell, frame: list[Cell], answers: list[tuple[Record, Cell]]) -
                 yield _group(each)
 
 
-def usual_runs(ours: Iterable[str], right: Iterable[str]) -> set[Tokens]:
-    """What the lesson's own code has, and what more than one right answer has."""
+def usual_for(model: Cell, frame: list[Cell], right: Iterable[str]) -> set[Tokens]:
+    """The runs of the lesson's own code, and those that more than one right answer has."""
+    # A repair's broken program is an ordinary cell that defines the same name.
+    names = set(_DEFINED.findall(model.source))
+    given = [c.source for c in frame if c.is_code and names & {*_DEFINED.findall(c.source)}]
     counts = Counter(run for text in right for run in _runs(_essence(text)))
     usual = {run for run, count in counts.items() if count > 1}
-    for text in ours:
+    for text in (model.source, *given):
         # A cell that does not parse keeps its names, so it is held against these as they stand.
         usual |= _runs(_essence(text)) | _runs(code.bare_tokens(text))
     return usual

@@ -54,6 +54,10 @@ class Question:
         return [(number, lines[number - 1].rstrip()) for number in self.part]
 
     @property
+    def is_small(self) -> bool:
+        return listing.is_small([line for _, line in self.lines])
+
+    @property
     def is_whole(self) -> bool:
         return len(listing.parts(self.code)) == 1
 
@@ -81,7 +85,8 @@ def search(
     ranked = _ranked(asked, answers, seed)
     for exercise in sorted(ranked, key=lambda each: each.task.piece in failed):
         task = replace(exercise.task, answer=answers[exercise.task.piece])
-        answer, earlier = answers[task.piece], ()
+        answer = answers[task.piece]
+        earlier: tuple[Task, ...] = ()
         verdict = yield (task,)
         if verdict.cause == "blocked":  # A stage runs after the student's earlier ones.
             earlier = tuple(

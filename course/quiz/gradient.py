@@ -58,7 +58,7 @@ class Problem:
         lines = []
         for name, paths in self.paths.items():
             rule = " + ".join(
-                f"∂L/∂{step} · " * (step != "L") + f"∂{step}/∂{name}" for step, _, _ in paths
+                "direct" if step == "L" else f"∂L/∂{step} · ∂{step}/∂{name}" for step, _, _ in paths
             )
             numbers = " + ".join(
                 f"{_factor(upstream)} · " * (step != "L") + _factor(local)

@@ -3,7 +3,7 @@
 import re
 from unicodedata import east_asian_width
 
-ROWS = 40
+ROWS = 36
 COLUMNS = 100
 
 _DEFINITION = re.compile(r"\s*(@|def |class )")
@@ -34,6 +34,11 @@ def fits(answer: str, part: range) -> bool:
     return _rows(answer.split("\n")[part.start - 1]) <= ROWS
 
 
-def _rows(line: str) -> int:
+def is_small(lines: list[str]) -> bool:
+    """Whether they fit in the same room when they are printed a quarter larger."""
+    return sum(_rows(line, COLUMNS * 4 // 5) for line in lines) == len(lines) <= ROWS * 4 // 5
+
+
+def _rows(line: str, columns: int = COLUMNS) -> int:
     width = sum(1 + (east_asian_width(each) in "WF") for each in line.rstrip().expandtabs(4))
-    return max(1, -(-width // COLUMNS))
+    return max(1, -(-width // columns))

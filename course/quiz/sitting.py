@@ -184,6 +184,7 @@ def _problems(seeds: Mapping[str, str]) -> dict[str, gradient.Problem]:
 
 
 def _place_in_the_pile(sheet: Sheet) -> tuple[object, ...]:
+    """Those who handed nothing in come last, so that a project's print can stop before them."""
     record = sheet.record
     name = record.last_name.casefold(), record.first_name.casefold()
-    return in_natural_order(sheet.section), name, record.student_id
+    return not record.handed_in, in_natural_order(sheet.section), name, record.student_id

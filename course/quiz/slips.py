@@ -21,6 +21,7 @@ _ODD = [
         r"[-+] *-",  # x + -1
         r"(?<![\w.])([\w.]+) *([-/,]|[<>=!]=?) *\1(?![\w.(\[])",  # x / x
         r"^\s*(\S+) *= *\1\s*(#|$)",  # x = x
+        r"(\S+) if .* else \1\s*(#|$)",  # x if c else x
         r"(?<![\w.])1\.\d*[1-9]",  # 1e-5, grown to 1.00001
     )
 ]
@@ -156,17 +157,18 @@ def _respellings(line: str, old: list[str], new: list[str]) -> Iterator[str]:
         if not new:
             is_a_tail = old[0] in ",." or not right.strip() or right.lstrip()[0] in ",:)]#"
             yield left.rstrip() + right if is_a_tail and left.strip() else left + right.lstrip()
-        elif len(new) == len(old) and all(map(_is_of_a_kind, old, new)):
+        elif _suits_the_spaces(old, new):
             gaps = TOKEN.split(line[run[0].start() : run[-1].end()])
             yield left + "".join(map(str.__add__, gaps, new)) + right
 
 
-def _is_of_a_kind(old: str, new: str) -> bool:
-    """Whether the one can stand in the spaces of the other."""
-    operators = "+-*/%@<>=!&|"
-    return old == new or any(
-        is_kind(old[0]) and is_kind(new[0]) for is_kind in (str.isalnum, operators.__contains__)
-    )
+def _suits_the_spaces(old: list[str], new: list[str]) -> bool:
+    """One operator for another, or words for words. Operators that move would need new spaces."""
+    if len(old) != len(new):
+        return False
+    changed = [a + b for a, b in zip(old, new, strict=True) if a != b]
+    kind = r"[\w.]+|[-+*/%@<>=!&|]+" if len(changed) == 1 else r"[\w.]+"
+    return all(re.fullmatch(kind, pair) for pair in changed)
 
 
 def _in_kernels(tree: ast.Module, lines: list[str]) -> Iterator[_Candidate]:
