@@ -142,13 +142,9 @@ class _Batch:
             fault = notes.MachineFault(self.name, f"{kind}{error}"[:300])
             self.store.fail(prepared.student, prepared.work, fault)
             return
-        warning = (
-            f"No sandbox: {outcome.unprotected}. Students' code runs with all the rights of "
-            "this account, and can read and change its files and use the network."
-        )
-        if outcome.unprotected and warning not in summary.unprotected:
-            summary.unprotected.append(warning)
-            err.print(warning, style="bold yellow", soft_wrap=True)
+        if outcome.warning and outcome.warning not in summary.unprotected:
+            summary.unprotected.append(outcome.warning)
+            err.print(outcome.warning, style="bold yellow", soft_wrap=True)
         tasks, notebook = list(prepared.job.tasks), prepared.repaired.notebook
         repair.show_results(notebook, tasks, outcome.verdicts)
         signs, noted, causes = list(prepared.signs), list(prepared.notes), {}

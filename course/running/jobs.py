@@ -101,6 +101,13 @@ class Outcome:
     unprotected: str | None
     """Why the job ran outside the sandbox that it asked for."""
 
+    @property
+    def warning(self) -> str | None:
+        return self.unprotected and (
+            f"No sandbox: {self.unprotected}. Students' code runs with all the rights of "
+            "this account, and can read and change its files and use the network."
+        )
+
 
 def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
     if job.code and job.code != version.code_digest(job.lesson):
