@@ -59,10 +59,10 @@ def returned(delivery: Delivery) -> None:
         say(
             f"The feedback for {counted(len(sent), 'student')} is in {delivery.where}", style="bold"
         )
-    if delivery.for_moodle:
-        say('In Moodle, choose "Upload multiple feedback files in a zip".')
-        if others := len(sent) - delivery.for_moodle:
-            say(f"Moodle will skip {counted(others, 'page')}, for work that came another way.")
+    for lms, count in delivery.for_lms.items():
+        say(f'In {lms.title}, choose "{lms.feedback_step}".')
+        if others := len(sent) - count:
+            say(f"{lms.title} will skip {counted(others, 'page')}, for work that came another way.")
     if unmarked := sum(record.has(notes.Unmarked) for record in sent):
         advice = "Mark in Formgrader, then return again."
         say(f"Not marked yet: {counted(unmarked, 'written answer')}. {advice}", style="yellow")

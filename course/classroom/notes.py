@@ -106,6 +106,17 @@ class Rival(Note):
     wording = "It is not certain that this was meant, and not {names}."
 
 
+class LaterAttempt(Note):
+    clock: str
+    wording = "No answers were found in their last attempt ({clock}), so an earlier one counts."
+    for_student = "No answers were found in your last attempt, so an earlier one counts."
+
+
+class ForTeam(Note):
+    team: str
+    wording = "They handed it in for {team}. It was not collected for the other members."
+
+
 class UnknownOrder(Note):
     wording = "It replaced other work, now in replaced/, and nothing tells which came later."
 
@@ -282,6 +293,15 @@ class Late(Note):
 
 class NoTime(Note):
     wording = "Counted as on time: when it was handed in is not known."
+
+
+class ClocksChanged(Note):
+    clock: str
+    effect = Effect.REVIEW
+    wording = (
+        "It came at {clock}, in the hour when the clocks changed, so its time may be an hour out. "
+        "To set it, use [handed_in] in late.toml."
+    )
 
 
 class MarkedLate(Note):

@@ -56,7 +56,9 @@ def collect(
     download: Annotated[
         Path | None,
         typer.Argument(
-            metavar="[ZIP]", help="A Canvas or Moodle download; without it, nbgrader's exchange."
+            metavar="[ZIP]",
+            help="A download from Canvas, Moodle, Blackboard, Brightspace or ILIAS;"
+            " without it, nbgrader's exchange.",
         ),
     ] = None,
     assign: Annotated[
@@ -69,13 +71,13 @@ def collect(
     ] = None,
     time_zone: Annotated[
         str | None,
-        typer.Option(metavar="ZONE", help="Of the worksheet's times; by default, the course's."),
+        typer.Option(metavar="ZONE", help="Of the LMS's times; by default, the course's."),
     ] = None,
 ) -> None:
     """Bring in the students' notebooks, and list whatever could not be matched."""
     from course import materials, outcomes, steps
     from course.classroom.folder import here
-    from course.intake.worksheet import zone_named
+    from course.intake.clocks import zone_named
 
     folder, lesson = here(), materials.lesson_named(lesson)
     zone = zone_named(time_zone) if time_zone else None

@@ -121,7 +121,7 @@ def _of_lesson(found: list[Candidate], lesson: str) -> list[Candidate]:
 
 
 def _latest(running: list[Candidate]) -> list[Candidate]:
-    """By Canvas's number for each upload, and then by the copy marks of one name."""
+    """By the LMS's order of uploads, and then by the copy marks of one name."""
     if all(each.upload.number for each in running):
         last = max(each.upload.number or 0 for each in running)
         running = [each for each in running if each.upload.number == last]

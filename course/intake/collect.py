@@ -12,12 +12,14 @@ from course.classroom.ledger import Ledger, Unmatched
 from course.errors import CourseError
 from course.intake import exchange, register
 from course.intake.choosing import OtherLesson, choose, listed
-from course.intake.deliveries import Delivery, sort_out
+from course.intake.clocks import course_zone, stamp
+from course.intake.deliveries import Delivery
 from course.intake.files import File
+from course.intake.layouts import sort_out
 from course.intake.matching import Match, match
 from course.intake.names import id_fault
 from course.intake.shelf import Older, Shelf
-from course.intake.worksheet import annotate, course_zone
+from course.intake.worksheet import annotate
 
 
 @dataclass
@@ -55,12 +57,14 @@ def identify(
         elif not known.students:
             raise CourseError("This course has no students yet. Run `course roster FILE`.")
         else:
-            deliveries = sort_out(
-                download, lesson, set().union(*map(known.handles, known.students))
-            )
+            handles = set().union(*map(known.handles, known.students))
+            deliveries, told = sort_out(download, lesson, handles)
             if other := _lesson_instead(deliveries, lesson):
                 outcome.refused.append(f"The whole download: its notebooks are of {other}.")
                 return outcome
+            outcome.notes += told
+        if any(upload.clock for each in deliveries for upload in each.uploads):
+            outcome.notes += stamp(deliveries, zone or course_zone(folder))
         if worksheet is not None:
             outcome.notes += annotate(deliveries, worksheet, known, zone or course_zone(folder))
         outcome.matches = match(deliveries, known, assignments, shelf)
@@ -148,6 +152,7 @@ def _store(found: Match, student: str, shelf: Shelf, book: Ledger, outcome: Outc
             raise CourseError(f"it could be {options}. Choose with --assign FILE=STUDENT.")
         if choice.best.upload.is_zip:
             raise CourseError(choice.best.problem)
+        delivery.settle_on(choice.best.upload)
         change, receipt = shelf.put(student, delivery, choice, force=found.assigned)
     except CourseError as error:
         who = student if delivery.label == student else f"{student} ({delivery.label})"

@@ -15,7 +15,7 @@ _HEADINGS = {
     "login": "sis login id, username, login, login id, netid, user, anmeldename, benutzername,"
     " nom d'utilisateur, nombre de usuario, логин, 用户名, ユーザ名",
     "number": "sis user id, id number, student number, student no, student id number, student #,"
-    " matriculation number, roll number, roll no, id-nummer, matrikelnummer,"
+    " org defined id, matriculation number, roll number, roll no, id-nummer, matrikelnummer,"
     " numéro d'identification, numéro étudiant, número de id, matrícula, matricola,"
     " индивидуальный номер, 学号, 學號, 学籍番号, idナンバー, 학번",
     "canvas_id": "lms user id, canvas id, canvas user id",
@@ -32,11 +32,13 @@ _HEADINGS = {
     "section": "section, sections",
     "participant": "identifier, identificador, identifiant",
     "status": "status",
-    "time": "last modified (submission)",
+    "time": "last modified (submission), last submission, datum der letzten abgabe, letzte abgabe",
+    "role": "role/status, rolle/status",
 }
 FIELDS = tuple(_HEADINGS)
 _IDENTIFYING = {"id", "login", "number", "canvas_id", "email", "participant"}
 _TITLE_ROWS = 50
+_GRADE_COLUMN = re.compile(r"\] *\|\d+$")  # Quiz [Total Pts: 10] |664617
 
 
 def _key(heading: str) -> str:
@@ -67,7 +69,7 @@ def find_sheet(
     tables = readings(path, encoding)
     if name is not None and not (tables := [each for each in tables if each.sheet == name]):
         raise CourseError(f"{path} has no sheet named {name!r}.")
-    sheets = [sheet for table in tables if (sheet := _with_header(table, chosen))]
+    sheets = [sheet for table in tables if (sheet := with_header(table, chosen))]
     if not sheets:
         wanted = " and ".join(map(repr, chosen.values())) or "an id, username or email column"
         raise CourseError(
@@ -85,7 +87,7 @@ def find_sheet(
     return best
 
 
-def _with_header(table: Table, chosen: Mapping[str, str]) -> Sheet | None:
+def with_header(table: Table, chosen: Mapping[str, str]) -> Sheet | None:
     sheets = []
     for index, row in enumerate(table.rows[:_TITLE_ROWS]):
         columns = _columns(row, chosen)
@@ -104,6 +106,10 @@ def _columns(row: list[str], chosen: Mapping[str, str]) -> dict[str, int]:
     if canvas and "id" in keys:
         columns["canvas_id"] = keys.index("id")
         columns.pop("id")
+    # Blackboard goes by the username, and its Student ID is often empty.
+    blackboard = {"lastaccess", "availability"} & set(keys) or any(map(_GRADE_COLUMN.search, row))
+    if blackboard and {"username", "studentid"} <= set(keys):
+        columns["number"] = columns.pop("id")
     # "First name (legal)": a remark after a heading counts only where nothing better is found.
     for at, cell in enumerate(row):
         for field in ("first_name", "last_name", "email"):

@@ -1,4 +1,4 @@
-"""What each sender handed in, told from the names that Canvas and Moodle give to files."""
+"""What each sender handed in."""
 
 import hashlib
 import re
@@ -6,22 +6,20 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
-from course.classroom.notes import Note
+from course.classroom.notes import LaterAttempt, Note
 from course.errors import CourseError
 from course.intake.files import File
 
-# name_LATE_user_file_original, and name_user_text.html for an answer typed into Canvas.
-_CANVAS = re.compile(
-    r"(?P<prefix>(?P<name>[^\s.]*?)(?:(?:^|_)(?P<late>LATE|(?<=_)late))?"
-    r"(?:_|^(?=anon_))(?P<user>[1-9]\d*|anon_[A-Za-z0-9]{5})"
-    r"_(?:(?P<upload>[1-9]\d{0,19})(?=_)|(?=(?:text|link)\.html$)))_?(?P<original>.+)"
-)
-# A folder for each student, or the same words before each file's name.
-_MOODLE = re.compile(
-    r"(?:^|/)(?P<prefix>(?P<name>[^/]*)_(?P<user>\d+)_assignsubmission_[a-z]+)_?/?(?P<original>.+)"
-)
 _SUFFIXES = r"\.ipynb(\.json|\.txt)?$"
+
+
+class Account(NamedTuple):
+    """Either may be empty."""
+
+    login: str
+    name: str
 
 
 @dataclass(frozen=True)
@@ -30,9 +28,15 @@ class Upload:
     original: str
     """The name that the student gave the file."""
     prefix: str = ""
-    late: bool = False
+    late: bool | None = None
+    """None if the LMS does not mark files."""
     number: int | None = None
-    """Canvas's id of the file, which is higher for a later upload."""
+    """Higher for a later upload: Canvas's id of the file, or the digits of its time."""
+    clock: str = ""
+    """When it came, as the LMS wrote it."""
+    timestamp: str | None = None
+    doubt: Note | None = None
+    """About that time."""
 
     @property
     def is_notebook(self) -> bool:
@@ -54,13 +58,17 @@ class Upload:
 @dataclass
 class Delivery:
     system: str
-    """canvas, moodle, exchange, or file for a zip that somebody made by hand."""
+    """That of a layout, or exchange, or file for a zip that somebody made by hand."""
     user: str
     """The sender's number or name in that system."""
     label: str
     """What the instructor is shown, and types after --assign."""
     name: str = ""
+    accounts: list[Account] = field(default_factory=list)
+    """Each way to read who the sender is, where the LMS gives no id that a roster has."""
     uploads: list[Upload] = field(default_factory=list)
+    zones: set[str] = field(default_factory=set)
+    """The time zones that the LMS's receipts name."""
     timestamp: str | None = None
     late: bool | None = None
     secret: bytes | None = None
@@ -105,38 +113,12 @@ class Delivery:
             self.chosen_from = self.file_names
             self.uploads = [each for each in self.uploads if each.file.name == file_name]
 
-
-def sort_out(files: list[File], lesson: str, handles: set[str]) -> list[Delivery]:
-    """Group the files by sender. `handles` are the ids and addresses on the roster."""
-    deliveries: dict[str, Delivery] = {}
-    for file in files:
-        delivery, upload = _from_lms(file, handles) or _by_hand(file, lesson, handles)
-        deliveries.setdefault(delivery.sender, delivery).uploads.append(upload)
-    return list(deliveries.values())
-
-
-def _from_lms(file: File, handles: set[str]) -> tuple[Delivery, Upload] | None:
-    if found := _MOODLE.search(file.name):
-        system, upload = "moodle", Upload(file, found["original"], found["prefix"])
-    elif handles.intersection(file.name.casefold().split("/")[:-1]):
-        return None
-    elif found := _CANVAS.fullmatch(PurePosixPath(file.name).name):
-        number = int(found["upload"]) if found["upload"] else None
-        system = "canvas"
-        upload = Upload(file, found["original"], found["prefix"], bool(found["late"]), number)
-    else:
-        return None
-    name, user = found["name"], found["user"]
-    return Delivery(system, user, f"{name}_{user}".lstrip("_"), name), upload
-
-
-def _by_hand(file: File, lesson: str, handles: set[str]) -> tuple[Delivery, Upload]:
-    """student01/any.ipynb, student01.ipynb, or student01_LESSON.ipynb."""
-    upload = Upload(file, file.name)
-    folders = list(PurePosixPath(file.name).parts[:-1])
-    stem = re.sub(rf"[-_ ]*{lesson}[-_ ]*|\.zip$", "", upload.stem, flags=re.IGNORECASE)
-    known = {part for part in (*folders, stem) if part.casefold() in handles}
-    if len(known) == 1:
-        return Delivery("file", min(known), min(known), min(known)), upload
-    name = "" if known else stem or (folders[-1] if folders else "")
-    return Delivery("file", f"/{file.name}", file.name, name), upload
+    def settle_on(self, chosen: Upload) -> None:
+        """The file that counts decides when the work came."""
+        self.timestamp = chosen.timestamp or self.timestamp
+        self.late = self.late if chosen.late is None else chosen.late
+        if chosen.doubt:
+            self.notes.append(chosen.doubt)
+        last = max(self.uploads, key=lambda each: each.number or 0)
+        if all(each.timestamp for each in self.uploads) and last.number != chosen.number:
+            self.notes.append(LaterAttempt(last.clock))

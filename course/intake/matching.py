@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from course.errors import CourseError
 from course.intake.deliveries import Delivery
-from course.intake.names import squeeze
+from course.intake.names import in_ascii, spellings, squeeze
 from course.intake.register import Register
 from course.intake.shelf import Shelf
 
@@ -63,6 +63,7 @@ class _Index:
         self.register, self.shelf = register, shelf
         self.by_handle: dict[str, set[str]] = defaultdict(set)
         self.by_name: dict[str, set[str]] = defaultdict(set)
+        self.by_ascii_name: dict[str, set[str]] = defaultdict(set)
         self.by_canvas_id: dict[str, set[str]] = defaultdict(set)
         for student_id, student in register.students.items():
             self.by_canvas_id[student.lms_user_id or ""].add(student_id)
@@ -70,6 +71,9 @@ class _Index:
                 self.by_handle[handle].add(student_id)
             for name in register.names(student_id):
                 self.by_name[name].add(student_id)
+            parts = (in_ascii(part or "") for part in (student.first_name, student.last_name))
+            for name in spellings(*parts):
+                self.by_ascii_name[name].add(student_id)
 
     def called(self, text: str) -> set[str]:
         return {text} if text in self.register.students else self.by_handle[text.casefold()]
@@ -81,7 +85,12 @@ class _Index:
             doubt = f"the worksheet gives it to {delivery.stranger}, whom the roster does not have"
             return Match(delivery, [], doubt)
         named = self.by_name[squeeze(delivery.name)]
-        if delivery.system == "canvas":
+        if delivery.accounts:
+            certain, doubtful, named = self._by_account(delivery)
+            if doubtful and not certain:
+                doubt = f"its login or its name fits {' and '.join(sorted(doubtful))}, but not both"
+                return Match(delivery, sorted(doubtful | named), doubt)
+        elif delivery.system == "canvas":
             # Somebody with another Canvas id is somebody else, whatever their name.
             free = self.by_canvas_id[""]
             numbered, named = self.called(delivery.user) & free, named & free
@@ -118,8 +127,33 @@ class _Index:
                 senders.pop(delivery.sender, None)
             elif found.assigned and not self.by_canvas_id[delivery.user]:
                 senders[delivery.sender] = student
-        elif found.assigned and delivery.system != "file" and not self.called(delivery.user):
-            senders[delivery.sender] = student
+        elif found.assigned and delivery.system != "file":
+            if delivery.accounts:
+                certain, doubtful, named = self._by_account(delivery)
+                owners = certain or doubtful | named
+            else:
+                owners = self.called(delivery.user)
+            if not owners or student in owners:
+                senders[delivery.sender] = student
+
+    def _by_account(self, delivery: Delivery) -> tuple[set[str], set[str], set[str]]:
+        """Who fits for certain, who fits in one way and not in another, and who by name alone."""
+        certain, called, named = set(), set(), set()
+        for login, name in delivery.accounts:
+            key, fitting = squeeze(name), self.called(login)
+            bearers = self.by_name[key] | (
+                self.by_ascii_name[key] if delivery.system == "ilias" else set()
+            )
+            certain |= {e for e in fitting if e in bearers or not (key and self.register.names(e))}
+            called |= fitting
+            named |= bearers
+        # A login that can be read in one way only is enough, unless the name is a classmate's.
+        if len(delivery.accounts) == 1 and not named:
+            certain = called
+        # Somebody with another login may be somebody else, whatever their name.
+        has_login = any(login for login, _ in delivery.accounts)
+        others = {each for each in named if self.register.details.get(each, {}).get("login")}
+        return certain, called | others if has_login else set(), named
 
     def _told(self, delivery: Delivery) -> str | None:
         senders = self.register.senders
@@ -151,6 +185,7 @@ def _assign(
         if len(students := index.called(student)) != 1:
             raise CourseError(f"--assign: no one student on the roster has the id {student!r}.")
         found = [each for each in deliveries if label in (each.label, each.user, *each.file_names)]
+        found = found or [each for each in deliveries if label in dict(each.accounts)]
         if len(found) != 1:
             raise CourseError(f"--assign: no one sender or file is called {label!r}.")
         (delivery,) = found

@@ -2,14 +2,28 @@
 
 import re
 import unicodedata
+from html.entities import codepoint2name
 
 _RESERVED = re.compile(r"(con|prn|aux|nul|com\d|lpt\d)(\..*)?", re.IGNORECASE)
+_UMLAUTS = dict(zip("ÄÖÜäöüß", ("Ae", "Oe", "Ue", "ae", "oe", "ue", "ss"), strict=True))
 
 
 def squeeze(text: str) -> str:
     """Only the letters and digits, without case or accents."""
     plain = re.sub("[\u0300-\u036f]", "", unicodedata.normalize("NFKD", text).casefold())
     return "".join(char for char in plain if unicodedata.category(char)[0] in "LMN")
+
+
+def in_ascii(text: str) -> str:
+    """As ILIAS names a folder: ü is ue, é is e, and a letter that HTML has no name for is lost."""
+
+    def plain(char: str) -> str:
+        if char.isascii():
+            return "_" if char in r'\/:*?"<>|' else char
+        lost = "_" * len(char.encode(errors="replace"))
+        return _UMLAUTS.get(char) or codepoint2name.get(ord(char), "")[:1] or lost
+
+    return "".join(map(plain, text))
 
 
 def spellings(first_name: str | None, last_name: str | None) -> set[str]:

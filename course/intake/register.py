@@ -119,7 +119,7 @@ class Register:
         index = defaultdict(set)
         for student_id in self.students.keys() - owners.values():
             for handle in self.handles(student_id):
-                index[handle.lstrip("0")].add(student_id)
+                index[handle.lstrip("#0")].add(student_id)
             index[f"canvas:{self.students[student_id].lms_user_id}"].add(student_id)
         claims = defaultdict(list)
         for row in (row for row in rows if row["id"] not in owners):
@@ -128,7 +128,7 @@ class Register:
             for key in row.keys() & {"id", "login", "number", "email"}:
                 for student_id in index[row[key].casefold().lstrip("0")]:
                     known, handle = self.names(student_id), row[key].casefold()
-                    # 7 is 007 only under the same name, and an address may be a shared one.
+                    # 7 is 007 or #7 only under the same name, and an address may be a shared one.
                     is_exact = handle in self.handles(student_id)
                     is_own_address = "@" in handle and handle in (
                         student_id.casefold(),

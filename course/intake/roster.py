@@ -14,6 +14,7 @@ _NOTHING = {"-", "n/a", "#n/a", "\u2013", "\u2014"}
 _SUMS = {"total", "totals", "grandtotal", "subtotal", "sum", "count", "average", "pointspossible"}
 _PARTICIPANT = re.compile(r"(?:Participant[e]?|Teilnehmer/in|Deelnemer) ?(\d+)", re.IGNORECASE)
 _PROSE = re.compile(r"^#|: |^\d+ (students|rows|records)$|\w \w.* \d+[-/.]\d+[-/.]\d+")
+_NOT_ENROLLED = re.compile("admin|tutor|waiting|warteliste", re.IGNORECASE)
 _FAULTS_SHOWN = 10
 
 
@@ -78,11 +79,15 @@ def _is_heading(row: list[str], values: dict[str, str], sheet: Sheet) -> bool:
 
 
 def _is_remark(row: list[str], values: dict[str, str], sheet: Sheet) -> bool:
-    """A total, a comment or dated footer, or the student of Canvas's Student View."""
+    """A total, a comment or dated footer, an LMS's test student, or ILIAS's staff."""
     first, *rest = filter(None, row)
     if squeeze(re.sub(r"\d", "", first)) in _SUMS and not any(map(str.isalpha, "".join(rest))):
         return True
     if not rest and _PROSE.search(first):
+        return True
+    if values.get("login", "").endswith("_previewuser"):
+        return True
+    if _NOT_ENROLLED.search(values.get("role", "")):
         return True
     name = values.get("name") or values.get("last_name", "") + values.get("first_name", "")
     is_test = squeeze(name) in ("studenttest", "teststudent")
@@ -112,7 +117,9 @@ def _student(values: dict[str, str], sheet: Sheet) -> dict[str, str]:
         if key == "participant" and key in student:
             student.setdefault("id", student.pop(key))
     for key in student.keys() & {"id", "login", "number", "canvas_id"}:
-        student[key] = _whole(student[key])
+        # Brightspace writes #007, so that a spreadsheet keeps it as text.
+        if text := student.pop(key).removeprefix("#").strip():
+            student[key] = _whole(text)
     if "email" in student:
         student["email"] = student["email"].removeprefix("mailto:")
         if "@" not in student["email"]:

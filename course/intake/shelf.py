@@ -79,7 +79,7 @@ class Shelf:
             if not (same or order) and self._was_replaced(student, delivery, digest, upload.number):
                 raise Older(is_certain=False)
 
-        late = upload.late if delivery.system == "canvas" else delivery.late
+        late = delivery.late
         noted = [*choice.noted(notes.Taken), *delivery.notes]
         if same:
             # What this download cannot tell stays as it was.
@@ -116,8 +116,9 @@ class Shelf:
     def order(self, student: str, delivery: Delivery, number: int | None) -> int:
         """1 if it came after what the student has here, -1 if before, and 0 if nothing tells."""
         place = self.place(student)
-        if number and (old_number := _receipt(place).upload):
-            return (number > old_number) - (number < old_number)
+        old = _receipt(place)
+        if number and old.upload and old.sender.startswith(f"{delivery.system}:"):
+            return (number > old.upload) - (number < old.upload)
         if (time := _time(delivery.timestamp)) and (old_time := _time_in(place)):
             return (time > old_time) - (time < old_time)
         return 0

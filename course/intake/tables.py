@@ -44,7 +44,7 @@ def readings(path: Path, encoding: str | None = None) -> list[Table]:
     if not (data := path.read_bytes()):
         raise CourseError(f"{path} is empty.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
-        return _sheets(path, data)
+        return sheets(path, data)
     found = (
         encoding
         or chardet.detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS)["encoding"]
@@ -72,7 +72,8 @@ def _split(text: str, separator: str, guessed_encoding: str | None) -> Table:
     return Table(rows[:-1], guessed_encoding=guessed_encoding, open_quote=rows[-1] != ["."])
 
 
-def _sheets(path: Path, data: bytes) -> list[Table]:
+def sheets(path: Path | str, data: bytes) -> list[Table]:
+    """The visible sheets of a workbook, which messages call `path`."""
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             if sum(entry.file_size for entry in archive.infolist()) > ROSTER_UNPACKED_BYTES:

@@ -5,26 +5,13 @@ from collections import Counter
 from datetime import datetime, tzinfo
 from pathlib import Path
 
-from dateutil import tz
-
-from course.classroom import notes, policy, times
-from course.classroom.folder import Folder
+from course.classroom import notes, times
 from course.errors import CourseError
 from course.intake import roster
+from course.intake.clocks import as_timestamp
 from course.intake.deliveries import Delivery
 from course.intake.names import names_in, squeeze
 from course.intake.register import Register
-
-
-def course_zone(folder: Folder) -> tzinfo:
-    """The time zone of the course's due dates, or else of this computer."""
-    return policy.time_zone(folder.root) or tz.tzlocal()
-
-
-def zone_named(name: str) -> tzinfo:
-    if (zone := tz.gettz(name)) is None:
-        raise CourseError(f"There is no time zone {name!r}. Use a name like Europe/Berlin.")
-    return zone
 
 
 def annotate(deliveries: list[Delivery], path: Path, register: Register, zone: tzinfo) -> list[str]:
@@ -65,7 +52,7 @@ def annotate(deliveries: list[Delivery], path: Path, register: Register, zone: t
 def _timestamp(text: str, zone: tzinfo, where: str) -> str:
     """Moodle writes "Monday, 5 October 2026, 2:31 PM"."""
     try:
-        return f"{times.read(text, zone, [zone]):%Y-%m-%d %H:%M:%S.%f} UTC"
+        return as_timestamp(times.read(text, zone, [zone]))
     except ValueError as error:
         raise CourseError(
             f"{where}: {text!r} is not a time as Moodle writes it in English."

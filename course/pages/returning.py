@@ -1,10 +1,10 @@
 """`course return`: gives the feedback back, through nbgrader's exchange or as a zip."""
 
 import logging
-import re
 import shutil
 import tempfile
 import zipfile
+from collections import Counter
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -16,15 +16,11 @@ from course.classroom import receipt
 from course.classroom.folder import EXCHANGE_FILES, Folder, refuse_to_replace
 from course.classroom.notes import Effect
 from course.errors import CourseError
-from course.intake import exchange
+from course.intake import exchange, layouts
 from course.marks import records
 from course.marks.records import Record
 from course.pages import feedback
 from course.pages.rendering import replacing
-
-# Moodle's download names each student's folder, or prefixes their file, like this. Its feedback
-# upload finds the student by the same words.
-_MOODLE = re.compile(r"(?:^|/)([^/\\]*_\d+)_assignsubmission_file(?:_|/)")
 
 
 @dataclass
@@ -34,7 +30,7 @@ class Delivery:
     where: str
     sent: list[Record] = field(default_factory=list)
     left_out: dict[str, list[str]] = field(default_factory=dict)
-    for_moodle: int = 0
+    for_lms: Counter[layouts.Layout] = field(default_factory=Counter)
 
     def leave_out(self, record: Record, reason: str) -> None:
         self.left_out.setdefault(reason, []).append(record.student_id)
@@ -90,9 +86,9 @@ def as_zip(course: Folder, lesson: str, target: Path) -> Delivery:
         for record in delivery.sent:
             folder = record.student_id
             came = receipt.read(course.submitted(record.student_id, lesson))
-            if came and (moodle := _MOODLE.search(came.original_name)):
-                folder = f"{moodle[1]}_assignsubmission_file_"
-                delivery.for_moodle += 1
+            if came and (way := layouts.way_back(came)):
+                layout, folder = way
+                delivery.for_lms[layout] += 1
             out.write(course.feedback(record.student_id, lesson), f"{folder}/{lesson}.html")
     return delivery
 
