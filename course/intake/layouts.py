@@ -202,7 +202,7 @@ class Ilias(Layout):
 
 
 # Canvas's names are the least distinctive, so it comes last.
-LAYOUTS = (Moodle(), Brightspace(), Blackboard(), Ilias(), Canvas())
+LAYOUTS: tuple[Layout, ...] = (Moodle(), Brightspace(), Blackboard(), Ilias(), Canvas())
 
 
 def sort_out(files: list[File], lesson: str, handles: set[str]) -> tuple[list[Delivery], list[str]]:
@@ -215,11 +215,11 @@ def sort_out(files: list[File], lesson: str, handles: set[str]) -> tuple[list[De
     counts = Counter(layout for each in fits for layout in each)
     downloads: dict[Layout, Download] = defaultdict(lambda: Download(handles))
     deliveries: dict[str, Delivery] = {}
-    for file, found in zip(files, fits, strict=True):
+    for file, fitting in zip(files, fits, strict=True):
         adders = [each for each in counts if each.extras and each.extras.search(file.name)]
-        if found:
-            layout = max(found, key=counts.__getitem__)
-            delivery, upload = _from_lms(layout, file, found[layout].groupdict(""))
+        if fitting:
+            layout = max(fitting, key=counts.__getitem__)
+            delivery, upload = _from_lms(layout, file, fitting[layout].groupdict(""))
             if delivery.sender not in deliveries:
                 downloads[layout].deliveries.append(delivery)
         elif adders:
