@@ -1,5 +1,6 @@
 """`course apply`, and changes that an instructor makes in source/ by hand."""
 
+import re
 import shutil
 import zipfile
 
@@ -15,7 +16,7 @@ from graders import blanking, catalog, engine
 from graders.source import reference_answer
 from tests.course import own_class
 from tests.course.graded_class import gradebook, run
-from tests.course.helpers import cell, contents, nbgrader, solved, write
+from tests.course.helpers import ROOT, cell, contents, nbgrader, solved, write
 from tests.course.own_class import opened
 from tests.course.small_class import LESSON, MUL, POW, WRITTEN, work
 
@@ -76,6 +77,16 @@ def test_the_templates_lines_are_a_valid_class_file(root):
     (root / "class.toml").write_text("\n".join(settings[1:]), encoding="utf-8")
     tables = class_file.read(root).tables
     assert len(tables[LESSON].add) == len(tables["homework1"].add) == 2
+
+
+@pytest.mark.slow
+def test_the_term_plans_can_be_applied_one_after_the_other(new_course, tmp_path, monkeypatch):
+    monkeypatch.chdir(root := shutil.copytree(new_course, tmp_path / "class"))
+    page = (ROOT / "docs" / "term-plan.md").read_text(encoding="utf-8")
+    for plan in re.findall(r"```toml\n(.*?)```", page, re.DOTALL):
+        apply(root, plan)
+    named = set(re.findall(r"`(\d\d_\w+_[ab])`", page))
+    assert named == {path.name for path in (root / "release").glob("*_[ab]")}
 
 
 def test_headings_first_cell_and_gradebook_agree_and_it_can_all_be_undone(root):
