@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from course.commands import grade, intake, marks, pages, setting_up, student
+from course.commands import grade, gradescope, intake, marks, pages, setting_up, student
 from course.environment import activate
 from course.errors import CourseError
 from course.terminal import complain
@@ -23,6 +23,7 @@ app = typer.Typer(
 app.add_typer(student.app)
 app.add_typer(setting_up.app)
 app.add_typer(grade.app)
+app.add_typer(gradescope.app)
 app.add_typer(intake.app)
 app.add_typer(marks.app)
 app.add_typer(pages.app)

@@ -5,6 +5,7 @@ What a worker sends back was made in the process that ran the student's code, so
 
 import json
 import math
+import os
 import re
 import shutil
 import subprocess
@@ -98,6 +99,7 @@ class Outcome:
 def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
     if job.code and job.code != version.code_digest(job.lesson):
         raise Fault("a worker has another version of the course installed")
+    job = replace(job, sandboxed=job.sandboxed and not os.environ.get(sandbox.ACCOUNT))
     unprotected = sandbox.problem() if job.sandboxed else None
     job = replace(job, sandboxed=job.sandboxed and not unprotected)
     verdicts = _run_tasks(job, fork, {})
@@ -149,6 +151,7 @@ def _launch(
                 cwd=scratch,
                 env=sandbox.environment(sandbox.SCRATCH if job.sandboxed else scratch),
                 timeout=allowed + (_START_SECONDS if fork else 5),
+                **sandbox.as_account(scratch),
             )
             output, ending = done.stdout, _ENDINGS.get(done.returncode, "crash")
             has_left_off = fork and not done.returncode

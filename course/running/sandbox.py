@@ -9,10 +9,12 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from course import materials
 
+ACCOUNT = "COURSE_ANSWER_ACCOUNT"
+"""With this variable, root runs answers in that account instead, as on Gradescope."""
 SCRATCH = "/tmp"
 SCRATCH_BYTES = 64 * 2**20
 _PACKAGES = ("autograd_lib", "graders", "course")
@@ -37,6 +39,17 @@ def problem() -> str | None:
 
 def around(command: list[str], private: Iterable[str] = ()) -> list[str]:
     return _around(_found()[0], command, private)
+
+
+def as_account(scratch: str) -> dict[str, Any]:
+    """Give `scratch` to the account, if one is named. Returns what `subprocess.run` then needs."""
+    if not (name := os.environ.get(ACCOUNT)):
+        return {}
+    import pwd
+
+    account = pwd.getpwnam(name)
+    os.chown(scratch, account.pw_uid, account.pw_gid)
+    return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
 @cache

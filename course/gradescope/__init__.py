@@ -1,0 +1,1 @@
+"""`course gradescope`: an autograder for Gradescope, which runs `course grade` there."""
