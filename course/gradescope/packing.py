@@ -46,6 +46,8 @@ def write(name: str, output: Path | None = None) -> Autograder:
         _stage_lesson(name, course, limits, staged / "course")
         with scratch.opened(staged / "course", hidden=False) as (folder, loaded):
             answers = [cell for cell in graded.read(folder.source(name)) if cell.is_answer]
+            # To begin a new gradebook takes nbgrader longer than to grade a notebook.
+            shutil.copy(str(folder.database()), staged / "course")
         _stage_project(name, staged)
         _archive(staged, output)
     by_hand = {str(cell.id): cell.points for cell in answers if cell.points is not None}

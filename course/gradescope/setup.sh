@@ -35,6 +35,8 @@ END
 rm -rf "$tools"
 "$home/python/bin/python" -m pip install --no-cache-dir --no-warn-script-location \
     --requirement "$source/requirements.txt"
+# jsonschema does without this package, which would add seconds to every start.
+"$home/python/bin/python" -m pip uninstall --yes rfc3987-syntax
 
 rm -rf "$home/project"
 cp -r "$source/project" "$home/project"
