@@ -12,7 +12,7 @@ import nbformat
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearHiddenTests
 
-from course import materials, steps
+from course import steps
 from course.classroom import receipt
 from course.classroom.converters import convert
 from course.classroom.folder import EXCHANGE_FILES, Folder
@@ -42,7 +42,7 @@ def opened(shipped: Path, hidden: bool) -> Iterator[tuple[Folder, lesson.Lesson]
     with TemporaryDirectory(prefix="gradescope-") as scratch:
         root = shutil.copytree(shipped, Path(scratch, "course"))
         with chdir(root):
-            folder, name = Folder(root), materials.lesson_named(source.name)
+            folder, name = Folder(root), source.name
             if not hidden:
                 _clear_hidden_lines(folder.source(name))
             convert(GenerateAssignment, root, name, config=folder.config)

@@ -41,14 +41,17 @@ def around(command: list[str], private: Iterable[str] = ()) -> list[str]:
     return _around(_found()[0], command, private)
 
 
-def as_account(scratch: str) -> dict[str, Any]:
-    """Give `scratch` to the account, if one is named. Returns what `subprocess.run` then needs."""
+def as_account(scratch: str, *shown: str) -> dict[str, Any]:
+    """`subprocess.run`'s options for the account, if any. It owns `scratch` and reads `shown`."""
     if not (name := os.environ.get(ACCOUNT)):
         return {}
     import pwd
 
     account = pwd.getpwnam(name)
     os.chown(scratch, account.pw_uid, account.pw_gid)
+    for folder in shown:
+        os.chown(folder, -1, account.pw_gid)
+        Path(folder).chmod(0o750)
     return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
