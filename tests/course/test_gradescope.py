@@ -13,7 +13,7 @@ from course.gradescope import packing
 from course.running import jobs, pools
 from course.sample_class import Slip, Student, answer
 from tests.course.graded_class import SIGN
-from tests.course.helpers import cell, read, write
+from tests.course.helpers import ROOT, cell, made_once, read, write
 from tests.course.helpers_gradescope import (
     Autograder,
     before_publication,
@@ -24,6 +24,7 @@ from tests.course.helpers_gradescope import (
 from tests.course.small_class import LESSON, MUL, POW, WRITTEN, starter
 
 NAME = f"{LESSON}.ipynb"
+QUICK = {"AUTOGRADER_PROJECT": ROOT}  # Unlike the copy in the zip, it is compiled already.
 ESSAY = "As n < m, <script>alert(1)</script> and [a](b)."
 
 
@@ -36,9 +37,11 @@ def work(*slips):
 
 
 @pytest.fixture
-def autograder(small, tmp_path):
-    small.run("gradescope", LESSON, "--output", tmp_path / "it.zip")
-    return Autograder(tmp_path / "it.zip", tmp_path / "autograder")
+def autograder(small, shared, tmp_path):
+    built = made_once(
+        shared / "gradescope", lambda folder: packing.write(LESSON, folder / "it.zip")
+    )
+    return Autograder(built / "it.zip", tmp_path / "autograder")
 
 
 def test_the_zip_has_the_class_own_source_and_limits(small):
@@ -113,7 +116,7 @@ def test_it_scores_as_course_grade_does(small, autograder, monkeypatch):
 @pytest.mark.slow
 def test_nothing_of_the_hidden_cases_shows_before_publication(autograder):
     fitted = Slip(POW, "grad * n * x", "grad * (n + (n == 2.5)) * x")  # Only a hidden case has 2.5.
-    right, wrong = (autograder.grade({NAME: each}) for each in (work(), work(fitted)))
+    right, wrong = (autograder.grade({NAME: it}, **QUICK) for it in (work(), work(fitted)))
 
     assert wrong["score"] < right["score"] == 17
     assert entries(wrong, "after_published")[POW]["status"] == "failed"
@@ -132,7 +135,7 @@ def test_nothing_of_the_hidden_cases_shows_before_publication(autograder):
     ],
 )
 def test_a_submission_that_cannot_be_graded_is_told_why(autograder, files, cause):
-    results = autograder.grade(files)
+    results = autograder.grade(files, **QUICK)
     assert results["score"] == 0 and results["extra_data"]["course_status"] == "failed"
     assert cause in results["output"] and NAME in results["output"]
 
@@ -145,7 +148,7 @@ def test_a_doubt_reaches_the_staff_and_the_reference_does_not_reach_the_student(
         f"%%piece {MUL}\nimport autograd_lib.ops.arithmetic as it\n"
         "text = open(it.__file__).read()\nraise ValueError(text[text.index('### BEGIN') :])"
     )
-    results = autograder.grade({NAME: notebook})
+    results = autograder.grade({NAME: notebook}, **QUICK)
 
     assert scores(results) == {MUL: 0, POW: 7}
     assert results["extra_data"]["course_status"] == "review"
@@ -171,11 +174,11 @@ def test_a_fault_of_the_machine_gives_no_score(autograder):
 @needs_bash
 @pytest.mark.slow
 def test_the_self_test_needs_full_marks_for_the_model_answers(autograder):
-    assert "earn full marks" in autograder.run("--self-test").stdout
+    assert "earn full marks" in autograder.run("--self-test", **QUICK).stdout
     source = autograder.root / "source/course/source" / LESSON / NAME
     text = source.read_text(encoding="utf-8")
     source.write_text(text.replace(SIGN.right, SIGN.wrong), encoding="utf-8")
-    done = autograder.run("--self-test")
+    done = autograder.run("--self-test", **QUICK)
     assert done.returncode and "do not earn full marks" in done.stderr
 
 
