@@ -59,8 +59,7 @@ def start(
     if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         _give_up(obstacle.text)
     problems = _session.start(asked)
-    _offer_programs(*(each for each in catalog.lesson_pieces(lesson) if not each.repair))
-    _offer_programs(*asked.graded)
+    _offer_programs(*catalog.lesson_pieces(lesson))
     if obstacle:
         problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
     _tell(*_whose_code_runs(asked), *problems)

@@ -9,10 +9,12 @@ from collections.abc import Iterable
 from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from course import materials
 
+ACCOUNT = "COURSE_ANSWER_ACCOUNT"
+"""With this variable, root runs answers in that account instead, as on Gradescope."""
 SCRATCH = "/tmp"
 SCRATCH_BYTES = 64 * 2**20
 _PACKAGES = ("autograd_lib", "graders", "course")
@@ -37,6 +39,20 @@ def problem() -> str | None:
 
 def around(command: list[str], private: Iterable[str] = (), shown: Iterable[str] = ()) -> list[str]:
     return _around(_found()[0], command, private, shown)
+
+
+def as_account(scratch: str, *shown: str) -> dict[str, Any]:
+    """`subprocess.run`'s options for the account, if any. It owns `scratch` and reads `shown`."""
+    if not (name := os.environ.get(ACCOUNT)):
+        return {}
+    import pwd
+
+    account = pwd.getpwnam(name)
+    os.chown(scratch, account.pw_uid, account.pw_gid)
+    for folder in shown:
+        os.chown(folder, -1, account.pw_gid)
+        Path(folder).chmod(0o750)
+    return {"user": account.pw_uid, "group": account.pw_gid, "extra_groups": []}
 
 
 @cache
