@@ -20,10 +20,11 @@ def gradescope(
     ] = None,
 ) -> None:
     """Write an autograder to upload to Gradescope. It scores as `course grade` does."""
-    from course import materials
+    from course import assignments
+    from course.classroom.folder import around
     from course.gradescope import packing
 
-    made = packing.write(materials.lesson_named(lesson), output)
+    made = packing.write(assignments.named(around(Path.cwd()), lesson), output)
     say(f"The autograder is {made.path}", style="bold")
     say("It has the answers in it: keep it from students. In Gradescope's assignment, set:")
     say(f"  autograder points: {made.points:g}")

@@ -8,12 +8,15 @@ from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from course import materials
+import nbformat
+
+from course import assignments, materials
+from course.classroom import applied
 from course.classroom.folder import CONFIG, Folder, around, refuse_to_replace
 from course.errors import CourseError
 from course.gradescope import scratch
 from course.grading import lesson
-from course.notebooks import graded, submission
+from course.notebooks import graded
 from course.running.jobs import Limits
 
 _HERE = Path(__file__).resolve().parent
@@ -61,8 +64,10 @@ def _stage_lesson(name: str, course: Folder | None, limits: Limits, root: Path) 
         place.mkdir(parents=True)
         shutil.copyfile(materials.notebook("solutions", name), place / f"{name}.ipynb")
     else:
-        submission.read(course.source(name))  # So that damage is told of this file, not of a copy.
+        applied.require(course, name)
+        released = assignments.source(course, name)
         shutil.copytree(course.source(name).parent, place, ignore=shutil.ignore_patterns(*_CLUTTER))
+        nbformat.write(released, place / f"{name}.ipynb")
     settings = [f"c.CourseGrade.{key} = {value!r}" for key, value in asdict(limits).items()]
     _write_lines(root / CONFIG, [*_CONFIG_START, *settings])
 

@@ -170,7 +170,7 @@ def _launch(
                 cwd=scratch,
                 env=sandbox.environment(sandbox.SCRATCH if job.sandboxed else scratch),
                 timeout=allowed + (_START_SECONDS if fork else 5),
-                **sandbox.as_account(scratch),
+                **sandbox.as_account(scratch, own),
             )
             output, ending = done.stdout, _ENDINGS.get(done.returncode, "crash")
             has_left_off = fork and not done.returncode

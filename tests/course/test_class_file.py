@@ -202,7 +202,7 @@ def test_a_change_that_is_not_applied_stops_its_lesson(root):
     apply(root, own_class.CLASS_FILE)
     (root / "own" / "offsets.csv").write_text("3,4", encoding="utf-8")
     for command in (["grade", "homework"], ["handout", A]):
-        with pytest.raises(CourseError, match="has changed homework. Run `course apply`"):
+        with pytest.raises(CourseError, match=r"has changed homework\. Run `course apply`"):
             run(*command)
     assert run("grade", A).exit_code == 0
     (root / "source/homework/shift.py").write_text("# Mended here.", encoding="utf-8")

@@ -61,7 +61,7 @@ def test_the_zip_has_the_class_own_source_and_limits(small):
             assert archive.getinfo(script).external_attr >> 16 == 0o100755
             assert archive.read(script).startswith(b"#!/usr/bin/env bash\n")
         assert archive.read(f"course/source/{LESSON}/data/points.csv") == b"1,2"
-        assert archive.read(f"course/source/{LESSON}/{NAME}") == (source / NAME).read_bytes()
+        assert b'"points": 2.5' in archive.read(f"course/source/{LESSON}/{NAME}")
         config = archive.read("course/nbgrader_config.py")
         assert b"memory_mb = 1000" in config and b"sesame" not in config
         needs = archive.read("requirements.txt").decode().splitlines()
@@ -83,10 +83,10 @@ def test_what_cannot_be_built_leaves_no_zip(small):
         packing.write(LESSON, Path("autograder"))
     with pytest.raises(CourseError, match="belongs to the course"):
         packing.write(LESSON, Path("release", LESSON, "it.zip"))
-    with pytest.raises(CourseError, match=r"01_tensors\.ipynb does not exist"):
-        packing.write("01_tensors")
+    with pytest.raises(CourseError, match="no lesson '01_tensors'"):
+        small.run("gradescope", "01_tensors")
     small.folder.source(LESSON).write_text("{", encoding="utf-8")
-    with pytest.raises(CourseError, match=rf"class.source.{LESSON}.{NAME} is not a Jupyter"):
+    with pytest.raises(CourseError, match=rf"class.source.{LESSON}.{NAME} is damaged"):
         packing.write(LESSON)
     assert not list(small.root.rglob("*.zip"))
 
