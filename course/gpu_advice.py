@@ -14,8 +14,8 @@ _PCI_DEVICES = Path("/sys/bus/pci/devices")
 # For each major version of CUDA: the oldest driver, and the lowest compute capability of a card.
 _NEEDS = {12: (525, 5.0), 13: (580, 7.5)}
 _ELSEWHERE = (
-    "To use a GPU, install the course on a university server that has one, or in a hosted notebook "
-    "such as Colab or Kaggle with its GPU turned on."
+    "To use a GPU, install the course on a university server that has one. Or upload a lesson to "
+    "Colab, choose a GPU under Runtime, and run the first cell, which installs the course."
 )
 
 

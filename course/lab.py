@@ -10,7 +10,6 @@ import nbformat
 
 from course import materials, start_page
 from course.errors import CourseError
-from course.folders import write_files
 from course.notebooks import cells
 from graders.workspace import write_atomically
 
@@ -28,8 +27,6 @@ def copy_missing_lessons(workspace: Path) -> list[Path]:
     copies = []
     for lesson in materials.names():
         copy = place_of(workspace, lesson)
-        files = materials.files(lesson)
-        write_files(copy.parent, {n: files[n] for n in files if not (copy.parent / n).exists()})
         if not os.path.lexists(copy):
             write_atomically(copy, materials.notebook("lessons", lesson).read_text("utf-8"))
             copies.append(copy)
@@ -53,11 +50,11 @@ def outdated_lessons(workspace: Path) -> list[str]:
 
 
 def outdated_files(workspace: Path, lesson: str) -> dict[Path, bytes]:
-    """The instructor's modules and data that the workspace lacks, or has in another version."""
+    """The instructor's modules and data that the workspace has in another version."""
     beside = place_of(workspace, lesson).parent
     due = {beside / name: data for name, data in materials.files(lesson).items()}
     return {
-        path: data for path, data in due.items() if not path.is_file() or path.read_bytes() != data
+        path: data for path, data in due.items() if path.is_file() and path.read_bytes() != data
     }
 
 

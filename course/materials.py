@@ -6,7 +6,7 @@ from typing import Literal
 
 from course.errors import CourseError
 from course.folders import files_beside_notebooks
-from graders import catalog
+from graders import catalog, own
 
 _PACKAGE = Path(__file__).resolve().parent
 _INSTALLED = _PACKAGE / "_materials"
@@ -40,11 +40,11 @@ def place(lesson: str) -> Path:
 
 def place_of_files(lesson: str) -> Path:
     """Where a handout keeps the instructor's own modules and data for a lesson."""
-    return Path("lessons", "files", lesson)
+    return Path("graders", own.HANDED_OUT.name, lesson)
 
 
 def files(lesson: str) -> dict[str, bytes]:
-    return files_beside_notebooks(ROOT / place_of_files(lesson))
+    return files_beside_notebooks(own.HANDED_OUT / lesson)
 
 
 def notebook(folder: Literal["lessons", "solutions"], lesson: str) -> Path:

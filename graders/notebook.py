@@ -11,7 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
-from graders import catalog, editions, live, open_notebook, own, report, simulation
+from graders import catalog, colab, editions, live, open_notebook, own, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
 from graders.open_notebook import MAGIC_LINE
@@ -53,16 +53,22 @@ def start(
         return
     _refuse_to_grade_from_a_handout(lesson)
     asked = editions.declared(lesson, edition, points, name, pretend_gpu)
+    own.fetch_files(asked.notebook)
     if asked.has_own_exercises:
         _load_own_exercises(asked)
     obstacle = simulation.obstacle(*catalog.lesson_pieces(lesson))
     if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         _give_up(obstacle.text)
-    problems = _session.start(asked)
-    _offer_programs(*catalog.lesson_pieces(lesson))
-    if obstacle:
-        problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
-    _tell(*_whose_code_runs(asked), *problems)
+    _load(asked, *[f"{obstacle.text} Then restart this notebook's kernel."] if obstacle else [])
+
+
+def keep_on_drive() -> None:
+    """On Colab: keep your pieces on your Google Drive, and load those that are there."""
+    colab.connect_drive()
+    if _session.edition:
+        _load(_session.edition)
+    else:
+        _tell(colab.choose_workspace())
 
 
 def include_hidden(piece_id: str) -> None:
@@ -128,7 +134,10 @@ def scores(path: str | os.PathLike[str] | None = None) -> None:
     """Show every score that `course check` gives this notebook as it was last saved, or `path`."""
     if os.environ.get("NBGRADER_EXECUTION"):
         return  # It was left in a notebook that is being graded.
-    file = open_notebook.path() if path is None else Path(path).expanduser().absolute()
+    if path is None:
+        file = colab.copy_of_notebook() if colab.is_here() else open_notebook.path()
+    else:
+        file = Path(path).expanduser().absolute()
     if file is None or not file.is_file():
         problem = f"There is no file {file}" if file else "This notebook's file is not known"
         lesson = _session.edition.notebook if _session.edition else catalog.LESSONS[0]
@@ -148,13 +157,20 @@ class _Output:
         return self.bundle["text/plain"]
 
 
+def _load(asked: editions.Edition, *remarks: str) -> None:
+    where = [colab.choose_workspace()] if colab.is_here() and _session.uses_workspace else []
+    problems = _session.start(asked)
+    _offer_programs(*catalog.lesson_pieces(asked.lesson))
+    _tell(*_whose_code_runs(asked), *problems, *remarks, *where)
+
+
 def _load_own_exercises(asked: editions.Edition) -> None:
     own.load(Path.cwd())
     known = {each.id for each in catalog.registered()}
     if lost := [each for each in asked.points if not (catalog.lesson_of(each) or each in known)]:
         raise CourseError(
             f"No file in {Path.cwd()} declares {', '.join(lost)}. Keep this notebook beside the "
-            "files that came with it. `course update` brings them back."
+            "files that came with it, or install your class's newest handout."
         )
 
 

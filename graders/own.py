@@ -1,6 +1,7 @@
 """An instructor's own exercises, whose modules lie beside the notebook that asks for them."""
 
 import re
+import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import chdir, contextmanager
@@ -11,7 +12,18 @@ from graders import catalog
 from graders.errors import CourseError
 from graders.piece import Piece
 
+HANDED_OUT = Path(__file__).with_name("own_files")
+"""In a handout: a folder of modules and data for each notebook that has any."""
 _DECLARES = re.compile(rb"(?s)\bgraders\b.*\bregister\(")
+
+
+def fetch_files(notebook: str) -> None:
+    """Put a handout's files for this notebook beside it, and leave alone any that are there."""
+    for path in (HANDED_OUT / notebook).rglob("*"):
+        copy = Path.cwd() / path.relative_to(HANDED_OUT / notebook)
+        if path.is_file() and "__pycache__" not in path.parts and not copy.exists():
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(path, copy)
 
 
 def modules(folder: Path) -> list[str]:

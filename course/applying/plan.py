@@ -102,7 +102,7 @@ class Plan:
         if name not in self.done and table == Table(name):
             return []
         if not table.follows and present != before.notebooks:
-            if table == Table(name, pretend_gpu=table.pretend_gpu) and name not in self.done:
+            if not (table.drop or table.points or table.split or table.add or name in self.done):
                 return []  # The class does without this lesson.
             lost = self.folder.source(min({*before.notebooks} - {*present}))
             raise FILE.refusal(f"[{name}] needs {lost}, which is missing.")

@@ -168,6 +168,7 @@ class _Whole:
             cell.metadata.nbgrader.points = points
 
     def parts(self, starts: list[str]) -> dict[str, NotebookNode]:
+        cells.set_installer(self.setup, self.table.install_from)
         cuts = [
             0,
             *(at for at, cell in enumerate(self.cells) if cell.id in starts),

@@ -45,6 +45,7 @@ class Table:
     split: list[str] = field(default_factory=list)
     add: list[Addition] = field(default_factory=list)
     pretend_gpu: str = "graded"
+    install_from: str | None = None
 
 
 @dataclass(frozen=True)
@@ -67,14 +68,21 @@ _TEXT: _Rule = lambda value: isinstance(value, str) and bool(value.strip()), "te
 _NAMES: _Rule = _is_names, 'a list, such as ["one", "two"]'
 _POINTS: _Rule = _is_points, f"a number from 0 to {_MOST_POINTS}, with at most two decimals"
 _GPU: _Rule = PRETEND_GPU.__contains__, '"graded" or "advisory"'
-_TOP = {"format": (is_number, "a number"), "open": _NAMES, "pretend_gpu": _GPU}
-_SHARED: dict[str, _Rule] = {
+# It goes into a Python string, and from there into a command.
+_ADDRESS: _Rule = (
+    lambda value: (
+        isinstance(value, str) and bool(re.fullmatch(r"(?!-)[\w :/.@%+=?&#~,()-]+", value))
+    ),
+    "a web address or a path, with no quotes, backslashes, braces or $ in it",
+)
+_FOR_ALL = {"pretend_gpu": _GPU, "install_from": _ADDRESS}
+_TOP = {"format": (is_number, "a number"), "open": _NAMES} | _FOR_ALL
+_SHARED: dict[str, _Rule] = _FOR_ALL | {
     "points": (lambda value: isinstance(value, dict), "a table, such as { autograd-mul = 12 }"),
     "add": (
         lambda value: isinstance(value, list) and all(isinstance(it, dict) for it in value),
         "one or more headings in double brackets, such as [[02_autograd.add]]",
     ),
-    "pretend_gpu": _GPU,
 }
 _OF_A_LESSON = _SHARED | {"drop": _NAMES, "split": _NAMES}
 _OF_AN_ASSIGNMENT = _SHARED | {"follows": _TEXT, "title": _TEXT}
@@ -91,7 +99,7 @@ def read(root: Path) -> Settings:
     if stray := [name for name in found if name in _OF_A_LESSON and name not in _TOP]:
         raise FILE.refusal(f"put {stray[0]} under a lesson's heading, such as [02_autograd].")
     top = _checked({name: found[name] for name in found if name not in headed}, _TOP, "")
-    usual = {"pretend_gpu": top.get("pretend_gpu", "graded")}
+    usual = {name: top[name] for name in _FOR_ALL if name in top}
     tables: dict[str, dict] = {name: {} for name in catalog.LESSONS} | headed
     return Settings(top.get("open", []), {n: _table(n, usual | it) for n, it in tables.items()})
 

@@ -15,14 +15,32 @@ ID = re.compile(r"[\w-]{1,58}", re.ASCII)
 KERNELSPEC = {"display_name": "Python 3 (ipykernel)", "language": "python", "name": "python3"}
 METADATA = {"kernelspec": KERNELSPEC, "language_info": {"name": "python"}}
 
+# With its dependencies, the course would upgrade IPython, and break Colab's kernel.
+_INSTALLER = """\
+try:
+    import graders
+except ModuleNotFoundError:  # As on Colab. This installs only what is missing.
+    source = SOURCE
+    %pip install --quiet --no-deps "{source}"
+    %pip install --quiet numpy matplotlib cloudpickle threadpoolctl nbformat typer
+    import graders"""
+_INSTALLS = re.compile(r"(?ms)^try:\n    import graders$.*?^    import graders$")
 _ANSWER = re.compile(r"^[ \t]*%%piece[ \t]+([\w-]+)", re.MULTILINE)
 
 
 def setup_cell(edition: Edition) -> NotebookNode:
     """A test cell worth nothing, because nbgrader allows a hidden region in no other kind."""
     hidden = _hidden("graders.ignore_workspace()")
-    cell = v4.new_code_cell(f"import graders\n\n{hidden}\n{start_call(edition)}")
+    cell = v4.new_code_cell(f"{_installer(None)}\n\n{hidden}\n{start_call(edition)}")
     return _graded(cell, "setup", points=0)
+
+
+def set_installer(setup: NotebookNode, address: str | None) -> None:
+    """Name where a kernel that lacks the course gets it. With None, the student is asked."""
+    if found := _INSTALLS.search(setup.source):
+        setup.source = setup.source.replace(found[0], _installer(address))
+    elif address:
+        setup.source = setup.source.replace("import graders", _installer(address), 1)
 
 
 def start_call(edition: Edition) -> str:
@@ -93,6 +111,11 @@ def answered_piece(source: str) -> str | None:
     """The id of the piece that a code cell answers, read from its text: metadata is easily lost."""
     match = _ANSWER.search(source)
     return match[1] if match else None
+
+
+def _installer(address: str | None) -> str:
+    asked = 'input("Give the web address or the file name of the course\'s zip: ").strip()'
+    return _INSTALLER.replace("SOURCE", f'"{address}"' if address else asked)
 
 
 def _hidden(line: str) -> str:

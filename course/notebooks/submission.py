@@ -221,7 +221,7 @@ def _cell(stored: dict[str, Any]) -> Cell:
     return Cell(
         str(stored["cell_type"]),
         source.replace("\r\n", "\n"),
-        _member(stored, "id", str),
+        _member(stored, "id", str) or _member(metadata, "id", str),  # Colab's place for it.
         tuple(map(str, _member(metadata, "tags", list))),
         _member(stored, "attachments", dict),
         _member(metadata, "nbgrader", dict),

@@ -16,6 +16,11 @@
 # on your CPU, and the checks always use it. It needs a C++ compiler. If you have none, the next
 # cell says how to get one.
 #
+# **For a real GPU at no cost**, use [Colab](https://colab.research.google.com). Upload this
+# notebook there, and choose a GPU under *Runtime > Change runtime type*. The first cell then
+# installs the course, and offers to keep your pieces on your Drive. Install nothing else: Colab
+# has CuPy and a compiler. The second cell names the GPU that will run your kernels.
+#
 # Plan for two to three hours. Run the cells in order, from the top.
 
 # %% setup=true

@@ -169,6 +169,7 @@ def test_edits_survive_wherever_they_were_made(root):
         ("drop = []", "put drop under"),
         ("open = ['07_conv']", "'07_conv' in open"),
         ("pretend_gpu = true", "pretend_gpu must be"),
+        ("install_from = '$(x)'", "install_from must be"),
         ("format = 2", "only format = 1"),
         ("[02_autograd", "line 1|end of document"),
         ("[[02_autograd.add]]\ntext = 'x'", r"add\[1\] needs exactly one"),
@@ -293,7 +294,7 @@ def test_an_exercise_added_by_hand_is_handed_out_blank_and_graded(root):
     nbgrader("generate_assignment", LESSON, "--force", cwd=root)
     released = (root / "release" / LESSON / "softplus.py").read_text(encoding="utf-8")
     assert "sigmoid" not in released and "float32" not in released and "a vector" in released
-    assert in_zip(handout.write([LESSON])[0])[f"lessons/files/{LESSON}/softplus.py"] == released
+    assert in_zip(handout.write([LESSON])[0])[f"graders/own_files/{LESSON}/softplus.py"] == released
 
     notebook = opened(root, "release", LESSON)
     cell(notebook, "extra-softplus").source = added[0].source.replace("###", "#")

@@ -65,7 +65,9 @@ def test_every_route_gives_the_same_scores(new_course, tmp_path, monkeypatch):
     command("roster", tmp_path / "roster.csv")
     student = Student(tmp_path / "student")
     student.install(handout.write(LESSONS)[0])
-    theirs = "".join(path.read_text("utf-8") for path in student.workspace.glob("*.*"))
+    files = [*student.workspace.glob("*.*"), *student.home.glob("**/own_files/*/*.*")]
+    theirs = "".join(path.read_text("utf-8") for path in files)
+    assert "class Softplus" in theirs
     for secret in ("x.sigmoid()", "torch.tensor(offsets", "977", "fewer inputs than", "float32))"):
         assert secret not in theirs
     for name in LESSONS:
