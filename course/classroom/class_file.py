@@ -67,7 +67,7 @@ _Rule = tuple[Callable[[Any], bool], str]
 _TEXT: _Rule = lambda value: isinstance(value, str) and bool(value.strip()), "text in quotes"
 _NAMES: _Rule = _is_names, 'a list, such as ["one", "two"]'
 _POINTS: _Rule = _is_points, f"a number from 0 to {_MOST_POINTS}, with at most two decimals"
-_GPU: _Rule = PRETEND_GPU.__contains__, '"graded" or "advisory"'
+_GPU: _Rule = lambda value: str(value).lower() in PRETEND_GPU, '"graded" or "advisory"'
 # It goes into a Python string, and from there into a command.
 _ADDRESS: _Rule = (
     lambda value: (
@@ -150,7 +150,8 @@ def _table(name: str, given: dict[str, Any]) -> Table:
             raise FILE.refusal(f'[{name}] needs follows = "LESSON", and a [[{name}.add]].')
         FILE.require_known(table.follows, catalog.LESSONS, "lesson", f" in {name}.follows")
     numbered = enumerate(given.get("add", []), start=1)
-    return replace(table, add=[_addition(f"{name}.add[{at}]", each) for at, each in numbered])
+    added = [_addition(f"{name}.add[{at}]", each) for at, each in numbered]
+    return replace(table, add=added, pretend_gpu=table.pretend_gpu.lower())
 
 
 def _addition(key: str, given: dict[str, Any]) -> Addition:
