@@ -51,10 +51,10 @@ def gradebook(
 
 @app.command(rich_help_panel="For instructors")
 def handout(
-    lessons: Annotated[
-        list[str],
-        typer.Argument(metavar="LESSON...", help="Those that are open, such as 02_autograd."),
-    ],
+    lesson: Annotated[str, typer.Argument(metavar="LESSON", help="Such as 02_autograd.")],
+    others: Annotated[
+        list[str] | None, typer.Argument(metavar="[LESSON]...", help="Others that are open too.")
+    ] = None,
     output: Annotated[
         Path | None,
         typer.Option(metavar="FILE", help="By default, handouts/autograd-course-LESSON.zip."),
@@ -63,7 +63,7 @@ def handout(
     """Make the zip that students install: the lessons so far, with no answers to the open ones."""
     from course.handout import write
 
-    path, covered = write(lessons, output)
+    path, covered = write([lesson, *(others or [])], output)
     say(f"Wrote {path}", style="bold")
     say_list("Open, with no answers", covered.open)
     say_list("With their answers", [it for it in covered.notebooks if it not in covered.open])

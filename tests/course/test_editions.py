@@ -191,7 +191,7 @@ def test_another_edition_is_flagged(theirs, ours, stored, new_course, tmp_path, 
 @pytest.mark.slow
 def test_a_first_edition_class_hands_out_that_edition(stored, tmp_path, monkeypatch):
     monkeypatch.chdir(class_of(FIRST, stored, None, tmp_path))
-    with zipfile.ZipFile(handout.write(LESSON)) as archive:
+    with zipfile.ZipFile(handout.write([LESSON])[0]) as archive:
         files = {name.partition("/")[2]: archive.read(name) for name in archive.namelist()}
     assert submission.decode(files[f"lessons/{LESSON}.ipynb"], "it").edition == FIRST
     code = b"".join(data for name, data in files.items() if name.endswith(".py")).decode()
