@@ -7,11 +7,13 @@ import threading
 import time
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextlib import AbstractContextManager, contextmanager, redirect_stderr, redirect_stdout
 
 import numpy as np
 
 import autograd_lib as torch
+from autograd_lib.host import IN_BROWSER
+from graders import browser_clock
 from graders.errors import Endless
 from graders.patching import replaced
 from graders.pretend.module import unwritten
@@ -23,13 +25,19 @@ _TICK = 0.1
 PRINTED_CHARACTERS = 1500
 
 
+def time_limit(seconds: float | None = None) -> AbstractContextManager[None]:
+    """Raise Endless in this thread when time is up."""
+    limit = browser_clock.time_limit if IN_BROWSER else _watched_by_a_thread
+    return limit(seconds or BUSY_SECONDS)
+
+
 @contextmanager
-def time_limit(seconds: float | None = None) -> Iterator[None]:
-    """Raise Endless in this thread when time is up. Unlike a signal, this works on Windows."""
+def _watched_by_a_thread(busy: float) -> Iterator[None]:
+    """Unlike a signal, this works on Windows."""
     thread = ctypes.c_ulong(threading.get_ident())
     raise_in = ctypes.pythonapi.PyThreadState_SetAsyncExc
     finished = threading.Event()
-    used, busy = time.process_time(), seconds or BUSY_SECONDS
+    used = time.process_time()
 
     def watch() -> None:
         # It counts its own waits, since the clock would also count a laptop's sleep.
