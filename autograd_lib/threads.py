@@ -8,6 +8,8 @@ import os
 import warnings
 from typing import Any
 
+from autograd_lib.host import IN_BROWSER
+
 
 def set_num_threads(count: int, /) -> None:
     """Let matrix products use `count` threads, NumPy's own too. Warns if that cannot be done."""
@@ -24,6 +26,8 @@ def get_num_threads() -> int:
 
 
 def _blas_libraries(otherwise: str) -> list[Any]:
+    if IN_BROWSER:
+        return []  # It has one thread, and `os.cpu_count` says so.
     try:
         from threadpoolctl import ThreadpoolController  # Late: nothing else needs more than NumPy.
     except ImportError:

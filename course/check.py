@@ -1,6 +1,7 @@
 """`course check`: scores a notebook's answer cells with this installation's own checks."""
 
 from dataclasses import asdict, dataclass
+from importlib.util import find_spec
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -86,7 +87,7 @@ def _own_files(asked: Edition, notebook: Path) -> dict[str, bytes]:
     """From the course folder, or the handout, or else from beside the notebook."""
     if not asked.has_own_exercises:
         return {}
-    if catalog.hidden_installed():
+    if catalog.hidden_installed() and find_spec("nbgrader"):
         from course.classroom.folder import around  # It loads nbgrader, which is slow.
 
         if (course := around(Path.cwd())) and course.source(asked.notebook).is_file():

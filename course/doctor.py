@@ -11,6 +11,8 @@ from typing import Literal
 from course import gpu_advice
 from course.errors import CourseError
 
+_IN_BROWSER = sys.platform == "emscripten"  # The library knows, but it may be what fails to load.
+
 
 @dataclass(frozen=True)
 class Finding:
@@ -22,6 +24,8 @@ class Finding:
 def examine() -> Iterator[Finding]:
     yield Finding("Python", "ok", f"{platform.python_version()} at {sys.executable}")
     for subject, probe, needed in _PROBES:
+        if _IN_BROWSER and subject in ("Kernel", "GPU"):
+            continue  # The one kernel is running this, and there is no GPU.
         try:
             yield Finding(subject, "ok", probe())
         except Exception as error:  # A broken installation can raise anything.
@@ -29,7 +33,7 @@ def examine() -> Iterator[Finding]:
 
 
 def _packages() -> str:
-    names = ("numpy", "matplotlib", "jupyterlab", "nbgrader")
+    names = ("numpy", "matplotlib", *(() if _IN_BROWSER else ("jupyterlab", "nbgrader")))
     for name in names:
         try:
             import_module(name)

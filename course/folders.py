@@ -1,9 +1,11 @@
 """Folders that a command makes, reads or fills."""
 
+import io
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
+from zipfile import ZIP_DEFLATED, ZipFile
 
 from course.errors import CourseError
 
@@ -24,6 +26,17 @@ def new_folder(root: Path) -> Iterator[None]:
             else:
                 made.unlink()
         raise
+
+
+@contextmanager
+def new_zip(path: Path) -> Iterator[ZipFile]:
+    """Fill a zip file that is not there yet. Nothing is written if that fails."""
+    if path.exists():
+        raise CourseError(f"{path} is already there. Give another name.")
+    content = io.BytesIO()
+    with ZipFile(content, "w", ZIP_DEFLATED) as archive:
+        yield archive
+    write_files(path.parent, {path.name: content.getvalue()})
 
 
 def files_beside_notebooks(folder: Path) -> dict[str, bytes]:

@@ -2,7 +2,8 @@
 
 import re
 import shutil
-from datetime import datetime
+from datetime import datetime, timedelta
+from itertools import count
 from pathlib import Path
 
 import nbformat
@@ -151,10 +152,15 @@ def _replace(workspace: Path, path: Path, notebook: NotebookNode) -> Path | None
     return kept
 
 
+def place_to_keep(workspace: Path, path: Path) -> Path:
+    """A new name for a version of this file that is not in use."""
+    (workspace / KEPT).mkdir(exist_ok=True)
+    now = datetime.now()
+    # A browser's clock is too coarse to tell two calls apart.
+    times = (now + timedelta(microseconds=step) for step in count())
+    names = (f"{path.stem}.{time:%Y%m%d-%H%M%S-%f}{path.suffix}" for time in times)
+    return next(kept for name in names if not (kept := workspace / KEPT / name).exists())
+
+
 def _keep(workspace: Path, path: Path) -> Path | None:
-    if not path.exists():
-        return None
-    kept = workspace / KEPT / f"{path.stem}.{datetime.now():%Y%m%d-%H%M%S-%f}{path.suffix}"
-    kept.parent.mkdir(exist_ok=True)
-    shutil.copy2(path, kept)
-    return kept
+    return Path(shutil.copy2(path, place_to_keep(workspace, path))) if path.exists() else None

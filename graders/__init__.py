@@ -1,6 +1,6 @@
 """What a lesson notebook calls, and what an instructor needs to declare an exercise."""
 
-from graders import cases
+from graders import cases, command
 from graders.catalog import register
 from graders.notebook import (
     check,
@@ -32,3 +32,5 @@ __all__ = [
     "use_mine",
     "use_reference",
 ]
+
+command.offer_magic()

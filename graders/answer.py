@@ -16,7 +16,10 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from autograd_lib.autograd.freeing import freed_in_turn
+from autograd_lib.host import IN_BROWSER
 from autograd_lib.kernels.text import GAP
+from graders import browser_stack
 from graders.errors import Forbidden, Unanswered
 from graders.names import imports_for
 from graders.piece import Piece
@@ -96,7 +99,13 @@ def _run(piece: Piece, source: str, scope: dict[str, Any]) -> None:
     tree = ast.parse(source, filename(piece))
     _refuse_barred_imports(tree, piece)
     tree = ast.fix_missing_locations(_NameTheGaps(piece.id).visit(tree))
-    exec(compile(tree, filename(piece), "exec", flags=__future__.annotations.compiler_flag), scope)
+    code = compile(tree, filename(piece), "exec", flags=__future__.annotations.compiler_flag)
+    if IN_BROWSER:
+        browser_stack.watch(code)
+    exec(code, scope)
+    for written in (scope.get(each.name) for each in tree.body if isinstance(each, ast.ClassDef)):
+        if isinstance(written, type):
+            freed_in_turn(written)  # It may be the node of a graph.
 
 
 class _NameTheGaps(ast.NodeTransformer):

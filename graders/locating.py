@@ -1,7 +1,7 @@
 """Runs the search for a small change that would mend an answer, in a process of its own.
 
 A changed answer is nobody's code. It may fill the memory or hang inside NumPy, and that must cost
-the student only the hint.
+the student only the hint. A browser has no second process, so there the time limit must do.
 """
 
 import json
@@ -12,6 +12,7 @@ from dataclasses import replace
 from importlib import import_module
 from typing import Any
 
+from autograd_lib.host import IN_BROWSER
 from graders import catalog, limits, live
 from graders.answer import Answer
 from graders.diagnosis import nearby
@@ -24,7 +25,7 @@ from graders.source import SOLUTION_REGION, reference_answer
 from graders.trying import try_case
 from graders.watch import Watch
 
-_SEARCH_SECONDS = 1.5  # Of processor time.
+_SEARCH_SECONDS = 4.0 if IN_BROWSER else 1.5  # Of processor time.
 _CASE_SECONDS = 0.3
 _WAIT_SECONDS = 6.0
 
@@ -49,7 +50,7 @@ def with_place(result: Result, source: str, seed: int) -> Result:
         "cases": [(cases.index(each.case), each.hidden) for each in outcomes],
         "stand_ins": {each.piece.id: each.source for each in stand_ins if each and each.source},
     }
-    if not (text := _ask(request)):
+    if not (text := _search(request) if IN_BROWSER else _ask(request)):
         return result
     # The change is proven. A guess from some later case is not, and gives way to it.
     if known is None or result.seen_in is not outcomes[0]:
@@ -76,6 +77,10 @@ def answer() -> None:
     request = json.load(sys.stdin)
     for module in request["modules"]:
         import_module(module)
+    print(f"\n{json.dumps(_search(request))}")
+
+
+def _search(request: dict[str, Any]) -> str | None:
     piece, seed = catalog.piece(request["piece"]), request["seed"]
     has_hidden = any(hidden for _, hidden in request["cases"])
     cases, watch = (
@@ -95,7 +100,7 @@ def answer() -> None:
         )
 
     given = SOLUTION_REGION.sub("", reference_answer(piece))
-    with limits.quiet(), limits.no_leftover_memory(), machine.without_gpu():
+    with live.only([]), limits.quiet(), limits.no_leftover_memory(), machine.without_gpu():
         for name, source in request["stand_ins"].items():
             other = catalog.piece(name)
             if other.builds_on is None:
@@ -103,5 +108,4 @@ def answer() -> None:
             else:
                 live.install(Answer(other, {}, source))
         with watch.guarding():
-            found = nearby.find(request["source"], given, passes, request["seconds"])
-    print(f"\n{json.dumps(found)}")
+            return nearby.find(request["source"], given, passes, request["seconds"])

@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from autograd_lib.host import IN_BROWSER
 from graders import catalog, editions, live, open_notebook, own, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
@@ -61,7 +62,7 @@ def start(
     problems = _session.start(asked)
     _offer_programs(*catalog.lesson_pieces(lesson))
     if obstacle:
-        problems.append(f"{obstacle.text} Then restart this notebook's kernel.")
+        problems.append(obstacle.text + " Then restart this notebook's kernel." * (not IN_BROWSER))
     _tell(*_whose_code_runs(asked), *problems)
 
 
@@ -129,6 +130,8 @@ def scores(path: str | os.PathLike[str] | None = None) -> None:
     if os.environ.get("NBGRADER_EXECUTION"):
         return  # It was left in a notebook that is being graded.
     file = open_notebook.path() if path is None else Path(path).expanduser().absolute()
+    if file is None and _session.edition:  # The table names the file, so a guess misleads nobody.
+        file = Path(f"{_session.edition.notebook}.ipynb").absolute()
     if file is None or not file.is_file():
         problem = f"There is no file {file}" if file else "This notebook's file is not known"
         lesson = _session.edition.notebook if _session.edition else catalog.LESSONS[0]

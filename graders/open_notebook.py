@@ -3,11 +3,10 @@
 import json
 import os
 import re
-import subprocess
-import sys
 from pathlib import Path
 from typing import Any
 
+from graders import command
 from graders.errors import CourseError
 
 MAGIC_LINE = re.compile(r"[ \t]*%%piece\b[ \t]*([\w-]*)")
@@ -45,15 +44,8 @@ def difference(piece_id: str, source: str, saved_when_run: int | None) -> str | 
 
 
 def scores(file: Path) -> dict[str, Any]:
-    """What `course check` says, in a process that nothing in this kernel can have changed."""
-    done = subprocess.run(
-        [sys.executable, "-P", "-m", "course", "check", "--json", str(file)],
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-        encoding="utf-8",
-        errors="replace",
-        env=os.environ | {"PYTHONUTF8": "1", "NO_COLOR": "1"},
-    )
+    """What `course check` says, whatever this kernel has put into the library."""
+    done = command.run("check", "--json", str(file))
     try:
         return dict(json.loads(done.stdout))
     except ValueError:

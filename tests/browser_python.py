@@ -56,7 +56,8 @@ def _command(arguments, workspace):
         "folders": {inside: str(folder) for inside, folder in folders.items() if folder},
         "arguments": list(map(str, arguments)),
     }
-    return [node, Path(__file__).with_suffix(".mjs"), json.dumps(request)]
+    # The kernel runs in a web worker, which may have only half of the stack that Node has.
+    return [node, "--stack-size=480", Path(__file__).with_suffix(".mjs"), json.dumps(request)]
 
 
 def _fetch(scratch):

@@ -14,6 +14,7 @@ from typing import Any, ClassVar, TypeAlias
 
 from autograd_lib import dtypes
 from autograd_lib.autograd.errors import InvalidGradient
+from autograd_lib.autograd.freeing import freed_in_turn
 from autograd_lib.autograd.grad_mode import is_grad_enabled
 from autograd_lib.shapes import Shape
 from autograd_lib.tensors import Tensor, wrap
@@ -41,6 +42,7 @@ current = _Current()
 observers: list[Callable[[Node, Sequence[Any], Tensor], None]] = []
 
 
+@freed_in_turn
 class Node:
     """One step of a computation, seen from its result.
 

@@ -13,6 +13,8 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from autograd_lib.host import IN_BROWSER
+
 _HERE = Path(__file__).parent
 # Fortified builds refuse a jump to another stack, and macOS hides contexts without _XOPEN_SOURCE.
 _COMMON = (
@@ -29,6 +31,10 @@ _HOW_TO_GET = {
     "win32": "run `conda install -c conda-forge gxx` in the course's environment",
     "darwin": "run `xcode-select --install`",
 }.get(sys.platform, "run `sudo apt install g++` or `conda install -c conda-forge gxx`")
+_NOT_IN_A_BROWSER = (
+    "Kernels need a C++ compiler, which a browser cannot run: do this project on Colab, or with "
+    "the course installed."
+)
 
 _COMMENT = re.compile(r'("(?:\\.|[^"\\\n])*")|//[^\n]*|/\*.*?\*/', re.DOTALL)
 # common.cu defines KERNEL as the first of these.
@@ -44,7 +50,8 @@ class NoCompiler(RuntimeError):
     """This machine cannot build a kernel for its CPU."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(f"To run kernels on the CPU, get a C++ compiler: {_HOW_TO_GET}. {reason}")
+        advice = f"To run kernels on the CPU, get a C++ compiler: {_HOW_TO_GET}. {reason}"
+        super().__init__(_NOT_IN_A_BROWSER if IN_BROWSER else advice)
 
 
 def find_compiler() -> str:

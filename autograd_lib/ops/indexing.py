@@ -295,7 +295,7 @@ def scatter_add(x: Tensor, dim: int, index: Tensor, src: Tensor) -> Tensor:
 
 def nonzero(x: Tensor, *, as_tuple: bool = False) -> Any:
     """Return the indices of the non-zero elements: a row for each, or a vector a dimension."""
-    rows = wrap(x.xp.argwhere((_vector(x) if as_tuple else x).array).copy())
+    rows = wrap(x.xp.argwhere((_vector(x) if as_tuple else x).array).astype(np.int64, order="C"))
     return rows.unbind(1) if as_tuple else rows
 
 

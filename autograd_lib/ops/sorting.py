@@ -123,7 +123,7 @@ def argsort(x: Tensor, dim: int = -1, descending: bool = False, *, stable: bool 
         order = x.shape[dim] - 1 - x.xp.flip(backwards, dim)
     else:
         order = x.xp.argsort(x.array, axis=dim, kind="stable")
-    return wrap(x.xp.ascontiguousarray(order))  # CuPy's is a view, unless `dim` is the last.
+    return wrap(x.xp.ascontiguousarray(order, np.int64))  # CuPy's may be a view.
 
 
 def sort(

@@ -16,7 +16,7 @@ from autograd_lib.utils.data.collate import default_collate, join_samples
 from autograd_lib.utils.data.dataset import Subset, TensorDataset
 from autograd_lib.utils.data.fetch import load_batches
 
-_PLAIN_INDICES = frozenset([int, np.int64])
+_PLAIN_INDICES = frozenset([int, np.int64, np.intp])
 
 
 @fast_path(

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from course.errors import CourseError
-from course.terminal import complain, say, say_list
+from course.terminal import complain, counted, say, say_list
 
 app = typer.Typer()
 
@@ -26,13 +26,16 @@ def lab(
     The workspace is ~/autograd-course, or the folder that COURSE_WORKSPACE names.
     """
     from course.lab import copy_missing_lessons, launch, outdated_lessons
-    from graders import workspace
+    from graders import command, workspace
 
     root = workspace.root().resolve()
     for copy in copy_missing_lessons(root):
         say(f"Added {copy.relative_to(root)}")
     if outdated := outdated_lessons(root):
         say(f"There is a newer {', '.join(outdated)}. `course update` moves your answers into it.")
+    if command.IN_NOTEBOOK in os.environ:
+        say(f"Your work is in {root}. You are in a notebook already, so JupyterLab is not started.")
+        return
     say(f"Your work is in {root}. Press Ctrl+C twice to stop JupyterLab.", style="bold")
     launch(root, jupyter_arguments or [])
 
@@ -73,18 +76,62 @@ def progress() -> None:
 
 @app.command(rich_help_panel="For students")
 def package(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A new or empty folder.")],
+    folder: Annotated[
+        Path, typer.Argument(metavar="DIR", help="A new or empty folder, or a new NAME.zip.")
+    ],
 ) -> None:
     """Write your library, with your own lines in it, as a project that pip can install."""
-    from course.package.project import write
+    from autograd_lib.host import IN_BROWSER
+    from course.package.project import write, write_zip
     from graders.report.progress import owned
 
-    found = write(folder)
+    if IN_BROWSER:  # A folder could not be downloaded.
+        folder = _as_zip(folder)
+    found = write_zip(folder) if folder == _as_zip(folder) else write(folder)
     for saved in found:
         if saved.problem:
             say(f"{saved.problem}, and is left out.", style="yellow")
     say(f"Your library is in {folder.resolve()}: {owned(found)} are yours.", style="bold")
     say("Its README.md says which, and how to install it in a new environment.")
+
+
+@app.command(rich_help_panel="For students")
+def backup(
+    file: Annotated[
+        Path | None, typer.Argument(metavar="[FILE]", help="A new zip file. It may be left out.")
+    ] = None,
+) -> None:
+    """Put your whole workspace into one zip file, to keep it or to go on elsewhere."""
+    from course.backup import default_name, write
+    from graders import workspace
+
+    file = _as_zip(file) if file else default_name(workspace.root())
+    count = write(workspace.root(), file)
+    say(f"{file.resolve()} has your {counted(count, 'file')}, as last saved.", style="bold")
+    say("To download it, right-click its name. `course restore FILE` unpacks it anywhere.")
+
+
+@app.command(rich_help_panel="For students")
+def restore(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="What `course backup` made.")],
+) -> None:
+    """Bring a backup into your workspace. No work that is there is overwritten."""
+    from course import backup
+    from course.check import find
+    from graders import workspace
+
+    done = backup.restore(workspace.root(), find(file))
+    say_list("Restored", done.added)
+    for name, kept in done.set_aside.items():
+        say(f"Your {name} differs, and is left as it is. The backup's is {kept}.", style="yellow")
+    if done.added:
+        say("If one of these notebooks is open, close its tab without saving, and open it again.")
+    elif not done.set_aside:
+        say("Your workspace has all of it already.")
+
+
+def _as_zip(path: Path) -> Path:
+    return path if path.suffix.lower() == ".zip" else path.parent / f"{path.name}.zip"
 
 
 @app.command(rich_help_panel="For students")
@@ -125,6 +172,7 @@ def update(
         _warn_of_open_tabs(due)
     if not lessons and (kept := renewal.update_start_page(workspace.root())):
         say(f"The start page is updated. The old one is {kept}.")
+        say("If it is open, choose File > Reload Notebook from Disk.")
     failed = False
     for lesson in chosen:
         try:

@@ -3,19 +3,23 @@
 import shutil
 import subprocess
 import sys
+import traceback
 from collections import defaultdict
 from importlib import import_module, metadata
 from itertools import groupby, pairwise
 from pathlib import Path
 from string import Template
+from tempfile import TemporaryDirectory
 
 import autograd_lib
+from autograd_lib.host import IN_BROWSER
 from course.errors import CourseError
-from course.folders import new_folder
+from course.folders import new_folder, new_zip
 from course.package.fitting import fitted
 from course.package.splicing import LAZY_ANNOTATIONS, spliced, without_markers
 from course.package.trials import without_trials
 from graders import catalog
+from graders.afresh import new_modules
 from graders.blanking import remove_fast_paths
 from graders.names import STANDARD_IMPORTS
 from graders.report import progress
@@ -59,6 +63,16 @@ def write(folder: Path) -> list[Standing]:
     return found
 
 
+def write_zip(path: Path) -> list[Standing]:
+    """The same as one file, which can be downloaded, and which pip installs as it is."""
+    with new_zip(path) as archive, TemporaryDirectory() as scratch:
+        found = write(Path(scratch, path.stem))
+        for file in filter(Path.is_file, sorted(Path(scratch).rglob("*"))):
+            if "__pycache__" not in file.parts:
+                archive.writestr(file.relative_to(scratch).as_posix(), file.read_bytes())
+    return found
+
+
 def _splice_all(folder: Path, found: list[Standing]) -> None:
     taken: dict[str, set[str]] = defaultdict(set)
     for saved in found:
@@ -97,7 +111,15 @@ def _row(saved: Standing) -> str:
     return f"| `{saved.piece.id}` | {saved.piece.title} | {author} | {link} |"
 
 
-def _require_that_it_loads(folder: Path) -> None:
+def _traceback_of_loading(folder: Path) -> str:
+    if IN_BROWSER:
+        with new_modules():
+            sys.path.insert(0, str(folder))
+            try:
+                import_module("autograd_lib")
+            except Exception:
+                return traceback.format_exc()
+        return ""
     run = subprocess.run(
         [sys.executable, "-B", "-E", "-c", "import autograd_lib"],
         cwd=folder,
@@ -105,8 +127,11 @@ def _require_that_it_loads(folder: Path) -> None:
         encoding="utf-8",
         errors="replace",
     )
-    if run.returncode:
-        lines = [line.strip() for line in run.stderr.splitlines()]
+    return (run.stderr or f"status {run.returncode}") if run.returncode else ""
+
+
+def _require_that_it_loads(folder: Path) -> None:
+    if lines := [line.strip() for line in _traceback_of_loading(folder).splitlines()]:
         failing = [after for line, after in pairwise(lines) if line.endswith(" in <module>")][-1:]
         raise CourseError(
             f"An answer's line `{''.join(failing)}` runs before the library has loaded "

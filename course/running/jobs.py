@@ -17,10 +17,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
 from typing import Any
 
+from autograd_lib.host import IN_BROWSER
 from course.errors import CourseError
 from course.folders import write_files
-from course.running import sandbox, version
+from course.running import sandbox, scoring, version
+from course.running.guard import Guard
+from graders import catalog, simulation
 from graders.editions import LATEST
+from graders.own import visiting
 
 # Apple's numerical libraries do not survive a fork, and Windows has none.
 CAN_FORK = sys.platform == "linux"
@@ -111,6 +115,8 @@ class Outcome:
 
 
 def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
+    if IN_BROWSER:
+        return Outcome(_run_here(job), None)
     if job.code and job.code != version.code_digest(job.lesson):
         raise Fault("a worker has another version of the course installed")
     job = replace(job, sandboxed=job.sandboxed and not os.environ.get(sandbox.ACCOUNT))
@@ -120,6 +126,29 @@ def run(job: Job, fork: bool = CAN_FORK) -> Outcome:
     # A pause or a signal from outside looks like the answer's doing, but does not happen twice.
     sure = {name: each for name, each in verdicts.items() if each.cause not in ("endless", "crash")}
     return Outcome(_run_tasks(job, fork, sure), unprotected)
+
+
+def _run_here(job: Job) -> dict[str, Verdict]:
+    """A browser has no worker. Only a student's own answers run there, so it needs no sandbox."""
+    verdicts, request = {}, _request(job, [], [], fork=False)
+    with TemporaryDirectory(prefix="course-") as folder:
+        write_files(Path(folder), job.files)
+        request["own"] = folder
+        sys.path.insert(0, folder)  # The workspace may have earlier versions of these modules.
+        with visiting(Path(folder)):
+            if obstacle := simulation.obstacle(*(catalog.piece(task.piece) for task in job.tasks)):
+                raise CourseError(obstacle.text)
+            for task in filter(lambda task: task.hidden, job.tasks):
+                catalog.hidden_cases(catalog.piece(task.piece))
+            guard = Guard()
+            for task in job.tasks:
+                others = scoring.stand_ins(request, asdict(task))
+                reply = scoring.reply(request, asdict(task), others, guard)
+                verdicts[task.piece] = _verdict(task, json.dumps(reply).encode(), job.limits)
+                if verdicts[task.piece].score == task.points:
+                    request["passed"][task.piece] = task.answer
+        sys.path.remove(folder)
+    return verdicts
 
 
 def _run_tasks(job: Job, fork: bool, verdicts: dict[str, Verdict]) -> dict[str, Verdict]:
@@ -140,11 +169,8 @@ def _run_tasks(job: Job, fork: bool, verdicts: dict[str, Verdict]) -> dict[str, 
     return {task.piece: verdicts[task.piece] for task in job.tasks}
 
 
-def _launch(
-    job: Job, tasks: list[Task], passed: list[Task], fork: bool, verdicts: dict[str, Verdict]
-) -> None:
-    """Start one worker, and add to `verdicts` whatever it finishes."""
-    request = {
+def _request(job: Job, tasks: list[Task], passed: list[Task], fork: bool) -> dict[str, Any]:
+    return {
         "lesson": job.lesson,
         "tasks": [asdict(task) for task in tasks],
         "passed": {**job.earlier, **{task.piece: task.answer for task in passed}},
@@ -154,6 +180,13 @@ def _launch(
         "sandboxed": job.sandboxed,
         "for_student": job.for_student,
     }
+
+
+def _launch(
+    job: Job, tasks: list[Task], passed: list[Task], fork: bool, verdicts: dict[str, Verdict]
+) -> None:
+    """Start one worker, and add to `verdicts` whatever it finishes."""
+    request = _request(job, tasks, passed, fork)
     allowed = job.limits.wait_seconds * (2 * len(tasks) if fork else 1)
     with (
         TemporaryDirectory(prefix="course-", ignore_cleanup_errors=True) as scratch,

@@ -17,14 +17,13 @@ import sys
 import tempfile
 import time
 from contextlib import suppress
-from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NoReturn
 
+from course.running import scoring
 from course.running.guard import Guard
-from graders import catalog, engine, live, own, report, simulation
-from graders.notebook import MAGIC_LINE
+from graders import catalog, own, simulation
 from graders.source import is_blank
 
 _REPLY_BYTES = 2**20
@@ -181,39 +180,13 @@ def _kernel() -> tuple[int, ...]:
 
 
 def _answer(request: dict[str, Any], task: dict[str, Any], guard: Guard, pipe: int) -> NoReturn:
-    """Do what the answer cell and its check cell do, and end the process."""
-    piece, own_process = catalog.piece(task["piece"]), os.getpid()
-    passing = [
-        live.install_source(catalog.piece(name), _body(answer))
-        for name, answer in request["passed"].items()
-        if is_blank(catalog.piece(name)) and catalog.piece(name).builds_on is None
-    ]
-    sources = {name: answer and _body(answer) for name, answer in request["answers"].items()}
-    live.install_only([])
-    source = sources[piece.id]
-    _as_in_a_kernel(source or "")
+    """Score the task, and end the process."""
+    own_process, others = os.getpid(), scoring.stand_ins(request, task)
+    _as_in_a_kernel(task["answer"] or "")
     guard.watch(Path.cwd(), Path(request["own"]))
-    if not catalog.lesson_of(piece.id):
-        os.chdir(request["own"])  # As in the notebook, its data is found by a bare name.
-    result = engine.grade(
-        piece,
-        source,
-        task["hidden"],
-        stand_ins=live.stand_ins(piece, passing, sources),
-        strict=request["for_student"],
-        edition=task["edition"],
-        locate=request["for_student"],
-        pretend_gpu=task["pretend_gpu"],
-    )
-    result = replace(result, points=task["points"])
+    reply = scoring.reply(request, task, others, guard)
     if os.getpid() == own_process:
-        if guard.disturbed():
-            reply = {"lost": "tampered"}
-        else:
-            bundle = report.as_bundle(result)
-            reply = bundle[report.RESULT_MIME]
-            reply |= {"message": reply["message"][:60_000], "html": bundle["text/html"][:60_000]}
-        _send(pipe, json.dumps(reply | {"findings": list(guard.findings)}).encode())
+        _send(pipe, json.dumps(reply).encode())
     os._exit(0)
 
 
@@ -224,14 +197,6 @@ def _as_in_a_kernel(source: str) -> None:
         if module.partition(".")[0] not in (*sys.stdlib_module_names, "torch", "course", "graders"):
             with suppress(Exception):
                 import_module(module)
-
-
-def _body(cell: str) -> str:
-    """The cell as `%%piece` receives it, with a blank first line in the magic's place."""
-    lines = cell.split("\n")
-    at = next(number for number, line in enumerate(lines) if MAGIC_LINE.match(line))
-    above = [line for line in lines[:at] if not line.startswith("%%")]
-    return "\n".join(["", *above, *lines[at + 1 :], ""])
 
 
 def _send(pipe: int, line: bytes) -> None:

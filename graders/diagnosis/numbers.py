@@ -46,11 +46,15 @@ class Clue:
     sure: bool = True
 
 
+_NARROW = " In a browser, NumPy's own integers are int32 unless you say `dtype=np.int64`."
+
+
 def wrong_dtype(got: object, expected: object) -> Mistake:
+    is_narrow = np.dtype(int) == np.int32 and str(got).endswith("int32")
     return Mistake(
         "dtype",
         f"The dtype is {got} where it should be {expected}. Look for a cast, or for a new "
-        "array or tensor that was made with the default dtype.",
+        f"array or tensor that was made with the default dtype.{_NARROW if is_narrow else ''}",
     )
 
 

@@ -76,7 +76,9 @@ def pack_padded_sequence(
     batch_sizes = tensor(counts, device="cpu")
     if enforce_sorted:
         return PackedSequence(data, batch_sizes)
-    there, back = (tensor(indices, device=input.device) for indices in (order, order.argsort()))
+    there, back = (
+        tensor(indices, device=input.device).long() for indices in (order, order.argsort())
+    )
     return PackedSequence(data, batch_sizes, there, back)
 
 
@@ -102,7 +104,7 @@ def pad_packed_sequence(
     if total_length is not None and total_length < longest:
         raise ValueError(f"Expected total_length to be at least {longest}, but got {total_length}")
     steps, ranks = _places(batch_sizes.tolist())
-    lengths = tensor(np.bincount(ranks), device="cpu")
+    lengths = tensor(np.bincount(ranks).tolist(), device="cpu")
     times, columns = (tensor(indices, device=data.device) for indices in (steps, ranks))
     if order is not None and back is not None:
         columns, lengths = order[columns], lengths[back.cpu()]

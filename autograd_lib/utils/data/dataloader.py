@@ -7,6 +7,7 @@ from functools import partial
 from multiprocessing.context import BaseContext
 from typing import Any, Generic
 
+from autograd_lib.host import IN_BROWSER
 from autograd_lib.random import Generator
 from autograd_lib.utils.data.collate import default_collate, default_convert
 from autograd_lib.utils.data.dataset import IterableDataset, Sample
@@ -18,6 +19,7 @@ from autograd_lib.utils.data.sampler import (
     SequentialSampler,
     draw_seed,
 )
+from autograd_lib.utils.data.turns import TakingTurns
 
 # These are built into the samplers or the workers, where a later change would have no effect.
 _FIXED = frozenset(
@@ -34,6 +36,7 @@ class DataLoader(Generic[Sample]):
     With `num_workers`, other processes load up to `prefetch_factor` batches each ahead of the loop.
     They end with the epoch, unless `persistent_workers` keeps them after an epoch that ran to its
     end. `timeout` is the longest wait for a batch in seconds, and 0 means no limit.
+    In a browser the workers take turns in one process, so they save no time.
     """
 
     def __init__(
@@ -94,7 +97,7 @@ class DataLoader(Generic[Sample]):
             batch_sampler = BatchSampler(sampler, batch_size, drop_last)
         if collate_fn is None:
             collate_fn = default_convert if batch_sampler is None else default_collate
-        if isinstance(multiprocessing_context, str):
+        if isinstance(multiprocessing_context, str) and not IN_BROWSER:
             multiprocessing_context = multiprocessing.get_context(multiprocessing_context)
 
         self.dataset = dataset
@@ -113,7 +116,7 @@ class DataLoader(Generic[Sample]):
         self.persistent_workers = persistent_workers
         self.pin_memory_device = pin_memory_device
         self.in_order = in_order
-        self._idle_pool: WorkerPool | None = None
+        self._idle_pool: WorkerPool | TakingTurns | None = None
 
     def __setattr__(self, name: str, value: Any) -> None:
         if name in _FIXED and "_idle_pool" in vars(self):

@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import count, islice, repeat
 from typing import TYPE_CHECKING, Any
 
+from autograd_lib.host import IN_BROWSER
 from autograd_lib.utils.data.fetch import load_batches
 from autograd_lib.utils.data.pool import WorkerPool
+from autograd_lib.utils.data.turns import TakingTurns
 from autograd_lib.utils.data.worker import Recipe, StreamEnd
 
 if TYPE_CHECKING:
@@ -101,11 +103,11 @@ class WorkerEpoch(Epoch):
         self._running_pool().send(worker, indices)
         self._pending.append((worker, list(indices)))
 
-    def _running_pool(self) -> WorkerPool:
+    def _running_pool(self) -> WorkerPool | TakingTurns:
         if self._pool is None:
             loader = self._loader
             recipe = Recipe(loader.dataset, self._collate_fn, loader.worker_init_fn, self._stream)
-            self._pool = WorkerPool(
+            self._pool = (TakingTurns if IN_BROWSER else WorkerPool)(
                 recipe, loader.num_workers, self._seed, loader.multiprocessing_context
             )
             # Workers that replace these after an error must not repeat their random numbers.

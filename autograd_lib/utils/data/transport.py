@@ -24,7 +24,7 @@ def pack_recipe(recipe: Any) -> bytes:
     try:
         return pickle.dumps((dumps(recipe), advice))
     except Exception as error:
-        raise RuntimeError(_cannot_send(error, advice)) from error
+        raise RuntimeError(cannot_send(error, advice)) from error
 
 
 def unpack_recipe(parcel: bytes) -> Any:
@@ -32,10 +32,10 @@ def unpack_recipe(parcel: bytes) -> Any:
     try:
         return pickle.loads(recipe)
     except Exception as error:
-        raise RuntimeError(_cannot_send(error, advice)) from error
+        raise RuntimeError(cannot_send(error, advice)) from error
 
 
-def _cannot_send(error: Exception, advice: str) -> str:
+def cannot_send(error: Exception, advice: str = _WITHOUT_WORKERS) -> str:
     return f"cannot send the dataset and its functions to a worker process ({error}). {advice}"
 
 

@@ -55,9 +55,34 @@ def get_worker_info() -> WorkerInfo | None:
     return _info
 
 
+class Worker:
+    """Turns jobs into batches."""
+
+    def __init__(self, recipe: Recipe, worker: int, count: int, seed: int) -> None:
+        self._recipe, self._info = recipe, WorkerInfo(worker, count, seed, recipe.dataset)
+        self._epoch: list[Any] | None = None
+        self._groups: Iterator[list[Any]] = iter(())
+
+    def begin(self) -> None:
+        global _info
+        _info = self._info
+        _seed_everything(_info.seed)
+        if self._recipe.worker_init_fn is not None:
+            self._recipe.worker_init_fn(_info.id)
+
+    def answer(self, job: list[Any]) -> Any:
+        dataset, collate_fn, _, stream = self._recipe
+        if stream is None:
+            [batch] = load_batches(dataset, [job], collate_fn)
+            return batch
+        if job != self._epoch:  # A stream has no indices: its jobs only name their epoch.
+            self._epoch, self._groups = job, iter(stream)
+        samples = next(self._groups, None)
+        return StreamEnd(self._info.id) if samples is None else collate_fn(samples)
+
+
 def run_worker(pipe: Connection, worker: int, count: int, seed: int, recipe: Recipe | None) -> None:
     """Answer each list of indices from `pipe` with a batch or an exception, until told to stop."""
-    global _info
     # Ctrl-C reaches every process of the terminal; the main one then stops its workers.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=_exit_with_parent, daemon=True).start()
@@ -67,29 +92,17 @@ def run_worker(pipe: Connection, worker: int, count: int, seed: int, recipe: Rec
             for step in pickle.loads(next(messages)):
                 step()
             recipe = unpack_recipe(next(messages))
-        _info = WorkerInfo(worker, count, seed, recipe.dataset)
-        _seed_everything(seed)
-        if recipe.worker_init_fn is not None:
-            recipe.worker_init_fn(worker)
+        loading = Worker(recipe, worker, count, seed)
+        loading.begin()
     except Exception as error:
         answers.put(pack_error(error, worker))
         for _ in messages:
             pass
         return
 
-    epoch = None
-    groups: Iterator[list[Any]] = iter(())
     for message in messages:
         try:
-            job = pickle.loads(message)
-            if recipe.stream is None:
-                [batch] = load_batches(recipe.dataset, [job], recipe.collate_fn)
-            else:
-                if job != epoch:  # A stream has no indices: its jobs only name their epoch.
-                    epoch, groups = job, iter(recipe.stream)
-                samples = next(groups, None)
-                batch = StreamEnd(worker) if samples is None else recipe.collate_fn(samples)
-            answers.put(pack_batch(batch))
+            answers.put(pack_batch(loading.answer(pickle.loads(message))))
         except Exception as error:
             answers.put(pack_error(error, worker))
 
