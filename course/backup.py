@@ -46,12 +46,12 @@ def restore(workspace: Path, path: Path) -> Restored:
     done = Restored()
     for name, data in _read(path).items():
         target = workspace / name
-        if target.is_file() and target.read_bytes() == data:
+        if target.is_file() and _same(data, target.read_bytes()):
             continue
         if _is_free(workspace, target) or (target.is_file() and _is_untouched(name, target)):
             write_files(workspace, {name: data})
             done.added.append(name)
-        elif not (target.is_file() and _same_cells(data, target.read_bytes())):
+        else:
             kept = done.set_aside[name] = renewal.place_to_keep(workspace, target)
             kept.write_bytes(data)
     return done
@@ -129,16 +129,16 @@ def _is_untouched(name: str, notebook: Path) -> bool:
         fresh = start_page.text().encode()
     else:
         return False
-    return _same_cells(fresh, notebook.read_bytes())
+    return _same(fresh, notebook.read_bytes())
 
 
-def _same_cells(*notebooks: bytes) -> bool:
+def _same(*files: bytes) -> bool:
     """Opening or running a notebook changes its file, and that is no work."""
     try:
         first, second = (
             [text for cell in json.loads(each)["cells"] if (text := "".join(cell["source"]))]
-            for each in notebooks
+            for each in files
         )
     except (ValueError, KeyError, TypeError):
-        return False
+        return files[0] == files[1]
     return first == second

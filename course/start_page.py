@@ -43,7 +43,8 @@ _GUIDE = f"""\
 
 1. Answer the written question, and save with Ctrl+S.
 2. In a new cell of the lesson, run `import graders; graders.scores()`. It shows every score of the
-   saved file, as grading would give it. No other cell needs to have run.
+   saved file, as grading would give it. No other cell needs to have run. If it asks for the file's
+   name, give it: `graders.scores("01_tensors.ipynb")`.
 3. Hand in the notebook file, such as `01_tensors.ipynb`. Your instructor says where:
    - **On a course website**, upload the file. To download it, right-click its name.
    - **On a class server**, open **Nbgrader > Assignment List**, and work in the copy that you fetch
@@ -57,14 +58,22 @@ Grading runs the checks that you see, and some hidden cases on the same rules.
 |---|---|
 | get a hint | run `graders.hint("tensors-stack")` in a new cell |
 {{going_on}}
-| start an exercise again | in a terminal: `course reset tensors-stack` |
-| start a lesson again | in a terminal: `course reset 01_tensors` |
-| take an updated lesson, with your answers | in a terminal: `course update` |
-| see every score, with no notebook open | in a terminal: `course check 01_tensors` |
-| find out what is wrong with your installation | in a terminal: `course doctor` |
+| start an exercise again | run `%course reset tensors-stack` |
+| start a lesson again | run `%course reset 01_tensors` |
+| take an updated lesson, with your answers | run `%course update` |
+| see every score of a lesson | run `%course check 01_tensors` |
+| find out what is wrong with your installation | run `%course doctor` |
 
-**File > New > Terminal** opens a terminal. Save a lesson and close its tab before you reset or
-update it. Your old notebook is kept in the folder `earlier`.
+Run a `%course` line in a new cell of this page, after the cell above. In a terminal, leave out the
+`%`. Save a lesson and close its tab before you reset or update it. Your old notebook is kept in the
+folder `earlier`.
+
+## Keep your work, or go on elsewhere
+
+`%course backup` puts all that you have saved into one zip file. To download it, right-click its
+name. On another computer, upload it and run `%course restore` with its name. That overwrites no
+work. If the course runs in your browser alone, **clearing the browser's data deletes your work**,
+so download a backup often.
 
 ## See what your library does
 
@@ -73,8 +82,8 @@ After `from autograd_lib import viz`, `viz.graph(loss)` draws a tensor's graph, 
 
 ## Take your library with you
 
-In a terminal, `course package my-autograd` writes a package with your own lines in it. Its
-README says how to install it."""
+`%course package my-autograd.zip` writes a package with your own lines in it. Its README says how
+to install it."""
 
 _WITH_THE_REFERENCE = """\
 | go on without an exercise, for no points | run `graders.use_reference("tensors-stack")` |

@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from autograd_lib import Tensor
-from graders.cases.inputs import Input
+from graders.cases.inputs import Input, as_on_64_bits
 from graders.pretend.arrays import ndarray as pretend_array
 
 # Wide enough for any order of operations, and narrow enough to see a misplaced epsilon.
@@ -66,7 +66,7 @@ def difference(
     if isinstance(expected, np.ndarray | np.generic):
         if not isinstance(got, wanted_type):
             return Difference(what, "type", got, wanted_type)
-        return array_difference(plain(got), np.asarray(expected), what, tolerance)
+        return array_difference(plain(got), as_on_64_bits(np.asarray(expected)), what, tolerance)
     if isinstance(expected, list | tuple | Mapping):
         return _container_difference(got, expected, what, tolerance)
     kind = _kind(expected)

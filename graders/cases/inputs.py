@@ -49,8 +49,13 @@ def draw(spec: Any, rng: np.random.Generator) -> Input:
     given = spec if isinstance(spec, Input) else Input(spec)
     value = given.value(rng) if callable(given.value) and given.text is None else given.value
     if isinstance(value, np.ndarray | np.generic):
-        value = np.array(value)
+        value = as_on_64_bits(np.array(value))
     return replace(given, value=value)
+
+
+def as_on_64_bits(array: np.ndarray) -> np.ndarray:
+    """A case that writes `np.array([1, 2])` means int64, where a browser's NumPy makes int32."""
+    return array.astype(np.int64) if array.dtype == np.dtype(int) == np.int32 else array
 
 
 def literal(value: Any) -> str:

@@ -1063,6 +1063,8 @@ assert accuracy > 0.9
 #
 # Starting a worker takes time, most of all on macOS and Windows. `persistent_workers=True` keeps
 # the workers between epochs, so you pay only once. Here, a short sleep stands in for a slow disk.
+# If the course runs in your browser alone, there is only one process: the workers take turns in it,
+# and save no time.
 
 
 # %%

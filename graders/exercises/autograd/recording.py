@@ -169,7 +169,9 @@ DATA_TRACKED = Mistake(
 _LEAF = "AccumulateGrad"
 _LINK_ERRORS = {
     ARGUMENTS_SWAPPED: error_says("'Tensor' object has no attribute '_attach'"),
-    ON_THE_TENSOR: error_says(r"has no setter|'Tensor' object has no attribute '\w*node\w*'$"),
+    ON_THE_TENSOR: error_says(
+        r"has no setter|'Tensor' object has no attribute '\w*node\w*'($| and)"
+    ),
     NO_GRAD_FN: error_says(r"'NoneType' object has no attribute '(next_functions|parents)'"),
     TENSORS_AS_PARENTS: error_says(r"'Tensor' object has no attribute 'name'"),
 }

@@ -124,7 +124,7 @@ def _distances(x: np.ndarray, **training: Any) -> np.ndarray:
 
 
 def _guesses(**inputs: Any) -> np.ndarray:
-    return _distances(**inputs).argmin(1).astype(np.int64)
+    return _distances(**inputs).argmin(1)
 
 
 def _table(truth: np.ndarray, **inputs: Any) -> np.ndarray:
