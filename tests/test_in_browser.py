@@ -27,10 +27,10 @@ def test_a_solved_lesson_runs_and_passes_its_hidden_cases(lesson):
 
         browser_kernel.stand_in_for_matplotlib()
         cells = browser_kernel.code_cells(f"/project/solutions/{lesson}.ipynb")
-        return [browser_kernel.run(each) for each in cells]
+        shown = [(each, browser_kernel.run(each)) for each in cells]
+        return [text for each, text in shown if "graders.check(" in each]
 
-    passed = [each for each in in_browser(outputs, lesson) if "cases pass." in each]
-    assert len(passed) >= len([it for it in catalog.lesson_pieces(lesson) if it.points])
+    assert sum(float(text.split()[-1]) for text in in_browser(outputs, lesson)) == 90
 
 
 def test_answers_get_the_same_cases_scores_and_causes_as_when_installed():
@@ -47,10 +47,9 @@ def test_answers_get_the_same_cases_scores_and_causes_as_when_installed():
         ]
         wrong = [each for each in bank.answers() if each.cause not in (None, "endless")]
         answers += [(each.piece, each.source, False) for each in wrong[::45]]
-        mul = catalog.piece("autograd-mul")
-        answers.append(
-            (mul, reference_answer(mul).replace("return", "grad = grad + 1; return"), True)
-        )
+        norm = catalog.piece("nn-batchnorm")
+        slip = reference_answer(norm).replace("input - running_mean", "input - running_var")
+        answers.append((norm, slip, True))
         results = [
             engine.grade(piece, source, locate=locate)
             for piece, source, locate in answers
@@ -66,7 +65,9 @@ def test_answers_get_the_same_cases_scores_and_causes_as_when_installed():
             for each in results
         ]
 
-    assert in_browser(verdicts) == verdicts()
+    found = in_browser(verdicts)
+    assert found == verdicts()
+    assert found[-1][2] == "one-change"
 
 
 def test_an_answer_that_never_ends_is_diagnosed_and_python_goes_on():
@@ -160,7 +161,7 @@ def test_a_student_has_every_command_in_the_notebook(tmp_path, monkeypatch):
         lines += ["reset autograd-mul", "update", "restore all.zip", "check nothing", "doctor"]
         graph = run(
             "import autograd_lib as torch\nfrom autograd_lib import viz\n"
-            "x = torch.ones(2, requires_grad=True)\nviz.graph(x * x)._repr_mimebundle_()"
+            "x = torch.ones(2, requires_grad=True)\nviz.graph(x * x)._repr_html_()"
         )
         for each in (first, answer, 'graders.check("autograd-mul")'):
             run(each)
@@ -191,5 +192,5 @@ def test_a_student_has_every_command_in_the_notebook(tmp_path, monkeypatch):
     assert len(shown["check nothing"].splitlines()) == 1
     assert "ok      Workspace" in shown["doctor"]
     assert "MulBackward" in shown["graph"]
-    assert "5 of 5 points" in shown["again"]
+    assert shown["again"].split()[-1] == "5.0"
     assert "which a browser cannot run" in shown["cuda"]

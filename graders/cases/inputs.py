@@ -49,7 +49,7 @@ def draw(spec: Any, rng: np.random.Generator) -> Input:
     given = spec if isinstance(spec, Input) else Input(spec)
     value = given.value(rng) if callable(given.value) and given.text is None else given.value
     if isinstance(value, np.ndarray | np.generic):
-        value = as_on_64_bits(np.array(value))
+        value = np.array(value) if given.text else as_on_64_bits(np.array(value))
     return replace(given, value=value)
 
 
