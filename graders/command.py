@@ -8,30 +8,30 @@ import subprocess
 import sys
 from contextlib import redirect_stderr, redirect_stdout
 from subprocess import CompletedProcess
-from unittest.mock import patch
 
 from autograd_lib.host import IN_BROWSER
 from graders.afresh import new_modules
 from graders.errors import CourseError
+from graders.patching import replaced
 
 IN_NOTEBOOK = "COURSE_IN_NOTEBOOK"
 """This variable tells the command that a notebook runs it."""
 _SETTINGS = {IN_NOTEBOOK: "1", "PYTHONUTF8": "1", "NO_COLOR": "1", "COLUMNS": "100"}
+_COLOURS = ("FORCE_COLOR", "CLICOLOR_FORCE")  # Jupyter sets these, and messages must be plain.
 
 
 def run(*arguments: str) -> CompletedProcess[str]:
     """None of the answers that this kernel has put into the library is there for the command."""
     if IN_BROWSER:
         return _in_this_process(list(arguments))
-    # Jupyter asks for colours, which would end up in the messages.
-    inherited = {name: value for name, value in os.environ.items() if "FORCE" not in name}
+    inherited = {name: value for name, value in os.environ.items() if name not in _COLOURS}
     return subprocess.run(
         [sys.executable, "-P", "-m", "course", *arguments],
         stdin=subprocess.DEVNULL,
         capture_output=True,
         encoding="utf-8",
         errors="replace",
-        env=inherited | _SETTINGS,
+        env={**inherited, **_SETTINGS},
     )
 
 
@@ -60,11 +60,11 @@ def _in_this_process(arguments: list[str]) -> CompletedProcess[str]:
     printed, errors, status = io.StringIO(), io.StringIO(), 0
     with (
         new_modules(),
-        patch.dict(os.environ, _SETTINGS),
+        replaced(os, "environ", {**os.environ, **_SETTINGS}),
+        replaced(sys, "argv", ["course", *arguments]),
+        replaced(sys, "stdin", io.StringIO()),
         # With the bytecode kept, the next command need not compile the course again.
-        patch.multiple(
-            sys, argv=["course", *arguments], stdin=io.StringIO(), dont_write_bytecode=False
-        ),
+        replaced(sys, "dont_write_bytecode", False),
         redirect_stdout(printed),
         redirect_stderr(errors),
     ):

@@ -28,9 +28,10 @@ def _free(self: Any) -> None:
     if not is_first:
         return
     try:
-        if type(self).__dictoffset__:
+        cls: Any = type(self)
+        if cls.__dictoffset__:
             vars(self).clear()
-        for slot in _slots(type(self)):
+        for slot in _slots(cls):
             with suppress(AttributeError):
                 slot.__delete__(self)
     finally:

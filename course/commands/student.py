@@ -131,7 +131,7 @@ def restore(
 
 
 def _as_zip(path: Path) -> Path:
-    return path if path.suffix.lower() == ".zip" else path.parent / f"{path.name}.zip"
+    return path if path.suffix.lower() == ".zip" else path.parent / f"{path.name or 'mine'}.zip"
 
 
 @app.command(rich_help_panel="For students")
