@@ -4,6 +4,7 @@ import io
 import json
 import sys
 from contextlib import redirect_stderr, redirect_stdout
+from functools import partial
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from unittest.mock import MagicMock
@@ -46,16 +47,24 @@ class _WithoutPictures:
         def made_up(name):
             if name.startswith("__"):
                 raise AttributeError(name)
-            return _subplots if name == "subplots" else MagicMock()
+            return {"subplots": _subplots, "figure": _figure}.get(name) or MagicMock()
 
         module.__getattr__ = made_up
 
 
-def _subplots(rows=1, columns=1, *, squeeze=True, **options):
-    axes = np.empty((options.get("nrows", rows), options.get("ncols", columns)), object)
-    for place in np.ndindex(axes.shape):
-        axes[place] = MagicMock()
-    return MagicMock(), axes.squeeze()[()] if squeeze else axes
+def _figure(*size, **options):
+    return MagicMock(subfigures=partial(_grid, _figure), subplots=partial(_grid, MagicMock))
+
+
+def _subplots(*shape, **options):
+    return _figure(), _grid(MagicMock, *shape, **options)
+
+
+def _grid(make, nrows=1, ncols=1, *, squeeze=True, **options):
+    grid = np.empty((nrows, ncols), object)
+    for place in np.ndindex(grid.shape):
+        grid[place] = make()
+    return grid.squeeze()[()] if squeeze else grid
 
 
 def stand_in_for_matplotlib():

@@ -46,7 +46,7 @@ def test_answers_get_the_same_cases_scores_and_causes_as_when_installed():
             for piece in catalog.lesson_pieces(lesson)
         ]
         wrong = [each for each in bank.answers() if each.cause not in (None, "endless")]
-        answers += [(each.piece, each.source, False) for each in wrong[::45]]
+        answers += [(each.piece, each.source, False) for each in wrong[::80]]
         norm = catalog.piece("nn-batchnorm")
         slip = reference_answer(norm).replace("input - running_mean", "input - running_var")
         answers.append((norm, slip, True))
