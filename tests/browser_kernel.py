@@ -47,7 +47,7 @@ class _WithoutPictures:
         def made_up(name):
             if name.startswith("__"):
                 raise AttributeError(name)
-            return {"subplots": _subplots, "figure": _figure}.get(name) or MagicMock()
+            return _UNPACKED.get(name) or MagicMock()
 
         module.__getattr__ = made_up
 
@@ -65,6 +65,13 @@ def _grid(make, nrows=1, ncols=1, *, squeeze=True, **options):
     for place in np.ndindex(grid.shape):
         grid[place] = make()
     return grid.squeeze()[()] if squeeze else grid
+
+
+_UNPACKED = {
+    "figure": _figure,
+    "subplots": _subplots,
+    "subplot_mosaic": lambda *layout, **options: (_figure(), MagicMock()),
+}
 
 
 def stand_in_for_matplotlib():
