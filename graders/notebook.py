@@ -11,6 +11,7 @@ from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
+from autograd_lib.host import IN_BROWSER
 from graders import catalog, colab, editions, live, open_notebook, own, report, simulation
 from graders.diagnosis.errors import ENDLESS
 from graders.errors import CheckFailed, CourseError, Endless, Forbidden
@@ -59,7 +60,8 @@ def start(
     obstacle = simulation.obstacle(*catalog.lesson_pieces(lesson))
     if obstacle and os.environ.get("NBGRADER_EXECUTION") == "autograde":
         _give_up(obstacle.text)
-    _load(asked, *[f"{obstacle.text} Then restart this notebook's kernel."] if obstacle else [])
+    restart = " Then restart this notebook's kernel." * (not IN_BROWSER)
+    _load(asked, *[obstacle.text + restart] if obstacle else [])
 
 
 def keep_on_drive() -> None:
@@ -138,6 +140,8 @@ def scores(path: str | os.PathLike[str] | None = None) -> None:
         file = colab.copy_of_notebook() if colab.is_here() else open_notebook.path()
     else:
         file = Path(path).expanduser().absolute()
+    if file is None and _session.edition:  # The table names the file, so a guess misleads nobody.
+        file = Path(f"{_session.edition.notebook}.ipynb").absolute()
     if file is None or not file.is_file():
         problem = f"There is no file {file}" if file else "This notebook's file is not known"
         lesson = _session.edition.notebook if _session.edition else catalog.LESSONS[0]
