@@ -29,7 +29,11 @@ def examine() -> Iterator[Finding]:
 
 
 def _packages() -> str:
-    names = ("numpy", "matplotlib", "jupyterlab", "nbgrader")
+    from graders import catalog
+
+    names = ["numpy", "matplotlib", "IPython", "jupyterlab"]
+    if catalog.hidden_installed():  # A handout has none of the instructor's tools.
+        names.append("nbgrader")
     for name in names:
         try:
             import_module(name)

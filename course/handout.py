@@ -20,6 +20,10 @@ from graders.blanking import blank_pieces
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _PROJECT = "autograd-course"
+# Which of the project's dependencies a handout has. Their versions are in pyproject.toml.
+_FOR_NOTEBOOKS = ("cloudpickle", "ipython", "matplotlib", "numpy", "threadpoolctl")
+_FOR_COMMANDS = ("ipykernel", "jupyterlab", "nbclient", "nbformat", "rich", "typer")
+_FOR_A_HUB = ("nbgrader", "sqlalchemy")
 
 
 def write(lessons: Sequence[str], output: Path | None = None) -> tuple[Path, Scope]:
@@ -102,7 +106,8 @@ def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
         "file": file_name,
         "version": f"{project.version.partition('+')[0]}+handout.{label}",
         "python": project.metadata["Requires-Python"],
-        "dependencies": json.dumps([need for need in needs if "extra ==" not in need], indent=4),
+        "dependencies": json.dumps(_named(needs, _FOR_NOTEBOOKS + _FOR_COMMANDS), indent=4),
+        "hub": json.dumps(_named(needs, _FOR_A_HUB)),
     }
     for extra in ("cuda", "cuda13"):
         facts[extra] = json.dumps(
@@ -113,3 +118,8 @@ def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
         path = Path(__file__).with_name(f"handout_{template}.txt")
         texts[name] = Template(path.read_text(encoding="utf-8")).substitute(facts)
     return {name: text.encode("utf-8") for name, text in texts.items()}
+
+
+def _named(needs: list[str], names: Sequence[str]) -> list[str]:
+    always = (need for need in needs if "extra ==" not in need)
+    return [need for need in always if re.split(r"[^\w.-]", need)[0] in names]

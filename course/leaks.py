@@ -23,7 +23,17 @@ from graders.source import (
 
 _PACKAGES = Path(__file__).resolve().parents[1]
 _SECRET_CODE = ("graders/hidden", "course/sample_class.py")
-_NOT_FOR_STUDENTS = (*_SECRET_CODE, "course/_materials", "course/demo.py", "course/authoring")
+# Of the package `course`. A handout does not install what these import.
+_INSTRUCTORS_CODE = (
+    *("applying", "assignments.py", "authoring", "classroom", "demo.py", "formgrader.py"),
+    *("gradescope", "grading", "handout.py", "handout_pyproject.txt", "handout_readme.txt"),
+    *("intake", "leaks.py", "marking", "marks", "outcomes.py", "pages", "quiz", "releasing.py"),
+    *("running/pools.py", "scope.py", "steps.py"),
+)
+_NOT_FOR_STUDENTS = (
+    *_SECRET_CODE,
+    *(f"course/{name}" for name in ("_materials", *_INSTRUCTORS_CODE)),
+)
 _KINDS = (".py", ".txt", ".md", ".json", ".npz", ".typed", ".cu", ".h")
 _PROJECT_FILES = ("README.md", "LICENSE", "pyproject.toml")
 

@@ -1,6 +1,7 @@
 """Reads the answers out of a student's notebook, trusting neither its name nor its metadata."""
 
 import ast
+import hashlib
 import json
 import re
 import warnings
@@ -10,8 +11,6 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any
-
-from nbformat import from_dict
 
 import graders.errors
 from course.errors import CourseError
@@ -57,14 +56,18 @@ class Cell:
         """Whether its id or nbgrader's checksum shows it to be as some edition had it."""
         if "checksum" not in self.nbgrader:
             return self.is_lesson_text
-        from nbgrader.utils import compute_checksum  # Slow to load, and seldom needed.
-
-        marks = {"grade": False, "solution": False, "grade_id": ""} | self.nbgrader
-        cell = {"cell_type": self.kind, "source": self.source, "metadata": {"nbgrader": marks}}
         try:
-            return bool(compute_checksum(from_dict(cell)) == marks["checksum"])
+            return bool(self._checksum() == self.nbgrader["checksum"])
         except (KeyError, TypeError, ValueError):
             return False
+
+    def _checksum(self) -> str:
+        """As nbgrader stores it in a released notebook. Students do not have nbgrader."""
+        grade, solution = (self.nbgrader.get(mark, False) for mark in ("grade", "solution"))
+        locked = not solution and (bool(grade) or self.nbgrader.get("locked", False))
+        points = float(self.nbgrader["points"]) if grade else ""
+        text = f"{self.source}{self.kind}{grade}{solution}{locked}{self.grade_id}{points}"
+        return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
 @dataclass(frozen=True)
