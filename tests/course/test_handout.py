@@ -49,6 +49,8 @@ def installed(archive):
     shutil.unpack_archive(archive, archive.parent)
     python("-m", "hatchling", "build", "-t", "wheel", cwd=next(archive.parent.glob("autograd-*")))
     shutil.unpack_archive(next(archive.parent.rglob("*.whl")), archive.parent / "site", "zip")
+    for name in ("jupytext", "nbgrader", "openpyxl", "sqlalchemy"):  # A student has none of these.
+        (archive.parent / "site" / f"{name}.py").write_text("raise ImportError", encoding="utf-8")
     return archive.parent / "site"
 
 
@@ -75,6 +77,8 @@ def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
     assert not shortcuts & shortcuts_past(later)
     project = tomllib.loads(files["pyproject.toml"].decode())["project"]
     assert "numpy>=2.0" in project["dependencies"]
+    assert "nbgrader" not in str(project["dependencies"])
+    assert project["optional-dependencies"]["hub"][0].startswith("nbgrader")
     assert project["optional-dependencies"]["cuda"][0].startswith("cupy")
     assert "handout.zip" in files["README.md"].decode()
 
