@@ -97,7 +97,9 @@ def measure(way: str, scratch: Path) -> str:
     sizes = re.findall(r"Downloading \S+ \(([\d.]+) (\w+)\)", log.read_text(encoding="utf-8"))
     download = sum(float(size) * UNITS[unit] for size, unit in sizes)
     disk = int(subprocess.check_output(["du", "-sk", prefix]).split()[0]) * 1024 / 1e6
-    return f"{download:.0f} MB downloaded, {disk:.0f} MB on disk, first green check at {seconds:.0f} s"
+    return (
+        f"{download:.0f} MB downloaded, {disk:.0f} MB on disk, first green check at {seconds:.0f} s"
+    )
 
 
 if __name__ == "__main__":

@@ -3,6 +3,7 @@
 import logging
 import os
 import subprocess
+import warnings
 from tempfile import TemporaryDirectory
 
 from nbclient import NotebookClient
@@ -26,7 +27,9 @@ def error_from(code: str) -> str | None:
         shutdown_kernel="immediate",
         log=logging.Logger("kernel", logging.CRITICAL),
     )
-    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch, warnings.catch_warnings():
+        # On Windows, pyzmq warns that it starts a helper thread. Nothing is wrong.
+        warnings.filterwarnings("ignore", "Proactor event loop", RuntimeWarning)
         try:
             client.execute(
                 cwd=scratch,

@@ -91,7 +91,9 @@ def _save(record: dict[str, str]) -> None:
 def _requirements_digest() -> str:
     """A change to a linter's settings, in the same file, installs nothing."""
     settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
-    return hashlib.sha256(repr([settings["project"], settings["tool"]["hatch"]]).encode()).hexdigest()
+    return hashlib.sha256(
+        repr([settings["project"], settings["tool"]["hatch"]]).encode()
+    ).hexdigest()
 
 
 def _make_environment() -> None:

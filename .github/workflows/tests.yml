@@ -22,8 +22,10 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.12"
-      - run: python -m pip install --editable ".[test]"
-      - run: python -m tests
+      - if: runner.os != 'Windows'
+        run: ./run test
+      - if: runner.os == 'Windows'
+        run: .\run.cmd test
 
   all:
     # Ubuntu 24.04 has Chromium only as a snap, and forbids the sandbox's namespaces.

@@ -26,7 +26,7 @@ _LINKING = {"win32": ("-static",), "linux": ("-nodefaultlibs", "-lm", "-lc", "-l
     sys.platform, ()
 )
 _HOW_TO_GET = {
-    "win32": "run `conda install -c conda-forge gxx` in the course's environment",
+    "win32": "run `conda install -c conda-forge gxx` in a Miniforge Prompt, and work from there",
     "darwin": "run `xcode-select --install`",
 }.get(sys.platform, "run `sudo apt install g++` or `conda install -c conda-forge gxx`")
 
