@@ -2,16 +2,29 @@
 rem The same as ./run, for Windows. This file only finds a Python: the rest is in scripts\run.py.
 setlocal
 set "script=%~dp0scripts\run.py"
+set "python="
 
-set python="%~dp0.course-env\Scripts\python.exe"
-if exist %python% %python% -I "%script%" --suits >nul 2>nul && goto found
-for %%P in ("py -3.12" "python" "py -3") do (
-    set "python=%%~P"
-    %%~P -I "%script%" --suits >nul 2>nul && goto found
-)
-echo Install Python 3.11 or later from https://www.python.org/downloads/, then try again. 1>&2
-exit /b 1
+call :consider "%~dp0.course-env\Scripts\python.exe"
+call :consider py -3.12
+call :consider python
+call :consider py -3
+if not defined python goto missing
 
-:found
 %python% -I "%script%" %*
-exit /b %errorlevel%
+set status=%errorlevel%
+goto end
+
+:consider
+if defined python exit /b
+call %* -I "%script%" --suits >nul 2>nul
+if %errorlevel% equ 0 set python=%*
+exit /b
+
+:missing
+echo Install Python 3.11 or later from https://www.python.org/downloads/, then try again. 1>&2
+set status=1
+
+:end
+rem After a double click, the window would close before anyone had read it.
+if %status% neq 0 if "%~1"=="" pause
+exit /b %status%

@@ -145,8 +145,10 @@ def update(
 def _warn_of_open_tabs(lessons: list[str]) -> None:
     """Only what is saved is carried over or kept, and an open tab would write the old text back."""
     names = ", ".join(lessons)
+    # Windows takes NUL, which a script gives as no input, for a terminal.
+    has_terminal = sys.stdin.isatty() and (os.name != "nt" or sys.stdout.isatty())
     # In a notebook's `!course`, there is a terminal and nobody can type into it.
-    if sys.stdin.isatty() and "JPY_PARENT_PID" not in os.environ:
+    if has_terminal and "JPY_PARENT_PID" not in os.environ:
         say(f"If {names} is open in JupyterLab, save it and close its tab first.", style="bold")
         typer.confirm("Whatever is not saved would be lost. Go on?", abort=True)
     else:
