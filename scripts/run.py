@@ -67,7 +67,7 @@ def prepare(command: str) -> None:
     if command not in _NO_PROGRAMS_NEEDED and sys.platform == "linux" and (conda := _conda()):
         for package, names, purpose in (
             ("bubblewrap", ["bwrap"], "the sandbox for grading"),
-            ("gxx", ["g++", "clang++"], "the compiler for the project 06_cuda"),
+            ("gxx", ["g++", "clang++"], "a compiler for 06_cuda, a large download"),
         ):
             if package not in record and not any(map(shutil.which, names)):
                 _add_program(conda, package, names[0], purpose)
