@@ -46,7 +46,7 @@ NOT_PUT_BACK = Mistake(
 
 def added(patches: np.ndarray, window: Frame, sizes: Sizes, mistake: Mistake | None = None) -> Any:
     """The image, as a product with a table that says which entry lands on which pixel."""
-    table = np.eye(np.prod(sizes), dtype=patches.dtype)[pixel_numbers(window, sizes)]
+    table = np.eye(int(np.prod(sizes)), dtype=patches.dtype)[pixel_numbers(window, sizes)]
     if mistake is FIRST_CELL:
         table[1:] = 0
     table = table.reshape(-1, table.shape[-1])
