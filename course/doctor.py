@@ -33,7 +33,11 @@ def examine() -> Iterator[Finding]:
 
 
 def _packages() -> str:
-    names = ("numpy", "matplotlib", *(() if _IN_BROWSER else ("jupyterlab", "nbgrader")))
+    from graders import catalog
+
+    names = ["numpy", "matplotlib", "IPython", *(() if _IN_BROWSER else ["jupyterlab"])]
+    if catalog.hidden_installed():  # A handout has none of the instructor's tools.
+        names.append("nbgrader")
     for name in names:
         try:
             import_module(name)
