@@ -6,7 +6,7 @@ from pathlib import Path
 
 import typer
 
-from course.commands import grade, gradescope, intake, marking, marks, pages, setting_up, student
+from course.commands import grade, gradescope, intake, marking, marks, pages, setting_up, site, student
 from course.environment import activate
 from course.errors import CourseError
 from course.terminal import complain
@@ -28,6 +28,7 @@ app.add_typer(intake.app)
 app.add_typer(marking.app, name="marking", rich_help_panel="For instructors")
 app.add_typer(marks.app)
 app.add_typer(pages.app)
+app.add_typer(site.app)
 
 
 @app.callback()

@@ -33,10 +33,7 @@ def write(lessons: Sequence[str], output: Path | None = None) -> tuple[Path, Sco
     if output.suffix != ".zip" or output.is_dir():
         raise CourseError(f"Name a file that ends in .zip, not {output}: pip goes by its name.")
     refuse_to_replace(output)
-    files = _contents(covered) | _project_files(lesson, output.name)
-    if found := leaks.find(files, covered):
-        more = f" (and {len(found) - 3} more)" if len(found) > 3 else ""
-        raise CourseError(f"No handout was written, because {'; '.join(found[:3])}{more}.")
+    files = checked_files(covered, output.name)
     output.parent.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=output.parent, prefix=".saving-") as folder:
         draft = Path(folder, output.name)
@@ -48,6 +45,15 @@ def write(lessons: Sequence[str], output: Path | None = None) -> tuple[Path, Sco
                 archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
         draft.replace(output)
     return output, covered
+
+
+def checked_files(covered: Scope, file_name: str, what: str = "handout") -> dict[str, bytes]:
+    """The project that students get, once it has passed the check for leaks."""
+    files = _contents(covered) | _project_files(covered.open[-1], file_name)
+    if found := leaks.find(files, covered):
+        more = f" (and {len(found) - 3} more)" if len(found) > 3 else ""
+        raise CourseError(f"No {what} was written, because {'; '.join(found[:3])}{more}.")
+    return files
 
 
 def _contents(covered: Scope) -> dict[str, bytes]:
