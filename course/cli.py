@@ -6,7 +6,17 @@ from pathlib import Path
 
 import typer
 
-from course.commands import grade, gradescope, intake, marking, marks, pages, setting_up, site, student
+from course.commands import (
+    grade,
+    gradescope,
+    intake,
+    marking,
+    marks,
+    pages,
+    setting_up,
+    site,
+    student,
+)
 from course.environment import activate
 from course.errors import CourseError
 from course.terminal import complain

@@ -36,7 +36,9 @@ def site(
         say_list("Open, with no answers", covered.open)
         say_list("With their answers", [it for it in covered.notebooks if it not in covered.open])
     else:
-        say("It has every lesson, and the library's references. For a class, name the open lessons.")
+        say(
+            "It has every lesson, and the library's references. For a class, name the open lessons."
+        )
     say("It passed its check for leaks. Publish it over https, and keep its address: a browser")
     say("stores each student's work under that. To try it, run this in that folder:")
     say("  python -m http.server --bind 127.0.0.1")

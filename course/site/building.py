@@ -14,10 +14,10 @@ from tempfile import TemporaryDirectory
 
 import nbformat
 
-from course import handout, scope, start_page
+from course import handout, materials, scope, start_page
 from course.classroom.folder import around
 from course.errors import CourseError
-from course.folders import write_files
+from course.folders import files_beside_notebooks, write_files
 from course.notebooks import cells
 from course.scope import Scope
 from course.site import packages
@@ -50,6 +50,7 @@ def build(folder: Path, lessons: Sequence[str], pyodide: Path | None = None) -> 
         staged = Path(scratch)
         write_files(staged / "handout", files)
         site = _jupyterlite(staged / "lite", has_pyodide=pyodide is not None)
+        _fill_workspace(staged / "workspace", staged / "handout", covered)
         write_files(site, _course(staged / "handout", staged / "workspace"))
         (site / ".nojekyll").touch()  # GitHub Pages would leave out names that start with _.
         if pyodide:
@@ -108,14 +109,20 @@ def _jupyterlite(root: Path, has_pyodide: bool) -> Path:
     return root / "site"
 
 
+def _fill_workspace(workspace: Path, project: Path, covered: Scope) -> None:
+    """With the handout's own code, which knows its lessons and no others."""
+    script = "from course import lab; from graders import workspace as w; "
+    script += "lab.copy_missing_lessons(w.root())"
+    _python("-B", "-c", script, cwd=project, COURSE_WORKSPACE=str(workspace))
+    for lesson in covered.notebooks:
+        own = files_beside_notebooks(project / materials.place_of_files(lesson))
+        write_files(workspace / materials.place(lesson).parent, own)
+
+
 def _course(project: Path, workspace: Path) -> dict[str, bytes]:
-    """The handout as pip would install it, and the files that `course lab` would then copy."""
+    """The handout as pip would install it, the workspace's files, and the list of them all."""
     _python("-m", "hatchling", "build", "--target", "wheel", cwd=project)
     wheel = next((project / "dist").glob("*.whl")).read_bytes()
-    copying = "from course import lab; from graders import workspace as w; "
-    copying += "lab.copy_missing_lessons(w.root())"
-    _python("-B", "-c", copying, cwd=project, COURSE_WORKSPACE=str(workspace))
-
     stored = {}
 
     def store(data: bytes, suffix: str) -> str:
@@ -128,7 +135,9 @@ def _course(project: Path, workspace: Path) -> dict[str, bytes]:
         is_notebook = path.suffix == ".ipynb"
         edition = cells.edition(nbformat.v4.reads(data.decode("utf-8"))) if is_notebook else None
         digest = hashlib.sha256(data).hexdigest()
-        files.append({"path": name, "url": store(data, ".txt"), "edition": edition, "sha256": digest})
+        files.append(
+            {"path": name, "url": store(data, ".txt"), "edition": edition, "sha256": digest}
+        )
     manifest = {
         "library": store(wheel, ".zip"),
         "startup": (_HERE / "startup.py").read_text(encoding="utf-8"),

@@ -49,7 +49,7 @@ def _distribution(cache, folder):
     with zipfile.ZipFile(folder / "matplotlib-0-py3-none-any.whl", "w") as wheel:
         wheel.writestr("matplotlib/__init__.py", _STAND_IN)
         wheel.writestr("matplotlib-0.dist-info/METADATA", "Name: matplotlib\nVersion: 0\n")
-    wheels = {_plain(path.name.partition("-")[0]): path for path in folder.glob("*.whl")}
+    wheels = {plain(path.name.partition("-")[0]): path for path in folder.glob("*.whl")}
     # Only what the real one has, so that the site must carry the rest, as it does for users.
     lock["packages"] = {name: it for name, it in lock["packages"].items() if name in wheels}
     # Pyodide's own build of IPython does without this one.
@@ -59,11 +59,11 @@ def _distribution(cache, folder):
     for name, entry in lock["packages"].items():
         entry["file_name"], entry["version"] = wheels[name].name, wheels[name].name.split("-")[1]
         entry["sha256"] = hashlib.sha256(wheels[name].read_bytes()).hexdigest()
-        entry["depends"] = [each for each in entry["depends"] if _plain(each) in wheels]
+        entry["depends"] = [each for each in entry["depends"] if plain(each) in wheels]
     (folder / "pyodide-lock.json").write_text(json.dumps(lock), encoding="utf-8")
 
 
-def _plain(name):
+def plain(name):
     return name.lower().replace("_", "-")
 
 
