@@ -96,7 +96,12 @@ def listed(page, name):
 def open_file(page, name):
     listed(page, name).dblclick()
     expect(page.locator("#jp-main-dock-panel .jp-mod-current")).to_contain_text(name)
-    expect(page.locator(".jp-CodeCell:visible").first).to_be_visible()
+    wait_for_kernel(page)
+
+
+def wait_for_kernel(page):
+    """JupyterLab drops a cell that is run before there is one."""
+    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")).to_be_visible()
 
 
 def download(page, name):
@@ -121,6 +126,7 @@ def test_from_a_wrong_answer_to_a_graded_download(visit, new_course, tmp_path, m
     publish(tmp_path / "www" / "some" / "course")
     page = visit(f"some/course/lab/?path={LESSON}.ipynb")
     expect(page.get_by_text("Clearing the browser's data deletes it")).to_be_in_viewport()
+    wait_for_kernel(page)
     banner = run_number(page, 0)
     expect(banner).to_contain_text("0 of 16 exercises done")
     expect(banner.locator(".jp-OutputArea-output")).to_have_count(1)
@@ -167,6 +173,7 @@ def test_the_next_handout_keeps_the_work_and_another_class_does_not_see_it(visit
     publish(site, HOMEWORK)
     shutil.copytree(site, tmp_path / "www" / "theirs")
     page = visit(f"ours/lab/?path={HOMEWORK}.ipynb")
+    wait_for_kernel(page)
     run_number(page, 0)
     right = cell_of(own_class.opened(own, "source", HOMEWORK), "extra-shift").source
     run(page, SHIFT, typed=SOLUTION_REGION.sub(r"# Mine\n\1", right))
@@ -191,7 +198,7 @@ def test_the_next_handout_keeps_the_work_and_another_class_does_not_see_it(visit
     assert "# Mine" in cell_of(updated, "extra-shift").source
     with zipfile.ZipFile(download(page, "kept.zip")) as backup:
         assert b"# Mine" in backup.read("my_library/extra-shift.py")
-    open_file(page, f"{HOMEWORK}.ipynb")
+    listed(page, f"{HOMEWORK}.ipynb").dblclick()
     expect(page.locator(".jp-MarkdownCell:visible").first).to_contain_text("Friday")
 
     page = visit("theirs/")
