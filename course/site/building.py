@@ -6,13 +6,13 @@ import os
 import shutil
 import subprocess
 import sys
-import sysconfig
 from collections.abc import Sequence
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import nbformat
+from jupyter_core.paths import jupyter_path
 
 from course import handout, materials, scope, start_page
 from course.classroom.folder import around
@@ -102,7 +102,7 @@ def _jupyterlite(root: Path, has_pyodide: bool) -> Path:
     write_files(root, inputs)
     write_files(root / "pypi", packages.wheels())
     # Of this environment's extensions, only the kernel: the others would look for a server.
-    installed = Path(sysconfig.get_path("data"), "share", "jupyter", "labextensions", _KERNEL)
+    installed = next(filter(os.path.isdir, jupyter_path("labextensions", _KERNEL)), _KERNEL)
     options = ("--apps=lab", "--no-sourcemaps", "--ignore-sys-prefix", "--output-dir=site")
     extensions = [f"--LiteBuildConfig.federated_extensions={it}" for it in (installed, _EXTENSION)]
     _python("-m", "jupyterlite_core", "build", *options, *extensions, cwd=root)

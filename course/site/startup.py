@@ -32,7 +32,6 @@ async def start(library: str, packages: list[str], notebook: str) -> None:
     os.environ["COURSE_WORKSPACE"] = str(_DRIVE)
     if notebook:
         os.environ["JPY_SESSION_NAME"] = str(_DRIVE / notebook)
-    import_module("graders")  # Now `%course` works in any notebook.
     shell.reset()  # The student's first cell is number 1.
 
 
@@ -47,3 +46,4 @@ async def _install(library: str, packages: list[str]) -> None:
     response = await pyfetch(library)
     await response.unpack_archive(extract_dir=sysconfig.get_path("purelib"), format="zip")
     invalidate_caches()
+    import_module("graders")  # Now `%course` works in any notebook.

@@ -16,7 +16,7 @@ import pytest
 from tests import browser_python
 from tests.course.helpers import made_once
 
-# matplotlib has no wheel for Pyodide on PyPI. This one lets a lesson's cells run, and draws nothing.
+# matplotlib has no wheel for Pyodide on PyPI. This lets a lesson run, and draws nothing.
 _STAND_IN = """\
 import sys
 from unittest.mock import MagicMock

@@ -101,7 +101,9 @@ def open_file(page, name):
 
 def wait_for_kernel(page):
     """JupyterLab drops a cell that is run before there is one."""
-    expect(page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")).to_be_visible()
+    expect(
+        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")
+    ).to_be_visible()
 
 
 def download(page, name):
@@ -176,7 +178,7 @@ def test_the_next_handout_keeps_the_work_and_another_class_does_not_see_it(visit
     wait_for_kernel(page)
     run_number(page, 0)
     right = cell_of(own_class.opened(own, "source", HOMEWORK), "extra-shift").source
-    run(page, SHIFT, typed=SOLUTION_REGION.sub(r"# Mine\n\1", right))
+    run(page, SHIFT, typed=right.replace("### BEGIN SOLUTION", "# Mine"))
     expect(run(page, 'check("extra-shift")')).to_contain_text("4 of 4 points")
 
     source = own_class.opened(own, "source", HOMEWORK)
