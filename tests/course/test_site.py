@@ -101,9 +101,7 @@ def open_file(page, name):
 
 def wait_for_kernel(page):
     """JupyterLab drops a cell that is run before there is one."""
-    expect(
-        page.locator(".jp-Notebook-ExecutionIndicator[data-status=idle]:visible")
-    ).to_be_visible()
+    expect(page.locator(".jp-Toolbar-kernelName:visible")).to_contain_text("Pyodide")
 
 
 def download(page, name):
@@ -192,7 +190,8 @@ def test_the_next_handout_keeps_the_work_and_another_class_does_not_see_it(visit
     expect(notices).to_contain_text(f"There is a newer {HOMEWORK}.ipynb")
     open_file(page, "00_start_here.ipynb")
     expect(page.get_by_role("link", name="Lesson 3").last).to_be_visible()
-    said = run(page, "graders.progress()", typed="%course update\n%course backup kept")
+    commands = "%course update\n%course backup kept  # in place of graders.progress()"
+    said = run(page, "graders.progress()", typed=commands)
     expect(said).to_contain_text(f"{HOMEWORK} is updated")
     expect(notices).not_to_contain_text("There is a newer")
     updated = nbformat.read(download(page, f"{HOMEWORK}.ipynb"), as_version=4)
