@@ -28,7 +28,7 @@ _INSTRUCTORS_CODE = (
     *("applying", "assignments.py", "authoring", "classroom", "demo.py", "formgrader.py"),
     *("gradescope", "grading", "handout.py", "handout_pyproject.txt", "handout_readme.txt"),
     *("intake", "leaks.py", "marking", "marks", "outcomes.py", "pages", "quiz", "releasing.py"),
-    *("running/pools.py", "scope.py", "steps.py"),
+    *("running/pools.py", "scope.py", "site", "steps.py"),
 )
 _NOT_FOR_STUDENTS = (
     *_SECRET_CODE,

@@ -37,7 +37,8 @@ def suits() -> bool:
     """Whether this Python can make the environment. One before 3.11 stops at `import tomllib`."""
     for module in ("ctypes", "ensurepip", "sqlite3", "ssl"):
         import_module(module)
-    return not Path(sys.base_prefix).resolve().is_relative_to(_EARLIER_STORE)
+    home = Path(sys.base_prefix).resolve()  # It must not be one that is about to be deleted.
+    return not (home.is_relative_to(_EARLIER_STORE) or (home == PREFIX and not _record()))
 
 
 def prepare(command: str) -> None:
@@ -76,6 +77,8 @@ def prepare(command: str) -> None:
 
 def _record() -> dict[str, str]:
     """Empty if the environment cannot be trusted. It does not survive a move of this folder."""
+    if (PREFIX / "conda-meta").is_dir() and not (PREFIX.is_symlink() or _RECORD.exists()):
+        return {"folder": str(ROOT)}  # Its owner made it with conda, for us to use.
     try:
         record = json.loads(_RECORD.read_bytes())
         subprocess.run([PYTHON, "-S", "-c", ""], check=True, capture_output=True)

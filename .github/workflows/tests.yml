@@ -36,5 +36,4 @@ jobs:
     timeout-minutes: 60
     steps:
       - uses: actions/checkout@v4
-      - run: apt-get update && apt-get install --yes bubblewrap
       - run: bash .ci/run

@@ -166,3 +166,12 @@ def test_condas_files_differ_in_cupy_alone():
         for name in ("environment.yml", "environment-cuda.yml")
     )
     assert [each for each in cuda if not str(each).startswith("cupy")] == plain != cuda
+
+
+def test_an_environment_that_conda_made_is_used_as_it_is(clone):
+    for folder in ("conda-meta", "bin"):
+        (clone.root / ".course-env" / folder).mkdir(parents=True)
+    shutil.copy(clone.scratch / "pretend", clone.root / ".course-env/bin/python")
+    assert clone.run().returncode == clone.run().returncode == 0
+    assert clone.made() == ["."]
+    assert (clone.root / ".course-env/conda-meta").is_dir()
