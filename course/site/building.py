@@ -157,7 +157,7 @@ def _python(*arguments: str, cwd: Path, **variables: str) -> None:
     done = subprocess.run(
         [sys.executable, *arguments],
         cwd=cwd,
-        env=os.environ | {"PYTHONPATH": str(cwd), "PYTHONUTF8": "1"} | variables,
+        env={**os.environ, "PYTHONPATH": str(cwd), "PYTHONUTF8": "1", **variables},
         capture_output=True,
         encoding="utf-8",
         errors="replace",

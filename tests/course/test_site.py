@@ -216,7 +216,8 @@ def test_a_site_has_the_handouts_files_and_no_others(own, tmp_path):
         (site / name).touch()
     assert "Open, with no answers: 02_autograd_a\n" in succeed("site", site, "02_autograd_a")
     library, workspace = served(site)
-    assert list(workspace) == ["00_start_here.ipynb", "01_tensors.ipynb", "02_autograd_a.ipynb"]
+    lessons = ["01_tensors.ipynb", "02_autograd_a.ipynb"]
+    assert list(workspace) == ["00_start_here.ipynb", *lessons, "softplus.py"]
     with zipfile.ZipFile(handout.write(["02_autograd_a"])[0]) as archive:
         handed_out = set(map(archive.read, archive.namelist()))
     assert [n for n in library if library[n] not in handed_out and ".dist-info/" not in n] == []
@@ -224,6 +225,7 @@ def test_a_site_has_the_handouts_files_and_no_others(own, tmp_path):
     assert (site / "CNAME").exists()
     text = b"".join((*library.values(), *workspace.values())).decode(errors="replace")
     assert SOLUTION_REGION.search(reference_answer(catalog.piece(MUL)))[0] not in text
+    assert b"x.sigmoid()" not in workspace["softplus.py"]
 
 
 def test_the_public_site_has_no_hidden_cases_or_solutions(tmp_path, monkeypatch):
