@@ -10,6 +10,7 @@ from nbformat import NotebookNode, v4
 from course import materials
 from course.notebooks import cells
 from graders import catalog
+from graders.source import is_blank
 from graders.workspace import write_atomically
 
 NAME = "00_start_here.ipynb"
@@ -131,7 +132,7 @@ def with_todays_guide(page: Path) -> NotebookNode | None:
 
 
 def _guide() -> str:
-    is_whole = catalog.hidden_installed()
+    is_whole = not any(map(is_blank, catalog.all_pieces()))
     return _GUIDE.format(going_on=_WITH_THE_REFERENCE if is_whole else _WITHOUT_THE_REFERENCE)
 
 

@@ -23,7 +23,19 @@ LOG = PREFIX / "install.log"
 _RECORD = PREFIX / "installed.json"
 _EARLIER_STORE = ROOT / ".course-envs"  # .course-env used to be a link into this folder.
 
-_NO_PROGRAMS_NEEDED = ("lab", "check", "progress", "package", "reset", "update", "--help")
+_EXTRAS = ("test", "site")  # The commands that need an extra of their own name.
+_NO_PROGRAMS_NEEDED = (
+    "lab",
+    "site",
+    "backup",
+    "restore",
+    "check",
+    "progress",
+    "package",
+    "reset",
+    "update",
+    "--help",
+)
 # pip compiles nothing, since most modules are never imported. These are compiled here, because
 # the checks' own processes may not write bytecode, and a first cell should not keep anyone waiting.
 _FIRST_IMPORTS = "import course.cli, course.running.worker, matplotlib.pyplot, numpy.random"
@@ -50,11 +62,11 @@ def prepare(command: str) -> None:
         record = {"folder": str(ROOT)}
         _save(record)
     wanted = _requirements_digest()
-    # The test tools include the course, so one pass of pip is enough.
-    parts = ["course", "test"] if command == "test" else ["course"]
+    # An extra includes the course, so one pass of pip is enough.
+    parts = ["course", command] if command in _EXTRAS else ["course"]
     if any(record.get(part) != wanted for part in parts):
-        if command == "test":
-            _step("Installing the course and its test tools", *_pip(".[test]"))
+        if command in _EXTRAS:
+            _step(f"Installing the course and its {command} tools", *_pip(f".[{command}]"))
         else:
             _step("Installing the course, NumPy and JupyterLab", *_pip("."))
         _step("Loading it for the first time", PYTHON, "-P", "-c", _FIRST_IMPORTS)
