@@ -10,7 +10,6 @@ from nbformat import NotebookNode, v4
 from course import materials
 from course.notebooks import cells
 from graders import catalog
-from graders.source import is_blank
 from graders.workspace import write_atomically
 
 NAME = "00_start_here.ipynb"
@@ -132,7 +131,7 @@ def with_todays_guide(page: Path) -> NotebookNode | None:
 
 
 def _guide() -> str:
-    is_whole = not any(map(is_blank, catalog.all_pieces()))
+    is_whole = catalog.hidden_installed()
     return _GUIDE.format(going_on=_WITH_THE_REFERENCE if is_whole else _WITHOUT_THE_REFERENCE)
 
 
