@@ -8,6 +8,7 @@ They are not the numbers that PyTorch draws from that seed.
 import operator
 import secrets
 from collections.abc import Callable, Sequence
+from contextvars import ContextVar
 from pathlib import Path
 from typing import Any, Unpack
 
@@ -21,6 +22,9 @@ from autograd_lib.tensors import Tensor, wrap
 _STATE_FIELDS, _FIELD_BYTES = 5, 16
 _NOISE = Path(__file__).parent / "kernels" / "noise.cu"
 _uniform, _normal = Kernel(_NOISE, "uniform_noise"), Kernel(_NOISE, "normal_noise")
+
+# While `nn.utils.skip_init` builds a module, `uniform_` and `normal_` leave their tensor as it is.
+skipping_fills = ContextVar("skipping_fills", default=False)
 
 
 class Generator:
@@ -204,6 +208,8 @@ def uniform_(
     """Fill `x` with numbers drawn evenly from `a` to `b`."""
     if a > b:
         raise RuntimeError(f"uniform_() needs a <= b, but got {a} and {b}")
+    if skipping_fills.get():
+        return x
     return x.copy_(rand(x.shape, generator=generator, dtype=x.dtype) * (b - a) + a)
 
 
@@ -213,4 +219,6 @@ def normal_(
     """Fill `x` with numbers from a normal distribution."""
     if std < 0:
         raise RuntimeError(f"normal_() needs std >= 0, but got {std}")
+    if skipping_fills.get():
+        return x
     return x.copy_(randn(x.shape, generator=generator, dtype=x.dtype) * std + mean)

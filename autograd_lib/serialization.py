@@ -6,12 +6,10 @@ file beside it. Nothing is pickled, so loading a file runs none of its author's 
 
 import json
 import os
-import secrets
 import zipfile
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable
-from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
@@ -20,6 +18,7 @@ from autograd_lib import devices, dtypes
 from autograd_lib.creation import new_leaf
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
+from autograd_lib.weight_files import replacing
 
 FORMAT, VERSION = "autograd_lib", 1
 CONTENTS = "contents.json"
@@ -45,16 +44,8 @@ def save(obj: Any, f: File) -> None:
     if not isinstance(f, (str, os.PathLike)):
         _write(f, contents, tensors)
         return
-    path = Path(f).resolve()
-    if not path.parent.is_dir():
-        raise RuntimeError(f"Parent directory {path.parent} does not exist.")
-    draft = path.with_name(f".{path.name}.{secrets.token_hex(4)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            _write(file, contents, tensors)
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(f) as draft, draft.open("xb") as file:
+        _write(file, contents, tensors)
 
 
 def load(f: File, map_location: Location = None, *, weights_only: bool | None = None) -> Any:

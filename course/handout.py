@@ -115,7 +115,7 @@ def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
         "dependencies": json.dumps(_named(needs, _FOR_NOTEBOOKS + _FOR_COMMANDS), indent=4),
         "hub": json.dumps(_named(needs, _FOR_A_HUB)),
     }
-    for extra in ("cuda", "cuda13"):
+    for extra in ("cuda", "cuda13", "pretrained"):
         facts[extra] = json.dumps(
             [need.partition(";")[0] for need in needs if f"'{extra}'" in need]
         )
