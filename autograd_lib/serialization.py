@@ -2,6 +2,7 @@
 
 A file is a zip archive: `contents.json` describes the structure, and each tensor is an `.npy`
 file beside it. Nothing is pickled, so loading a file runs none of its author's code.
+`pytorch_files.py` reads PyTorch's own format.
 """
 
 import json
@@ -10,11 +11,14 @@ import zipfile
 import zlib
 from collections import OrderedDict
 from collections.abc import Callable
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
 from typing import IO, Any
 
 import numpy as np
 
-from autograd_lib import devices, dtypes
+from autograd_lib import devices, dtypes, pytorch_files
 from autograd_lib.creation import new_leaf
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
@@ -30,8 +34,8 @@ _DAMAGE = (
 )
 
 File = str | os.PathLike[str] | IO[bytes]
-Placer = Callable[[Tensor, str], Tensor | None]
-Location = devices.DeviceLike | dict[str, str] | Placer
+Placer = Callable[[Tensor, str], Tensor]
+Location = devices.DeviceLike | dict[str, str] | Callable[[Tensor, str], Tensor | None]
 
 
 def save(obj: Any, f: File) -> None:
@@ -49,16 +53,26 @@ def save(obj: Any, f: File) -> None:
 
 
 def load(f: File, map_location: Location = None, *, weights_only: bool | None = None) -> Any:
-    """Read what `save` wrote. Tensors go to `map_location`, or else to the device they were on.
+    """Read what `save` wrote, or tensors and plain values that PyTorch's `torch.save` wrote.
 
-    `map_location` may also be a dict such as `{"cuda:0": "cpu"}`, or a function that takes each
-    tensor, on the CPU, and the name of its old device, and returns it where it should be.
-    `weights_only=False` permits PyTorch to run code from the file. These files hold none.
+    Tensors go to `map_location`, or else to the device they were on. It may also be a dict such as
+    `{"cuda:0": "cpu"}`, or a function that takes each tensor, on the CPU, and the name of its old
+    device, and returns it where it should be.
+    `weights_only=False` permits PyTorch to run code from the file. Here none is ever run.
     """
-    place = _placer(map_location)
+    if not (map_location is None or callable(map_location) or isinstance(map_location, dict)):
+        map_location = devices.device(map_location)
+    place = partial(_place, map_location)
     try:
         with zipfile.ZipFile(f) as archive:
-            _verify(archive)
+            for member in archive.infolist():
+                if member.header_offset < 0 or member.flag_bits & 1:
+                    raise zipfile.BadZipFile(f"{member.filename} cannot be opened")
+            if pickled := pytorch_files.find_pickle(archive):
+                return pytorch_files.read(archive, pickled, place)
+            # A checksum is compared at a member's end, and NumPy may stop short of that.
+            if damaged := archive.testzip():
+                raise zipfile.BadZipFile(f"{damaged} does not match its checksum")
             contents = json.loads(archive.read(CONTENTS))
             if (contents["format"], contents["version"]) != (FORMAT, VERSION):
                 raise RuntimeError(
@@ -66,28 +80,40 @@ def load(f: File, map_location: Location = None, *, weights_only: bool | None = 
                     f"but this library reads {FORMAT} {VERSION}"
                 )
             return _rebuild(contents["value"], archive, place, {})
+    except pytorch_files.Refused as error:
+        raise pytorch_files.Refused(f"{f} was not loaded: {error}") from None
     except _DAMAGE as error:
-        raise RuntimeError(
-            f"{f} is damaged, or was not written by autograd_lib.save ({error})"
-        ) from error
+        raise RuntimeError(f"{f} {_what_is_wrong(f, error)}") from error
 
 
-def _verify(archive: zipfile.ZipFile) -> None:
-    """Read each member to its end, where its checksum is compared. NumPy may stop short of that."""
-    for member in archive.infolist():
-        if member.header_offset < 0 or member.flag_bits & 1:
-            raise zipfile.BadZipFile(f"{member.filename} cannot be opened")
-    if damaged := archive.testzip():
-        raise zipfile.BadZipFile(f"{damaged} does not match its checksum")
+def _what_is_wrong(f: File, error: Exception) -> str:
+    """Tell other formats by their first bytes."""
+    with Path(f).open("rb") if isinstance(f, (str, os.PathLike)) else nullcontext(f) as file:
+        file.seek(0)
+        start = file.read(32)
+    if pytorch_files.LEGACY_MARK in start:
+        return (
+            "has the format of PyTorch before 1.6, which is not read. Load it in a newer PyTorch, "
+            "and save it again."
+        )
+    if start[8:10] == b'{"':
+        return "is a safetensors file. Read it with autograd_lib.safetensors.load_file."
+    return f"is damaged or cut short, or was not written by autograd_lib.save or PyTorch ({error})"
 
 
-def _placer(location: Location) -> Placer:
+def _place(location: Location, x: Tensor, saved_on: str) -> Tensor:
+    """Move `x`, which is on the CPU, to where `location` wants it."""
     if callable(location):
-        return location
-    if isinstance(location, dict):
-        return lambda x, saved_on: x.to(location[saved_on]) if saved_on in location else None
-    target = None if location is None else devices.device(location)
-    return lambda x, saved_on: None if target is None else x.to(target)
+        if (placed := location(x, saved_on)) is not None:
+            return placed
+    elif (target := location.get(saved_on) if isinstance(location, dict) else location) is not None:
+        return x.to(target)
+    if saved_on == "cpu":
+        return x
+    reason = devices.find_cupy()[1] if saved_on == "cuda:0" else f"this library has no {saved_on}"
+    if reason:
+        raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")
+    return x.to(saved_on)
 
 
 def _write(file: IO[bytes], contents: dict[str, Any], tensors: dict[Tensor, int]) -> None:
@@ -138,9 +164,5 @@ def _rebuild(data: Any, archive: zipfile.ZipFile, place: Placer, tensors: dict[i
             array = np.load(member, allow_pickle=False)
         x = new_leaf(array, dtypes.from_numpy_dtype(array.dtype), device="cpu")
         placed = place(x, "cuda:0" if saved_on == "cuda" else saved_on)
-        if placed is None and saved_on == "cuda" and (reason := devices.find_cupy()[1]):
-            raise RuntimeError(f"this file is from a GPU, but {reason}. Use map_location='cpu'.")
-        tensors[number] = (x.to(saved_on) if placed is None else placed).requires_grad_(
-            requires_grad
-        )
+        tensors[number] = placed.requires_grad_(requires_grad)
     return tensors[number]

@@ -116,9 +116,7 @@ def _project_files(lesson: str, file_name: str) -> dict[str, bytes]:
         "hub": json.dumps(_named(needs, _FOR_A_HUB)),
     }
     for extra in ("cuda", "cuda13", "pretrained"):
-        facts[extra] = json.dumps(
-            [need.partition(";")[0] for need in needs if f"'{extra}'" in need]
-        )
+        facts[extra] = json.dumps(materials.extra(extra))
     texts = {"LICENSE": str(project.read_text("licenses/LICENSE"))}
     for name, template in {"README.md": "readme", "pyproject.toml": "pyproject"}.items():
         path = Path(__file__).with_name(f"handout_{template}.txt")

@@ -1,6 +1,7 @@
 """Where the notebooks are: at the top of a checkout, or inside this package once installed."""
 
 from collections.abc import Sequence
+from importlib import metadata
 from pathlib import Path
 from typing import Literal
 
@@ -27,6 +28,12 @@ def lesson_named(name: str, among: Sequence[str] | None = None) -> str:
     if lesson not in known:
         raise CourseError(f"There is no lesson {name!r}. The lessons are {', '.join(known)}.")
     return lesson
+
+
+def extra(name: str) -> list[str]:
+    """The packages in one of the installed project's extras, with their versions."""
+    needs = metadata.requires("autograd-course") or []
+    return [need.partition(";")[0].strip() for need in needs if f"extra == '{name}'" in need]
 
 
 def is_project(lesson: str) -> bool:

@@ -1,5 +1,6 @@
 """Writes the project's files, and makes sure that the library in it loads."""
 
+import json
 import shutil
 import subprocess
 import sys
@@ -13,6 +14,7 @@ from tempfile import TemporaryDirectory
 
 import autograd_lib
 from autograd_lib.host import IN_BROWSER
+from course import materials
 from course.errors import CourseError
 from course.folders import new_folder, new_zip
 from course.package.fitting import fitted
@@ -53,6 +55,7 @@ def write(folder: Path) -> list[Standing]:
         listed = [saved for saved in found if saved.is_theirs or not saved.piece.is_program]
         facts = {"pieces": progress.owned(found), "table": "\n".join(map(_row, listed))}
         facts["gaps"] = "" if catalog.hidden_installed() else _GAPS
+        facts["pretrained"] = json.dumps(materials.extra("pretrained"))
         (folder / "tests").mkdir()
         for name, template in _TEMPLATES.items():
             text = Template(_read(Path(__file__).with_name(template))).substitute(facts)

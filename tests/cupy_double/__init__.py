@@ -6,10 +6,13 @@ each copy to or from the device in `transfers`.
 """
 
 import sys
+from types import SimpleNamespace
+
+import numpy as np
 
 from autograd_lib import devices
 from autograd_lib.kernels.simulator import simulate
-from graders.pretend.arrays import inside, transfers
+from graders.pretend.arrays import inside, on_device, transfers
 from graders.pretend.module import new_cupy, special
 
 __all__ = ["cupy", "install", "transfers"]
@@ -25,8 +28,13 @@ def _raw_kernel(source, name):
     return launch
 
 
+def _as_strided(x, shape=None, strides=None):
+    return on_device(np.lib.stride_tricks.as_strided(inside(x), shape, strides))
+
+
 cupy = new_cupy("test double")
 cupy.RawKernel = _raw_kernel
+cupy.lib = SimpleNamespace(stride_tricks=SimpleNamespace(as_strided=_as_strided))
 
 
 def install(monkeypatch):
