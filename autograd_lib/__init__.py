@@ -100,7 +100,7 @@ from autograd_lib.unsupported import explain_missing_names
 
 # isort: split
 # Last, since these are built on the names above.
-from autograd_lib import distributions, nn, optim, utils, viz
+from autograd_lib import distributions, models, nn, optim, utils, viz
 
 # isort: split
 from autograd_lib import shortcuts as shortcuts
@@ -121,7 +121,8 @@ __all__ = [
     "get_default_device", "get_default_dtype", "get_num_threads", "get_rng_state", "half", "iinfo",
     "inf", "inference_mode", "initial_seed", "int", "int8", "int16", "int32", "int64",
     "is_anomaly_enabled", "is_floating_point", "is_grad_enabled", "is_tensor", "linalg", "linspace",
-    "load", "logspace", "long", "manual_seed", "multinomial", "nan", "nn", "no_grad", "normal",
+    "load", "logspace", "long", "manual_seed", "models", "multinomial", "nan", "nn", "no_grad",
+    "normal",
     "numel", "numerical_gradient", "ones", "ones_like", "optim", "pi", "poisson", "promote_types",
     "rand", "rand_like", "randint", "randint_like", "randn", "randn_like", "randperm", "save",
     "seed", "set_default_device", "set_default_dtype", "set_grad_enabled", "set_num_threads",
