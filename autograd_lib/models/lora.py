@@ -13,7 +13,7 @@ from autograd_lib.tensors import Tensor
 
 
 class LoRALinear(nn.Module):
-    """Acts as the frozen layer `base` would, with `alpha / rank * up @ down` added to its weight."""
+    """Acts as the frozen layer `base`, with `alpha / rank * up @ down` added to its weight."""
 
     def __init__(self, base: nn.Linear, rank: int, alpha: float) -> None:
         ### BEGIN SOLUTION
