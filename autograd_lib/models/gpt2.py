@@ -99,7 +99,7 @@ class GPT2(nn.Module):
     @classmethod
     def from_published(cls, config: Mapping[str, Any], weights: Mapping[str, Tensor]) -> Self:
         """Build the model around published weights. It shares the memory of those in float32."""
-        model = cls(GPT2Config.from_dict(config))
+        model = nn.utils.skip_init(cls, GPT2Config.from_dict(config))
         model.load_state_dict(convert_weights(weights), assign=True)
         return model.float()
 
