@@ -3,9 +3,9 @@
 The functions are those of `safetensors.torch`, and need the `safetensors` package.
 """
 
-from collections.abc import Iterator, Mapping
+import math
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,19 +15,25 @@ from autograd_lib.weight_files import PathLike, optional, replacing, widen_bfloa
 
 __all__ = ["load_file", "save_file"]
 
-_KINDS = {"BOOL", "U8", "I8", "I16", "I32", "I64", "F16", "BF16", "F32", "F64"}
+_KINDS = {
+    "BOOL": "?", "U8": "u1", "I8": "i1", "I16": "<i2", "I32": "<i4", "I64": "<i8",
+    "F16": "<f2", "BF16": "<u2", "F32": "<f4", "F64": "<f8",
+}  # fmt: skip
 
 
 def load_file(filename: PathLike, device: devices.DeviceLike = "cpu") -> dict[str, Tensor]:
     """Return the tensors in a file, by name. Those in bfloat16 become float32, exactly."""
-    package, xp, path = optional("safetensors"), devices.array_module(device), Path(filename)
-    path.open("rb").close()  # Python's errors for a wrong path are clearer than the package's.
-    try:
-        return {name: wrap(devices.move(array, xp)) for name, array in _arrays(package, path)}
-    except package.SafetensorError as error:
-        raise RuntimeError(
-            f"{path} is damaged, cut short, or not a safetensors file ({error})"
-        ) from error
+    path, xp, tensors = Path(filename), devices.array_module(device), {}
+    with path.open("rb") as file:
+        listing = _listing(path)
+        # NumPy reads the numbers. The package cannot give it bfloat16, and takes twice the memory
+        # or several times as long.
+        file.seek(8 + int.from_bytes(file.read(8), "little"))
+        for name, kind, shape in listing:
+            array = np.fromfile(file, _KINDS[kind], math.prod(shape))
+            array = widen_bfloat16(array) if kind == "BF16" else array
+            tensors[name] = wrap(devices.move(array.reshape(shape), xp))
+    return tensors
 
 
 def save_file(
@@ -59,19 +65,18 @@ def save_file(
         draft.chmod(usual)
 
 
-def _arrays(package: Any, path: Path) -> Iterator[tuple[str, np.ndarray]]:
-    # Read, and not mapped: the file's pages would count as a second copy.
-    with package.safe_open(path, framework="numpy", backend="pread") as file:
-        kinds = {name: file.get_slice(name).get_dtype() for name in file.offset_keys()}
-        for name, kind in kinds.items():
-            if kind not in _KINDS:
-                raise RuntimeError(f"{name} in {path} has dtype {kind}, which this library lacks")
-        # The package gives bfloat16 only as bytes, and only for a whole file.
-        raw = dict(package.deserialize(path.read_bytes())) if "BF16" in kinds.values() else {}
-        for name, kind in kinds.items():
-            entry = raw.pop(name, {})
-            if kind == "BF16":
-                bits = np.frombuffer(entry["data"], "<u2").reshape(entry["shape"])
-                yield name, widen_bfloat16(bits)
-            else:
-                yield name, file.get_tensor(name)
+def _listing(path: Path) -> list[tuple[str, str, list[int]]]:
+    """Each tensor's name, dtype and shape. The package checks that they fill the file, in order."""
+    package = optional("safetensors")
+    try:
+        with package.safe_open(path, framework="numpy") as file:
+            parts = {name: file.get_slice(name) for name in file.offset_keys()}
+            listing = [(name, part.get_dtype(), part.get_shape()) for name, part in parts.items()]
+    except package.SafetensorError as error:
+        raise RuntimeError(
+            f"{path} is damaged, cut short, or not a safetensors file ({error})"
+        ) from error
+    for name, kind, _ in listing:
+        if kind not in _KINDS:
+            raise RuntimeError(f"{name} in {path} has dtype {kind}, which this library lacks")
+    return listing
