@@ -172,7 +172,10 @@ def ones(*size: Any, **options: Unpack[Options]) -> Tensor:
 
 def empty(*size: Any, **options: Unpack[Options]) -> Tensor:
     """Return a tensor that is meant to be filled later. Do not rely on its values."""
-    return zeros(*size, **options)
+    dtype = dtypes.checked_dtype(options.get("dtype"), dtypes.get_default_dtype())
+    # The system supplies the pages of `zeros` only when they are used, which `full` does at once.
+    array = _module_for(options.get("device")).zeros(checked_size(size), dtype.numpy)
+    return new_leaf(array, dtype, **options)
 
 
 def full_like(x: Tensor, fill_value: Number | Tensor, **options: Unpack[Options]) -> Tensor:

@@ -34,11 +34,13 @@ class Tokenizer:
     """Turns text into a model's token ids, and back."""
 
     def __init__(self, path: PathLike) -> None:
-        self._tokenizer = optional("tokenizers").Tokenizer.from_file(os.fspath(path))
+        loaded = optional("tokenizers").Tokenizer.from_file(os.fspath(path))
+        # From release 1 on, it has to be compiled. transformers asks for an earlier one.
+        self._tokenizer = loaded.compile() if hasattr(loaded, "compile") else loaded
 
     def encode(self, text: str) -> list[int]:
         """Return the ids of the tokens in `text`."""
-        return self._tokenizer.encode(text).ids
+        return list(self._tokenizer.encode(text).ids)
 
     def decode(self, ids: Iterable[int] | Tensor) -> str:
         """Return the text that a list of ids, or a tensor with one dimension, stands for."""

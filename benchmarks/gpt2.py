@@ -53,7 +53,7 @@ def load_and_use(whose: str, name: str) -> None:
 
 
 def in_turns(theirs: Step, ours: Step, options: Any) -> tuple[float, float, float]:
-    """The median seconds of each, and the median of the rounds' ratios, after a round to warm up."""
+    """The median seconds of each, and of the rounds' ratios. One round is to warm up."""
     # With one thread, CPU time is the same as wall time, less what other programs took.
     clock = time.process_time if options.threads == 1 else time.perf_counter
 
@@ -152,7 +152,10 @@ def int8(options: Any) -> Rows:
     small, after = bytes_of(models.Int8Linear), perplexity()
     sizes = f"{whole / 1e6:.0f} to {small / 1e6:.0f} MB"
     yield "int8: memory of the layers quantized", "", sizes, f"{small / whole:.2f}", "at most 0.35"
-    what, change = "int8: perplexity on 1,024 tokens of Python's manual", f"{after / before - 1:+.1%}"
+    what, change = (
+        "int8: perplexity on 1,024 tokens of Python's manual",
+        f"{after / before - 1:+.1%}",
+    )
     yield what, "", f"{before:.1f} to {after:.1f}", change, "within 2%"
 
 

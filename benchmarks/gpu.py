@@ -11,16 +11,20 @@ import sys
 import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from types import ModuleType
+from typing import Any
 from xml.etree import ElementTree
 
 import numpy as np
 import torch as pytorch
 
 import autograd_lib
+from autograd_lib import models
+from benchmarks.language_steps import ALPHA, RANK, LoRA, PlainGPT2, fine_tuning
 from benchmarks.training import THREAD_VARIABLES, Step, all_answers, floats, labels, training
 from graders import live
 
@@ -28,6 +32,7 @@ ROOT = Path(__file__).resolve().parent.parent
 TESTS = ["tests/library", "tests/test_lessons_on_gpu.py"]
 ROUNDS = 7
 TEST_SECONDS = 480
+TOKENS = 50
 
 
 def network(torch: ModuleType, device: str, sizes: list[int], batch: int, loss: str) -> Step:
@@ -54,6 +59,20 @@ def seconds_per_step(step: Step, count: int, device: str) -> float:
     return (time.perf_counter() - started) / count
 
 
+def in_turns(
+    theirs: Step, bare: Step, full: Step, answers: Any, count: int, device: str
+) -> tuple[float, float, float, float]:
+    """PyTorch's seconds and ours, their ratio, and the ratio with `answers` installed."""
+    turns = [(theirs, []), (bare, []), (full, answers)]
+    times: list[list[float]] = [[], [], []]
+    for _ in range(ROUNDS):
+        for taken, (step, installed) in zip(times, turns, strict=True):
+            with live.only(installed):
+                taken.append(seconds_per_step(step, count, device))
+    ratios = (statistics.median(np.divide(each, times[0])) for each in times[1:])
+    return *map(statistics.median, times[:2]), *ratios
+
+
 def speed(device: str, width: int) -> list[str]:
     wide = f"four layers of {width}, batch {width}, cross-entropy"
     rows = {
@@ -65,21 +84,53 @@ def speed(device: str, width: int) -> list[str]:
     lines.append("|---" * 6 + "|")
     answers, ours = all_answers(), {}
     for name, (*shape, count, target) in rows.items():
-        turns = [(pytorch, []), (autograd_lib, []), (autograd_lib, answers)]
-        steps = [(network(torch, device, *shape), installed) for torch, installed in turns]
-        times: list[list[float]] = [[], [], []]
-        for _ in range(ROUNDS):
-            for taken, (step, installed) in zip(times, steps, strict=True):
-                with live.only(installed):
-                    taken.append(seconds_per_step(step, count, device))
-        ratio, pieces = (statistics.median(np.divide(each, times[0])) for each in times[1:])
-        theirs, ours[name] = map(statistics.median, times[:2])
+        steps = [network(torch, device, *shape) for torch in (pytorch, autograd_lib, autograd_lib)]
+        theirs, ours[name], ratio, pieces = in_turns(*steps, answers, count, device)
         figures = f"{theirs * 1e3:.3f} | {ours[name] * 1e3:.3f} | {ratio:.2f} | {target}"
         lines.append(f"| {name} | {figures} | {pieces:.2f} |")
     command = [sys.executable, "-m", "benchmarks.gpu", "--cpu-step", "--width", str(width)]
     slow = float(run(command, dict.fromkeys(THREAD_VARIABLES, "2")).stdout)
     verdict = f"{slow:.2f} s on our CPU path, two threads: {slow / ours[wide]:.0f} times as long"
     return [*lines, "", f"The wide step takes {verdict} (target: 50)."]
+
+
+def language_model(device: str, width: int) -> list[str]:
+    """Seeded weights, so no network is needed. At the default `width` it is distilgpt2's shape."""
+    heads = max(1, 12 * width // 4096)
+    config = models.GPT2Config(50257 * width // 4096, n_embd=64 * heads, n_layer=6, n_head=heads)
+    autograd_lib.manual_seed(0)
+    ours, theirs = models.GPT2(config), PlainGPT2(config)
+    for table in (ours.tokens, ours.positions):
+        autograd_lib.nn.init.normal_(table.weight, std=0.02)
+    theirs.load_state_dict({key: pytorch.tensor(x.numpy()) for key, x in ours.state_dict().items()})
+    ours.to(device), theirs.to(device)
+    answers, prompt = all_answers(projects=True), list(range(10))
+
+    def row(name: str, target: float, their_step: Step, our_step: Step, count: int) -> str:
+        a, b, ratio, pieces = in_turns(their_step, our_step, our_step, answers, count, device)
+        return f"| {name} | {a * 1e3:.1f} | {b * 1e3:.1f} | {ratio:.2f} | {target} | {pieces:.2f} |"
+
+    title = f"GPT-2, 6 blocks of width {config.n_embd}"
+    lines = [
+        f"| {title} | PyTorch, ms | Ours, ms | Ratio | Target | With pieces |",
+        "|---" * 6 + "|",
+    ]
+    their_text = partial(theirs.generate, prompt, TOKENS)
+    our_text = partial(models.generate, ours, prompt, TOKENS, temperature=0)
+    with live.only(answers):
+        same = np.equal(their_text(), our_text())[len(prompt) :].sum()
+    lines.append(row(f"{TOKENS} greedy tokens with the KV cache", 1.11, their_text, our_text, 1))
+
+    models.add_lora(ours, ["qkv"], RANK, ALPHA)
+    for block in theirs.requires_grad_(False).blocks:
+        block.qkv = LoRA(block.qkv, config.n_embd)
+    length = max(8, 256 * width // 4096)
+    steps = [
+        fine_tuning(torch, model, model, labels(torch, config.vocab_size, 8, length + 1).to(device))
+        for torch, model in ((pytorch, theirs), (autograd_lib, ours))
+    ]
+    lines.append(row(f"a LoRA step: rank {RANK}, 8 texts of {length} tokens", 1.2, *steps, 3))
+    return [*lines, "", f"With pieces, {same} of the {TOKENS} tokens are the same as PyTorch's."]
 
 
 def run(command: list[str], variables: dict[str, str]) -> subprocess.CompletedProcess[str]:
@@ -127,7 +178,9 @@ def main() -> None:
     parser.add_argument("--report", type=Path, default=Path("gpu-report.md"))
     parser.add_argument("--only", choices=["tests", "speed"])
     parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--width", type=int, default=4096, help="of the wide network")
+    parser.add_argument(
+        "--width", type=int, default=4096, help="of the wide network; GPT-2 follows"
+    )
     parser.add_argument("--cpu-step", action="store_true", help=argparse.SUPPRESS)
     options = parser.parse_args()
     if options.cpu_step:
@@ -146,6 +199,7 @@ def main() -> None:
     add([machine(options.device)])
     if options.only != "tests":
         add(speed(options.device, options.width))
+        add(language_model(options.device, options.width))
     if options.only != "speed":
         summary, passed = run_tests(options.device)
         add(summary)

@@ -14,7 +14,7 @@ RANK, ALPHA = 8, 16
 
 
 class LoRA(nn.Module):
-    """What `models.LoRALinear` does, in PyTorch, around a layer that gives queries, keys, values."""
+    """`models.LoRALinear` in PyTorch, around the layer that gives queries, keys and values."""
 
     def __init__(self, base: nn.Module, width: int) -> None:
         super().__init__()

@@ -80,6 +80,7 @@ def test_it_has_the_lessons_so_far_and_only_earlier_references(files):
     assert "nbgrader" not in str(project["dependencies"])
     assert project["optional-dependencies"]["hub"][0].startswith("nbgrader")
     assert project["optional-dependencies"]["cuda"][0].startswith("cupy")
+    assert any("safetensors" in need for need in project["optional-dependencies"]["pretrained"])
     assert "handout.zip" in files["README.md"].decode()
 
 

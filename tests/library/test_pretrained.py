@@ -89,8 +89,8 @@ def folder(tmp_path):
     (folder := tmp_path / "tiny").mkdir()
     (folder / "config.json").write_text(json.dumps({"n_embd": 2}), encoding="utf-8")
     save_file({"weight": torch.eye(2)}, folder / "model.safetensors")
-    words = tokenizers.Tokenizer(tokenizers.models.WordLevel({"a": 0, "b": 1, "<end>": 2}, "a"))
-    words.pre_tokenizer = tokenizers.pre_tokenizers.Whitespace()
+    words = tokenizers.Tokenizer(tokenizers.models.BPE(vocab={"a": 0, "b": 1}, merges=[]))
+    words.decoder = tokenizers.decoders.Fuse()
     words.add_special_tokens(["<end>"])
     words.save(str(folder / "tokenizer.json"))
     return folder
@@ -100,8 +100,8 @@ def is_tiny(model):
     return (
         model.config == {"n_embd": 2}
         and model.state_dict()["weight"].tolist() == [[1, 0], [0, 1]]
-        and model.tokenizer.encode("b a") == [1, 0]
-        and model.tokenizer.decode(torch.tensor([1, 2])) == "b <end>"
+        and model.tokenizer.encode("ba") == [1, 0]
+        and model.tokenizer.decode(torch.tensor([1, 2])) == "b<end>"
     )
 
 

@@ -11,7 +11,7 @@ Built = TypeVar("Built")
 def skip_init(module_cls: Callable[..., Built], *args: Any, **kwargs: Any) -> Built:
     """Return `module_cls(*args, **kwargs)` without drawing its random starting values.
 
-    Those weights hold whatever was in memory, and take up none of it until they are written to.
+    Those weights are left `empty`, and on the CPU take up no memory until they are written to.
     Follow this with `load_state_dict(state, assign=True)`, which copies nothing.
     """
     token = skipping_fills.set(True)
