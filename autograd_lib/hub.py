@@ -1,9 +1,4 @@
-"""Published models: their settings, weights and tokenizer, from Hugging Face's hub or a folder.
-
->>> gpt2 = hub.pretrained("distilbert/distilgpt2")
->>> gpt2.config["n_layer"], gpt2.tokenizer.encode("Hello")
-(6, [15496])
-"""
+"""Published models: their settings, weights and tokenizer, from Hugging Face's hub or a folder."""
 
 import json
 import os

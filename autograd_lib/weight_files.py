@@ -41,5 +41,6 @@ def optional(module: str) -> Any:
     except ImportError as error:
         raise ImportError(
             f"The package {module.partition('.')[0]} cannot be imported ({error}). Install the "
-            "extra `pretrained`, or run `pip install -U safetensors huggingface_hub tokenizers`."
+            "extra `pretrained`, or run `pip install safetensors huggingface_hub tokenizers` in "
+            "this environment. In a notebook, write `%pip` for `pip`."
         ) from error
