@@ -23,7 +23,19 @@ LOG = PREFIX / "install.log"
 _RECORD = PREFIX / "installed.json"
 _EARLIER_STORE = ROOT / ".course-envs"  # .course-env used to be a link into this folder.
 
-_NO_PROGRAMS_NEEDED = ("lab", "check", "progress", "package", "reset", "update", "--help")
+_EXTRAS = ("test", "site")  # The commands that need an extra of their own name.
+_NO_PROGRAMS_NEEDED = (
+    "lab",
+    "site",
+    "backup",
+    "restore",
+    "check",
+    "progress",
+    "package",
+    "reset",
+    "update",
+    "--help",
+)
 # pip compiles nothing, since most modules are never imported. These are compiled here, because
 # the checks' own processes may not write bytecode, and a first cell should not keep anyone waiting.
 _FIRST_IMPORTS = "import course.cli, course.running.worker, matplotlib.pyplot, numpy.random"
@@ -37,7 +49,8 @@ def suits() -> bool:
     """Whether this Python can make the environment. One before 3.11 stops at `import tomllib`."""
     for module in ("ctypes", "ensurepip", "sqlite3", "ssl"):
         import_module(module)
-    return not Path(sys.base_prefix).resolve().is_relative_to(_EARLIER_STORE)
+    home = Path(sys.base_prefix).resolve()  # It must not be one that is about to be deleted.
+    return not (home.is_relative_to(_EARLIER_STORE) or (home == PREFIX and not _record()))
 
 
 def prepare(command: str) -> None:
@@ -49,11 +62,11 @@ def prepare(command: str) -> None:
         record = {"folder": str(ROOT)}
         _save(record)
     wanted = _requirements_digest()
-    # The test tools include the course, so one pass of pip is enough.
-    parts = ["course", "test"] if command == "test" else ["course"]
+    # An extra includes the course, so one pass of pip is enough.
+    parts = ["course", command] if command in _EXTRAS else ["course"]
     if any(record.get(part) != wanted for part in parts):
-        if command == "test":
-            _step("Installing the course and its test tools", *_pip(".[test]"))
+        if command in _EXTRAS:
+            _step(f"Installing the course and its {command} tools", *_pip(f".[{command}]"))
         else:
             _step("Installing the course, NumPy and JupyterLab", *_pip("."))
         _step("Loading it for the first time", PYTHON, "-P", "-c", _FIRST_IMPORTS)
@@ -76,6 +89,8 @@ def prepare(command: str) -> None:
 
 def _record() -> dict[str, str]:
     """Empty if the environment cannot be trusted. It does not survive a move of this folder."""
+    if (PREFIX / "conda-meta").is_dir() and not (PREFIX.is_symlink() or _RECORD.exists()):
+        return {"folder": str(ROOT)}  # Its owner made it with conda, for us to use.
     try:
         record = json.loads(_RECORD.read_bytes())
         subprocess.run([PYTHON, "-S", "-c", ""], check=True, capture_output=True)
