@@ -3,6 +3,7 @@
 import json
 import os
 import re
+import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -130,7 +131,7 @@ def _fetch(name: str, choices: Iterable[str]) -> Path:
         except optional("huggingface_hub.errors").EntryNotFoundError:
             continue
         try:
-            return Path(client.hf_hub_download(name, file))
+            return Path(client.hf_hub_download(name, file, tqdm_class=_progress_bar()))
         except Exception as error:
             raise Unavailable(
                 f"The download of {file} for {name} did not finish ({_first_line(error)}). "
@@ -139,11 +140,25 @@ def _fetch(name: str, choices: Iterable[str]) -> Path:
     raise Unavailable(f"{name} has no {' or '.join(choices)} on the hub.")
 
 
+def _progress_bar() -> type:
+    """A bar of text. The client's own is hidden in a notebook that has no ipywidgets."""
+    is_unwanted = optional("huggingface_hub.utils").are_progress_bars_disabled()
+    plain: Any = optional("tqdm").tqdm
+
+    class Bar(plain):
+        def __init__(self, *args: Any, name: str | None = None, **options: Any) -> None:
+            super().__init__(*args, **options | {"disable": is_unwanted})
+
+    return Bar
+
+
 @contextmanager
 def _downloading(name: str) -> Iterator[None]:
     errors = optional("huggingface_hub.errors")
     try:
-        yield
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "IProgress not found")  # Our bar needs no widgets.
+            yield
     except Unavailable:
         raise
     except errors.GatedRepoError as error:

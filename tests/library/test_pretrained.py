@@ -188,8 +188,10 @@ def server(folder, tmp_path, monkeypatch):
         client.close_session()
 
 
-def test_a_model_is_downloaded_once(server):
+def test_a_model_is_downloaded_once(server, capsys, monkeypatch):
+    monkeypatch.setattr("huggingface_hub.utils.are_progress_bars_disabled", lambda: False)
     assert is_tiny(hub.pretrained("us/tiny"))
+    assert "model.safetensors: 100%" in capsys.readouterr().err
     asked = server.asked
     assert is_tiny(hub.pretrained("us/tiny")) and server.asked == asked > 0
 
