@@ -4,6 +4,7 @@ python benchmarks/lessons.py [LESSON ...] [--seeds N]
 """
 
 import argparse
+import os
 import re
 import time
 from tempfile import TemporaryDirectory
@@ -27,7 +28,7 @@ def execute(notebook: nbformat.NotebookNode) -> float:
     client = NotebookClient(notebook, extra_arguments=["--log-level=ERROR"])
     with TemporaryDirectory() as folder:
         started = time.perf_counter()
-        client.execute(cwd=folder)
+        client.execute(cwd=folder, env=os.environ | {"HF_HUB_OFFLINE": "1"})
     return time.perf_counter() - started
 
 

@@ -25,7 +25,7 @@ def _installed(*lessons: str) -> tuple[str, ...]:
 
 
 CORE = _installed("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
-# A project is an optional lesson. It builds on the core, and the projects can be done in any order.
+# A project is an optional lesson. It builds on the core, and `11_gpt2` on `09_attention` too.
 PROJECTS = _installed(
     "06_cuda", "07_convolution", "08_recurrence", "09_attention", "10_scratch", "11_gpt2"
 )

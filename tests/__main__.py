@@ -28,6 +28,8 @@ def passes(name, arguments, is_held_back=False):
     # The tests run two at a time, on arrays too small to gain from threads. They start hundreds of
     # Pythons, each of which would compile the project again if it could not keep the bytecode.
     variables = {"OMP_NUM_THREADS": "1", "OPENBLAS_NUM_THREADS": "1", "PYTHONDONTWRITEBYTECODE": ""}
+    if name == "nbval":  # A lesson would download a published model.
+        variables["HF_HUB_OFFLINE"] = "1"
     streams = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT} if is_held_back else {}
     if not is_held_back:
         print(f"\n== {name}", flush=True)

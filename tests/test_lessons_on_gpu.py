@@ -33,7 +33,7 @@ def test_lesson_reaches_its_milestone(source, gpu, tmp_path):
     run = subprocess.run(
         [sys.executable, "-c", prelude + AS_NOTEBOOK, source],
         cwd=tmp_path,
-        env=os.environ | settings,
+        env=os.environ | settings | {"HF_HUB_OFFLINE": "1"},
         capture_output=True,
         encoding="utf-8",
         timeout=400,

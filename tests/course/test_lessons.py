@@ -103,13 +103,15 @@ def test_solved_lesson_runs_without_references_or_hidden_cases(lesson, tmp_path,
         shutil.copytree(ROOT / package, handout / package)
     shutil.rmtree(handout / "graders/hidden")
     offered = catalog.PROJECTS if lesson in catalog.PROJECTS else [lesson]
-    blank_pieces(handout, scope.of(offered).secret)
+    needs = (name for piece in catalog.lesson_pieces(lesson) for name in piece.needs)
+    built_on = set(map(catalog.lesson_of, needs)) - {lesson}
+    blank_pieces(handout, scope.of([each for each in offered if each not in built_on]).secret)
     notebook = solved(lesson)
     where = nbformat.v4.new_code_cell("import autograd_lib; print(autograd_lib.__file__)")
     notebook.cells.append(where)
 
     NotebookClient(notebook, timeout=300, shutdown_kernel="immediate").execute(
-        cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(handout)}
+        cwd=tmp_path, env=os.environ | {"PYTHONPATH": str(handout), "HF_HUB_OFFLINE": "1"}
     )
 
     assert where.outputs[0].text.startswith(str(handout))
