@@ -31,6 +31,7 @@ class TinyGPT2:
         self.tokenizer = Letters()
         sizes = {"n_positions": 128, "n_embd": 48, "n_layer": 2, "n_head": 4}
         self.config: dict[str, Any] = {"model_type": "gpt2", "vocab_size": len(_ALPHABET), **sizes}
+        self.config |= {"bos_token_id": None, "eos_token_id": None}  # It has no such tokens.
 
     def state_dict(self) -> dict[str, Tensor]:
         with np.load(TINY_WEIGHTS) as stored:

@@ -26,6 +26,7 @@
 # %% setup=true
 
 # %%
+import copy
 import json
 import math
 import tempfile
@@ -48,7 +49,7 @@ device = torch.device("cuda" if torch.cuda.is_available() else "cpu")
 torch.manual_seed(0)
 published = published_gpt2(MODEL)
 tokenizer = published.tokenizer
-PROMPT = "The best way to learn is"
+PROMPT = "A neural network is"
 
 
 def load_model():
@@ -227,9 +228,9 @@ write(model, PROMPT, temperature=0, use_cache=False)
 #
 # *Why not always take the best token?*
 #
-# Greedy text tends to go round in circles. Once a phrase has appeared twice, the most likely thing
-# is that it appears again. So we **sample**: we draw each token at random, with the model's
-# probabilities.
+# As you just saw, greedy text goes round in circles. Once a phrase has appeared twice, the most
+# likely thing is that it appears again. So we **sample**: we draw each token at random, with the
+# model's probabilities.
 #
 # That has a problem of its own. There are many bad tokens. Each is unlikely, but together they are
 # not, and one of them can spoil the rest of the text. Three tools control this:
@@ -265,7 +266,8 @@ write(model, PROMPT, temperature=0, use_cache=False)
 # %% piece="gpt2-sampling"
 
 # %% [markdown]
-# Here is what each tool does to the token after our prompt. Look at the grey bars.
+# Here is what each tool does to the token after our prompt. The grey bar is the sum of all the
+# tokens that are not shown.
 
 # %%
 model = load_model()
@@ -280,7 +282,8 @@ choices = {
 pictures.next_tokens(choices, tokenizer.decode)
 
 # %% [markdown]
-# **Predict:** which of these two settings gives the better text?
+# **Predict:** which of these two settings gives the better text? (If you see `<|endoftext|>`, that
+# is the token with which GPT-2 ends one document and begins another.)
 
 # %%
 torch.manual_seed(0)
@@ -407,8 +410,9 @@ print(f"your friend's result: {perplexity(model, test_ids, 64):,.1f}")
 print(f"a blind guess:        {model.config.vocab_size:,}")
 
 # %% [markdown]
-# That says that the model chooses among a huge part of its vocabulary, or is even worse than a
-# blind guess. But you have seen it write. So it is the measure that is broken.
+# A model that hesitates among thousands of tokens at every step could not write as you saw it
+# write. On this text, expect about 100 for distilgpt2, and about 3 for the tiny model, which has
+# only letters to choose from. So it is the measure that is broken.
 #
 # ### Exercise: Repair the perplexity
 #
@@ -494,6 +498,9 @@ print(f"perplexity: {before:.2f} -> {after:.2f} ({after / before - 1:+.2%})")
 write(model, PROMPT, 20, temperature=0)
 
 # %% [markdown]
+# The change is so small that, on a short text, it can even be a gain. The greedy text may still
+# take another turn, where two tokens were almost equally likely.
+#
 # We have saved memory, but not time: your layer turns its codes back into floats at every call.
 # Libraries for large models have kernels that read the bytes directly. The two embeddings are still
 # in `float32`.
@@ -612,10 +619,10 @@ write(model, "Monday. Wind from", 90, temperature=0.7, top_p=0.9)
 ids = encode("Monday. Wind from")[None]
 with torch.no_grad():
     logits = model(ids)  # The files must give these logits.
-if any(isinstance(layer, models.LoRALinear) for layer in model.modules()):
-    models.merge_lora(model)
+merged = copy.deepcopy(model)  # So that you can go on training `model`.
+models.merge_lora(merged)
 
-ours = model.state_dict()
+ours = merged.state_dict()
 tuned = {name: tensor.float() for name, tensor in published.state_dict().items()}
 for name, view in models.convert_weights(tuned).items():
     view.copy_(ours[name].cpu())
