@@ -100,7 +100,7 @@ from autograd_lib.unsupported import explain_missing_names
 
 # isort: split
 # Last, since these are built on the names above.
-from autograd_lib import distributions, nn, optim, utils, viz
+from autograd_lib import amp, distributed, distributions, nn, optim, profiler, utils, viz
 
 # isort: split
 from autograd_lib import shortcuts as shortcuts
@@ -128,6 +128,7 @@ __all__ = [
     "set_printoptions", "set_rng_state", "short", "tensor", "testing", "uint8", "utils", "viz",
     "zeros", "zeros_like",
 ]  # fmt: skip
+__all__ += ["amp", "distributed", "profiler"]
 __all__ += ops.public.__all__
 
 # Last, so that the library's own calls go straight to the functions.

@@ -5,7 +5,8 @@ must not skip it, so the path is off exactly while a function that it bypasses i
 """
 
 import inspect
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache, wraps
 from typing import Any, TypeVar, cast
@@ -30,7 +31,7 @@ FAST_PATHS: list[FastPath] = []
 # Picklable steps that a spawned DataLoader worker runs first, to replace the same functions.
 worker_setup: dict[str, Callable[[], None]] = {}
 
-_replaced: set[object] = set()
+_replaced: set[Callable[..., Any]] = set()
 _usable: dict[object, list[Callable[..., Any]]] = {}
 _cache_clearers: list[Callable[[], None]] = []
 
@@ -86,6 +87,17 @@ def set_replaced(functions: Iterable[Callable[..., Any]]) -> None:
     for path in FAST_PATHS:
         _usable[path.function] += [path.run] * path.is_on
     clear_caches()
+
+
+@contextmanager
+def without_fast_paths() -> Iterator[None]:
+    """Run every function as it was written, inside a `with` block."""
+    before = list(_replaced)
+    set_replaced(path.function for path in FAST_PATHS)
+    try:
+        yield
+    finally:
+        set_replaced(before)
 
 
 def memoize(function: F, typed: bool = False) -> F:

@@ -26,7 +26,9 @@ def _installed(*lessons: str) -> tuple[str, ...]:
 
 CORE = _installed("01_tensors", "02_autograd", "03_nn", "04_optim", "05_data")
 # A project is an optional lesson. It builds on the core, and the projects can be done in any order.
-PROJECTS = _installed("06_cuda", "07_convolution", "08_recurrence", "09_attention", "10_scratch")
+PROJECTS = _installed(
+    "06_cuda", "07_convolution", "08_recurrence", "09_attention", "10_scratch", "12_systems"
+)
 LESSONS = CORE + PROJECTS
 
 

@@ -90,6 +90,13 @@ CALLS = {
     "attention-heads": "nn.MultiheadAttention(6, 2)(*[torch.randn(4, 2, 6)] * 3)",
     "attention-layer-norm": "nn.LayerNorm(3)(x)",
     "attention-layer-norm-backward": "slope(nn.LayerNorm(3))",
+    "systems-cost": "profiled(lambda: (x @ x.T).sum())",
+    "systems-checkpoint": "slope(lambda x: torch.utils.checkpoint.checkpoint(nn.Dropout(), x))",
+    "systems-scaler": "scaled_step()",
+    "systems-blocks": "nn.functional.blockwise_attention(x, x, x, block_size=1)",
+    "systems-blocks-backward": "slope(lambda x: nn.functional.blockwise_attention(x, x, x))",
+    "systems-ring": "torch.distributed.run_in_turns(averaged, 3).results",
+    "systems-average": "torch.distributed.run_in_turns(averaged, 3).results",
 }
 x = torch.tensor([[0.5, -1.0, 2.0], [1.5, 0.25, -0.75]])
 kinds = [x.bool(), x.byte(), x.long(), x.half(), x, x.double()]
@@ -121,6 +128,27 @@ def trained(optimizer_class, clip=False, schedule=False, **options):
         if scheduler:
             scheduler.step()
     return weight
+
+
+def profiled(function):
+    with torch.profiler.profile() as counted:
+        function()
+    return counted.total()[:3]
+
+
+def scaled_step():
+    weight, scaler = nn.Parameter(x.clone()), torch.amp.GradScaler("cpu", growth_interval=1)
+    scaler.scale(weight.sum()).backward()
+    scaler.step(optim.SGD([weight], lr=0.1))
+    scaler.update()
+    return weight, scaler.get_scale()
+
+
+def averaged(rank, world_size):
+    weight = nn.Parameter(x.clone())
+    weight.grad = x + rank
+    yield from torch.distributed.average_gradients([weight], rank, world_size)
+    return weight.grad
 
 
 def run(piece_id, folder):

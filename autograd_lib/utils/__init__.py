@@ -1,5 +1,5 @@
-"""Tools around training. `utils.data` turns samples into batches."""
+"""Tools around training. `utils.data` turns samples into batches, and `checkpoint` saves memory."""
 
-from autograd_lib.utils import data
+from autograd_lib.utils import checkpoint, data
 
-__all__ = ["data"]
+__all__ = ["checkpoint", "data"]
