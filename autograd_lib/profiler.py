@@ -53,9 +53,8 @@ class Profile:
         slowest = sorted(self.ops.items(), key=lambda item: -item[1].seconds)[:row_limit]
         lines = [f"{'op':<14}{'calls':>7}{'MFLOPs':>11}{'MB':>10}{'ms':>10}"]
         for name, (calls, flops, moved, seconds) in [*slowest, ("all ops", self.total())]:
-            lines.append(
-                f"{name:<14}{calls:>7}{flops / 1e6:>11.2f}{moved / 1e6:>10.2f}{seconds * 1e3:>10.2f}"
-            )
+            numbers = f"{flops / 1e6:>11.2f}{moved / 1e6:>10.2f}{seconds * 1e3:>10.2f}"
+            lines.append(f"{name:<14}{calls:>7}{numbers}")
         return "\n".join(lines)
 
 

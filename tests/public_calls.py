@@ -93,8 +93,10 @@ CALLS = {
     "systems-cost": "profiled(lambda: (x @ x.T).sum())",
     "systems-checkpoint": "slope(lambda x: torch.utils.checkpoint.checkpoint(nn.Dropout(), x))",
     "systems-scaler": "scaled_step()",
-    "systems-blocks": "nn.functional.blockwise_attention(x, x, x, block_size=1)",
-    "systems-blocks-backward": "slope(lambda x: nn.functional.blockwise_attention(x, x, x))",
+    "systems-blocks": "torch.utils.blockwise.blockwise_attention(x, x, x, block_size=1)",
+    "systems-blocks-backward": (
+        "slope(lambda x: torch.utils.blockwise.blockwise_attention(x, x, x))"
+    ),
     "systems-ring": "torch.distributed.run_in_turns(averaged, 3).results",
     "systems-average": "torch.distributed.run_in_turns(averaged, 3).results",
 }

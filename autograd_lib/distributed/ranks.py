@@ -56,7 +56,7 @@ class Rank:
         return wrap(message.array.copy())
 
     def close(self) -> None:
-        """End the program now. If it waits inside a `with no_grad()`, leaving that sets the mode."""
+        """End the program now. If it waits inside `no_grad`, leaving that sets the mode."""
         with set_grad_enabled(self._recording):
             self._steps.close()
 

@@ -1,5 +1,5 @@
-"""Tools around training. `utils.data` turns samples into batches, and `checkpoint` saves memory."""
+"""Tools around training. `utils.data` turns samples into batches, and the others save memory."""
 
-from autograd_lib.utils import checkpoint, data
+from autograd_lib.utils import blockwise, checkpoint, data
 
-__all__ = ["checkpoint", "data"]
+__all__ = ["blockwise", "checkpoint", "data"]

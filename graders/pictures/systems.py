@@ -23,9 +23,10 @@ def _best_seconds(work: Callable[[], torch.Tensor]) -> float:
 def roofline(ops: Mapping[str, Cost], device: torch.device) -> None:
     """Measure this machine's two limits, and draw each op below them."""
     n = 4096 if device.type == "cuda" else 512
-    square, long = torch.ones(n, n, device=device), torch.ones(4 * n * n, device=device)
+    square = torch.ones(n, n, device=device)
+    a, b = torch.ones(2, 16 * n * n, device=device)  # Too long for most caches.
     peak = 2 * n**3 / _best_seconds(lambda: square @ square) / 1e9
-    bandwidth = 12 * len(long) / _best_seconds(lambda: long + long) / 1e9
+    bandwidth = 12 * len(a) / _best_seconds(lambda: a + b) / 1e9
     print(f"On {device}: about {peak:.0f} GFLOPs a second, and {bandwidth:.0f} GB a second")
 
     _, axes = plt.subplots(figsize=(8, 3.8), layout="constrained")

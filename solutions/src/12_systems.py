@@ -9,7 +9,7 @@
 # with profile() as counted: ...  # count each op's arithmetic and bytes
 # h = checkpoint(part, h)  # compute again, and do not store
 # scaler.scale(loss).backward()  # train with numbers of half the size
-# F.blockwise_attention(q, k, v)  # attention without its huge table
+# blockwise_attention(q, k, v)  # attention without its huge table
 # yield from average_gradients(...)  # several processes train one model
 # ```
 #
@@ -32,6 +32,7 @@ import autograd_lib.nn.functional as F
 from autograd_lib import distributed, optim
 from autograd_lib.host import IN_BROWSER
 from autograd_lib.profiler import profile
+from autograd_lib.utils.blockwise import blockwise_attention
 from autograd_lib.utils.checkpoint import checkpoint
 from graders import datasets
 from graders.exercises.systems.measuring import memory_of
@@ -53,8 +54,10 @@ def make_model(width=64):
 
 def make_parts(count):
     torch.manual_seed(0)
-    layers = [[nn.Linear(64, 64), nn.Tanh(), nn.Dropout(0.1)] for _ in range(4 * count)]
-    return [nn.Sequential(*sum(layers[at : at + 4], [])) for at in range(0, 4 * count, 4)]
+    layers = []
+    for _ in range(4 * count):
+        layers += [nn.Linear(64, 64), nn.Tanh(), nn.Dropout(0.1)]
+    return [nn.Sequential(*layers[at : at + 12]) for at in range(0, len(layers), 12)]
 
 
 def loss_through(parts, call=lambda part, h: part(h)):
@@ -92,10 +95,8 @@ print("device:", device)
 
 # %%
 square, long = torch.ones(160, 160), torch.ones(8_000_000)
-for name, work in {
-    "square @ square": lambda: square @ square,
-    "long + 1": lambda: long + 1,
-}.items():
+works = {"square @ square": lambda: square @ square, "long + 1": lambda: long + 1}
+for name, work in works.items():
     started = time.perf_counter()
     for _ in range(5):
         work()
@@ -106,14 +107,15 @@ for name, work in {
 # and that is slow. The product uses each number 160 times. The addition fetches a number, uses it
 # once, and writes the result back. So an op has two costs: its FLOPs, and the bytes that it moves.
 #
-# | op, in float32 (4 bytes an element) | FLOPs | bytes read and written |
+# | shapes, in float32 | FLOPs | bytes read and written, at 4 an element |
 # |---|---|---|
-# | `(2, 3) @ (3, 5)` | 10 entries, each with 3 multiplications and 3 additions: 60 | 4 × (6 + 15 + 10) = 124 |
-# | `(2, 3) + (3,)` | 6 | 4 × (6 + 3 + 6) = 60 |
-# | `(2, 3).sum()` | 6 | 4 × (6 + 1) = 28 |
+# | `(2, 3) @ (3, 5)` | `10 * (3 + 3) = 60` | `4 * (6 + 15 + 10) = 124` |
+# | `(2, 3) + (3,)` | 6 | `4 * (6 + 3 + 6) = 60` |
+# | `(2, 3).sum()` | 6 | `4 * (6 + 1) = 28` |
 # | `(2, 3).t()`, a view | 0 | 0 |
 #
-# These are estimates. Three terms need only two additions, for example, but everybody counts three.
+# The product has 10 entries, and each takes 3 multiplications and 3 additions. (Two additions would
+# be enough, but everybody counts three. These numbers are estimates.)
 #
 # ### Exercise: The cost of an op
 #
@@ -121,11 +123,13 @@ for name, work in {
 # `op_cost(kind, inputs, result)` after each op. `inputs` is a sequence of tensors, and `result` is
 # a tensor. Return two integers: the FLOPs, and the bytes.
 #
-# | `kind` | FLOPs | bytes |
-# |---|---|---|
-# | `"view"` | 0 | 0 |
-# | `"product"` | those of `inputs[0] @ inputs[1]`, counted as above | those of all the inputs and the result |
-# | `"other"` | one for each element of the largest tensor, among the inputs and the result | the same |
+# | `kind` | FLOPs |
+# |---|---|
+# | `"view"` | 0 |
+# | `"product"` | those of `inputs[0] @ inputs[1]`, counted as above |
+# | `"other"` | one for each element of the largest tensor, among the inputs and the result |
+#
+# A view moves no bytes. Any other op moves those of all its inputs, and those of its result.
 #
 # Either operand of a product may be a vector, a matrix or a batch of matrices. `x.numel()` is the
 # number of elements, and `x.element_size()` is the bytes of one. The tensors may differ in dtype.
@@ -153,19 +157,19 @@ print(counted.table(row_limit=6))
 # An op with a low intensity meets the second limit first. The **roofline** plot shows both.
 
 # %%
-a, b = torch.randn(512, 512, device=device), torch.randn(2_000_000, device=device)
+matrix, (a, b) = torch.ones(2048, 2048, device=device), torch.ones(2, 4_000_000, device=device)
 examples = {
-    "matrix @ matrix": lambda: a @ a,
-    "16 rows @ matrix": lambda: a[:16] @ a,
-    "1 row @ matrix": lambda: a[:1] @ a,
-    "adding two long vectors": lambda: b + b,
-    "adding two short vectors": lambda: b[:100] + b[:100],
+    "128 rows @ matrix": lambda: matrix[:128] @ matrix,
+    "16 rows @ matrix": lambda: matrix[:16] @ matrix,
+    "1 row @ matrix": lambda: matrix[:1] @ matrix,
+    "adding two long vectors": lambda: a + b,
+    "adding two short vectors": lambda: a[:100] + b[:100],
 }
 costs = {}
 for name, work in examples.items():
+    work()  # The first call is often slower.
     with profile() as counted:
-        for _ in range(5):
-            work()
+        work()
     costs[name] = counted.total()
 pictures.roofline(costs, device)
 
@@ -245,12 +249,17 @@ print("from the state:  ", F.dropout(ones))
 # **Predict:** a backward pass costs about twice the FLOPs of a forward pass. By what factor does
 # checkpointing raise the FLOPs of a whole step?
 
+
 # %%
+def both_passes(parts, call):
+    loss_through(parts, call).backward()
+
+
 gradients = []
 for name, call in {"plain": lambda part, h: part(h), "checkpointed": checkpoint}.items():
     parts = make_parts(6)
     with profile() as counted:
-        peak = memory_of(lambda: loss_through(parts, call).backward()).peak
+        peak = memory_of(both_passes, parts, call).peak
     gradients.append(parts[0][0].weight.grad)
     print(f"{name:13} peak {peak / MB:5.1f} MB, {counted.total().flops / 1e9:.2f} GFLOPs")
 print("the same gradient:", torch.allclose(*gradients, atol=1e-10))
@@ -285,12 +294,10 @@ def accumulated_step(model, optimizer, x, y, size):
 # %%
 for size in (1797, 599, 256):
     model = make_model(width=512)
-    step = (model, optim.SGD(model.parameters(), lr=1.0), pixels, labels, size)
-    memory = memory_of(lambda: accumulated_step(*step))
+    optimizer = optim.SGD(model.parameters(), lr=1.0)
+    peak = memory_of(accumulated_step, model, optimizer, pixels, labels, size).peak
     after = F.cross_entropy(model(pixels), labels).item()
-    print(
-        f"{size:4} rows at a time: peak {memory.peak / MB:4.1f} MB, loss after the step {after:.4f}"
-    )
+    print(f"{size:4} rows at a time: peak {peak / MB:4.1f} MB, loss after the step {after:.4f}")
 
 # %% [markdown]
 # The batch has 1,797 rows. With a seventh of them at a time, the peak should be near a seventh, and
@@ -310,12 +317,10 @@ for size in (1797, 599, 256):
 # %%
 for size in (1797, 599, 256):
     model = make_model(width=512)
-    step = (model, optim.SGD(model.parameters(), lr=1.0), pixels, labels, size)
-    memory = memory_of(lambda: accumulated_step(*step))
+    optimizer = optim.SGD(model.parameters(), lr=1.0)
+    peak = memory_of(accumulated_step, model, optimizer, pixels, labels, size).peak
     after = F.cross_entropy(model(pixels), labels).item()
-    print(
-        f"{size:4} rows at a time: peak {memory.peak / MB:4.1f} MB, loss after the step {after:.4f}"
-    )
+    print(f"{size:4} rows at a time: peak {peak / MB:4.1f} MB, loss after the step {after:.4f}")
 
 # %% [markdown]
 # This is exact only if the rows do not affect each other. Batch normalisation would see the
@@ -342,7 +347,10 @@ for name, forward in ways.items():
     print(f"{name}: the graph holds {memory_of(forward).kept / MB:.1f} MB, {milliseconds:.0f} ms")
 
 # %% [markdown]
-# The memory is smaller, but look at the time. **On a CPU, NumPy's float16 is much slower than
+# The graph is smaller, though not by half, since it also holds float16 copies of the inputs and the
+# weights. Now look at the time.
+#
+# **On a CPU, NumPy's float16 is much slower than
 # float32**: it has no fast matrix product for it. A modern GPU has hardware for just that product,
 # and there float16 is the faster one. Here we gain only bytes.
 #
@@ -423,7 +431,7 @@ pictures.curves({"your scaler": scales}, "The search for a scale", ("step", "log
 # With no scaler, every gradient is 0, and there is no error to tell you. Your scaler loses its
 # first steps while the scale falls. Then it stays just below an overflow.
 #
-# **This is a good place to stop.** When you come back, run the first two code cells, and go on here.
+# **This is a good place to stop.** When you come back, run the first two code cells again.
 #
 # ## 5. Attention in blocks
 #
@@ -462,14 +470,16 @@ for length in (256, 512, 1024):
 # The factor is the same for all of them, so we can multiply the two *sums* by it. Take one query,
 # with the scores 0, 1, 3, 2 and the values 10, 20, 30, 40, in two blocks:
 #
-# | block | $m$ | factor | terms | $t$ | $u$ |
+# | scores | $m$ | factor | terms | $t$ | $u$ |
 # |---|---|---|---|---|---|
-# | before | $-\infty$ | | | 0 | 0 |
-# | 0, 1 | 1 | 0 | 0.368, 1 | 1.368 | 0.368 × 10 + 20 = 23.68 |
-# | 3, 2 | 3 | $e^{1-3}$ = 0.135 | 1, 0.368 | 0.135 × 1.368 + 1.368 = 1.553 | 0.135 × 23.68 + 30 + 0.368 × 40 = 47.92 |
+# | none yet | $-\infty$ | | | 0 | 0 |
+# | 0, 1 | 1 | 0 | 0.368, 1 | 1.368 | 23.68 |
+# | 3, 2 | 3 | $e^{1-3} = 0.135$ | 1, 0.368 | 1.553 | 47.92 |
 #
-# The output is $u / t = 30.86$. The log of the softmax's denominator is $m + \log t = 3.44$. This is
-# no approximation. The plain formula gives the same:
+# In the last row, $t = 0.135 \cdot 1.368 + (1 + 0.368)$, and
+# $u = 0.135 \cdot 23.68 + (1 \cdot 30 + 0.368 \cdot 40)$. The output is $u / t = 30.86$, and the
+# log of the softmax's denominator is $m + \log t = 3.44$. This is no approximation. The plain
+# formula gives the same:
 
 # %%
 scores, values = torch.tensor([0.0, 1, 3, 2]), torch.tensor([10.0, 20, 30, 40])
@@ -486,7 +496,7 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 # | `key` | `(..., keys, d)` | there is at least one key |
 # | `value` | `(..., keys, width)` | |
 # | `output` | `(..., queries, width)` | $O$ |
-# | `log_total` | `(..., queries, 1)` | $\log \sum_j e^{s_j}$ for each query. The backward pass needs it |
+# | `log_total` | `(..., queries, 1)` | $\log \sum_j e^{s_j}$ for each query |
 #
 # - `...` stands for the same batch dimensions in all of them, or for none.
 # - Hold the scores of only `block_size` keys at a time. The last block may be shorter.
@@ -538,12 +548,12 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 # %% piece="systems-blocks-backward"
 
 # %% [markdown]
-# `F.blockwise_attention` is built on your two functions. Both axes of the plot are logarithmic, so
+# `blockwise_attention` is built on your two functions. Both axes of the plot are logarithmic, so
 # a square law is a line that is twice as steep as a linear one.
 
 # %%
 inputs = [torch.randn(300, 16, requires_grad=True) for _ in range(3)]
-ways = {"plain": plain_attention, "in blocks": F.blockwise_attention}
+ways = {"plain": plain_attention, "in blocks": blockwise_attention}
 gradients = []
 for name, attention in ways.items():
     with profile() as counted:
@@ -572,9 +582,9 @@ pictures.curves(peaks, "Attention, forward and backward", ("positions", "peak MB
 # **all-reduce**. Our ranks stand in a ring: each sends to the next, and the last sends to rank 0.
 #
 # A rank's program is a generator. You know that `yield` hands a value out, and pauses. It can also
-# bring a value back in. Here, **`received = yield sent`** sends a tensor to the next rank, and gives
-# you the tensor that the rank before you sent. All ranks must yield equally often. `run_in_turns`
-# runs each rank up to its next `yield`, passes the messages on, and repeats.
+# bring a value back in. Here, **`received = yield sent`** sends a tensor to the next rank, and
+# gives you the tensor that the rank before you sent. All ranks must yield equally often.
+# `run_in_turns` runs each rank up to its next `yield`, passes the messages on, and repeats.
 #
 # This simple all-reduce passes every vector round the whole ring.
 
@@ -590,9 +600,7 @@ def pass_everything(rank, world_size):
 
 for world_size in (2, 4, 8):
     run = distributed.run_in_turns(pass_everything, world_size)
-    print(
-        f"{world_size} ranks: the sum is {run.results[0]:2.0f}, each sent {sum(run.sent[0]):,} bytes"
-    )
+    print(f"{world_size} ranks: sum {run.results[0]:2.0f}, each sent {sum(run.sent[0]):,} bytes")
 
 # %% [markdown]
 # The more ranks we add, the more each of them must send. With hundreds, they would do little else.
@@ -641,7 +649,7 @@ def pass_chunks(rank, world_size):
 for world_size in (2, 4, 8, 24):
     run = distributed.run_in_turns(pass_chunks, world_size)
     sent = f"{sum(run.sent[0]):,} bytes in {len(run.sent[0])} messages"
-    print(f"{world_size:2} ranks: the sum is {run.results[0]:3.0f}, each sent {sent}")
+    print(f"{world_size:2} ranks: sum {run.results[0]:3.0f}, each sent {sent}")
 
 # %% [markdown]
 # It never reaches twice the vector's size. But the number of messages grows, and each message takes
@@ -783,11 +791,11 @@ for rank, (accuracy, weights) in enumerate(run.results):
 #
 # ### Readings
 #
-# - Chen and others, [Training Deep Nets with Sublinear Memory Cost](https://arxiv.org/abs/1604.06174)
-#   (2016), on checkpointing.
-# - Micikevicius and others, [Mixed Precision Training](https://arxiv.org/abs/1710.03740) (2017).
-# - Dao and others, [FlashAttention](https://arxiv.org/abs/2205.14135) (2022).
-# - Sergeev and Del Balso, [Horovod](https://arxiv.org/abs/1802.05799) (2018), on the ring all-reduce.
+# - Chen and others, [Training Deep Nets with Sublinear Memory
+# Cost](https://arxiv.org/abs/1604.06174)   (2016), on checkpointing. - Micikevicius and others,
+# [Mixed Precision Training](https://arxiv.org/abs/1710.03740) (2017). - Dao and others,
+# [FlashAttention](https://arxiv.org/abs/2205.14135) (2022). - Sergeev and Del Balso,
+# [Horovod](https://arxiv.org/abs/1802.05799) (2018), on the ring.
 #
 # **Before you hand in:** save the notebook. Then run `graders.scores()` in a new cell, to see every
 # score as grading would give it.

@@ -17,7 +17,6 @@ from autograd_lib.nn.functional.activations import (
     tanh,
 )
 from autograd_lib.nn.functional.attention import scaled_dot_product_attention
-from autograd_lib.nn.functional.blockwise import blockwise_attention
 from autograd_lib.nn.functional.convolution import (
     conv1d,
     conv2d,
@@ -62,8 +61,7 @@ from autograd_lib.ops.padding import pad
 __all__ = [
     "adaptive_avg_pool1d", "adaptive_avg_pool2d", "adaptive_max_pool1d", "adaptive_max_pool2d",
     "avg_pool1d", "avg_pool2d", "batch_norm", "binary_cross_entropy",
-    "binary_cross_entropy_with_logits", "blockwise_attention",
-    "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d",
+    "binary_cross_entropy_with_logits", "conv1d", "conv2d", "conv_transpose1d", "conv_transpose2d",
     "cosine_similarity", "cross_entropy", "dropout", "dropout2d", "elu", "embedding", "fold",
     "gelu", "group_norm", "hardtanh", "huber_loss", "interpolate", "kl_div", "l1_loss",
     "layer_norm", "leaky_relu", "linear", "log_softmax", "logsigmoid", "max_pool1d", "max_pool2d",

@@ -19,7 +19,7 @@ MEAN_OF_MEANS = Mistake(
 )
 NOT_WEIGHTED = Mistake(
     "means-added",
-    "The means of the micro-batches are added up, so the step is several times too long.",
+    "The means of the micro-batches are added up, so the step is too long.",
 )
 FULL_SIZE = Mistake(
     "last-taken-as-full", "The last micro-batch has fewer than `size` rows. Use its real length."

@@ -11,7 +11,7 @@ from graders.exercises.systems import measuring
 
 TOTAL_STALE = Mistake(
     "total-not-rescaled",
-    "When the largest score rises, the old total is still measured against the old one. Rescale it.",
+    "When the largest score rises, the old total is measured against the old one. Rescale it.",
 )
 SUM_STALE = Mistake(
     "sum-not-rescaled", "The weighted sum of the values needs the same rescaling as the total."
@@ -114,7 +114,7 @@ BLOCKS = Piece(
     id="systems-blocks",
     title="Attention in blocks",
     points=14,
-    module="autograd_lib.nn.functional.blockwise",
+    module="autograd_lib.utils.blockwise",
     targets=("attend_in_blocks",),
     forbids=READY_MADE,
     hints=(
@@ -137,7 +137,11 @@ BLOCKS = Piece(
         ),
         value_case("a single block", normal(2, 2), normal(3, 2), normal(3, 1), 8),
         value_case(
-            "huge scores", column(1, -1), column(2000, 2001, 900, 901), column(1, 2, 3, 4), 2
+            "huge scores",
+            column(1, -1),
+            column(2000, 900, 901, 902, 2001),
+            column(1, 2, 3, 4, 5),
+            2,
         ),
         memory_case("memory", "attend_in_blocks(x, x, x, 16)", 512),
     ),

@@ -20,7 +20,7 @@ BLOCK_MEAN = Mistake(
 )
 BLOCK_SOFTMAX = Mistake(
     "softmax-of-one-block",
-    "Your weights add up to 1 within each block. They must do so over all the keys: use `log_total`.",
+    "Your weights add up to 1 in each block. They must do so over all the keys: use `log_total`.",
 )
 LAST_BLOCK = Mistake(
     "query-gradient-overwritten", "The gradient of `query` is the last block's. Add up all of them."
@@ -28,7 +28,7 @@ LAST_BLOCK = Mistake(
 NO_WEIGHTS = Mistake("weights-left-out", "The gradient of the scores lacks the factor W.")
 OVERFLOW = Mistake(
     "overflow",
-    "Large scores give inf or nan. Subtract `log_total` before you take the exponential.",
+    "Large scores give inf or nan. Subtract `log_total` before you call `exp`.",
 )
 
 
@@ -76,7 +76,7 @@ BLOCKS_BACKWARD = Piece(
     id="systems-blocks-backward",
     title="Attention in blocks, backward",
     points=12,
-    module="autograd_lib.nn.functional.blockwise",
+    module="autograd_lib.utils.blockwise",
     targets=("gradients_in_blocks",),
     needs=("systems-blocks",),
     forbids=(*NESTED_PASS, *READY_MADE),

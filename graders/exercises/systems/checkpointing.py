@@ -21,7 +21,7 @@ NOT_DETACHED = Mistake(
 )
 COUNT = Mistake(
     "gradient-count",
-    "`backward` needs one result for each argument of `forward`. The first is None, for `function`.",
+    "`backward` needs one result for each argument of `forward`. For `function` it is None.",
 )
 ALL_TRACKED = Mistake(
     "all-inputs-tracked",
@@ -196,7 +196,12 @@ CHECKPOINT = Piece(
         memory_case("memory", 8),
         cases.raises(
             "an input that is changed afterwards",
-            "h = x.requires_grad_() + 1\ny = checkpoint(torch.sin, h)\nh.add_(1)\ny.sum().backward()",
+            """
+            h = x.requires_grad_() + 1
+            y = checkpoint(torch.sin, h)
+            h.add_(1)
+            y.sum().backward()
+            """,
             RuntimeError,
             mistakes={UNSEEN_CHANGE: cases.when(lambda got, **_: got is None)},
             x=normal(2),

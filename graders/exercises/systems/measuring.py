@@ -14,14 +14,14 @@ class Memory(NamedTuple):
     peak: int
 
 
-def memory_of(function: Callable[[], object]) -> Memory:
-    """Call `function`. What was in memory before does not count."""
+def memory_of(function: Callable[..., object], *args: object) -> Memory:
+    """Call `function(*args)`. What was in memory before does not count."""
     was_tracing = tracemalloc.is_tracing()
     tracemalloc.start()
     try:
         before, _ = tracemalloc.get_traced_memory()
         tracemalloc.reset_peak()
-        _result = function()
+        _result = function(*args)
         now, peak = tracemalloc.get_traced_memory()
         return Memory(now - before, peak - before)
     finally:

@@ -126,7 +126,7 @@ RING = Piece(
         "In the picture, follow rank 0. Which chunk does it send in each step, and which does it "
         "get? The one that it gets is always the one that it sends next.",
         "Start with `at = rank`. In each step, send chunk `at`, and then move `at` one back, round "
-        "the ring. What arrived belongs there: add it in the first loop, and store it in the second.",
+        "the ring. What arrived belongs there. The first loop adds it, and the second stores it.",
     ),
     cases=(
         sum_case("two ranks", 2, 4),

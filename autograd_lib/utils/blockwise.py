@@ -9,6 +9,8 @@ from autograd_lib.autograd.saving import Context
 from autograd_lib.ops.joining import cat
 from autograd_lib.tensors import Tensor
 
+__all__ = ["blockwise_attention"]
+
 
 def attend_in_blocks(
     query: Tensor, key: Tensor, value: Tensor, block_size: int
