@@ -174,8 +174,8 @@ for name, work in examples.items():
 pictures.roofline(costs, device)
 
 # %% [markdown]
-# - Under the slope, an op is **memory-bound**. Only fewer bytes make it faster.
-# - Under the flat part, it is **compute-bound**. Only fewer FLOPs make it faster.
+# - Near the slope, an op is **memory-bound**. Only fewer bytes make it faster.
+# - Near the flat part, it is **compute-bound**. Only fewer FLOPs make it faster.
 # - Far below the roof, the op is so small that the time goes to Python itself.
 #
 # More rows give the same product a higher intensity, since the weights are fetched once for all of
@@ -428,7 +428,7 @@ pictures.curves(runs, "Training with tiny gradients", ("step", "loss"))
 pictures.curves({"your scaler": scales}, "The search for a scale", ("step", "log2 of the scale"))
 
 # %% [markdown]
-# With no scaler, every gradient is 0, and there is no error to tell you. Your scaler loses its
+# With no scaler, the gradients underflow, and there is no error to tell you. Your scaler loses its
 # first steps while the scale falls. Then it stays just below an overflow.
 #
 # **This is a good place to stop.** When you come back, run the first two code cells again.
@@ -445,6 +445,7 @@ pictures.curves({"your scaler": scales}, "The search for a scale", ("step", "log
 # $$S = Q K^\top \qquad W = \operatorname{softmax}(S) \text{ along each row} \qquad O = W V$$
 #
 # `plain_attention` computes this, after it has divided the queries by the root of their size.
+# `attention_peak` measures one forward and backward pass, for a text of a given length.
 # **Predict:** if the text is twice as long, how much more memory does it need?
 
 # %%
@@ -514,9 +515,10 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 #
 # If the engine recorded your loop, it would save the terms of every block, and together they are
 # the whole table again. So we do as in checkpointing, and compute each block a second time. That is
-# easy now, because the denominator is known. For the keys $K_b$ and values $V_b$ of one block:
+# easy now, because the denominator is known: call `log_total` $L$. For one block's keys $K_b$ and
+# values $V_b$:
 #
-# $$W_b = \exp(Q K_b^\top - \texttt{log\_total})$$
+# $$W_b = \exp(Q K_b^\top - L)$$
 #
 # Let $G$ be the gradient of $O$, and write $dX$ for the gradient of any other $X$. We go backwards
 # through the three steps of attention.
@@ -540,7 +542,8 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 # ### Exercise: Attention in blocks, backward
 #
 # Write `gradients_in_blocks`. `output` and `log_total` are those of the forward pass, and `grad` is
-# $G$. Return the gradients of `query`, `key` and `value`, each with the shape of its tensor.
+# $G$. The queries are scaled already. Return the gradients of `query`, `key` and `value`, each with
+# the shape of its tensor.
 #
 # Again, hold only one block's scores at a time, and let huge scores work. Do not start a backward
 # pass. `cat(tensors, dim)` is available.
@@ -613,7 +616,8 @@ for world_size in (2, 4, 8):
 # 2. **All-gather.** The finished chunks go round. Each *replaces* the chunk of that number.
 #
 # Here are three ranks, whose chunks have one number each. In the first step, rank $r$ sends its
-# chunk $r$. A frame marks the chunk that has just arrived. Follow chunk 0 with your finger.
+# chunk $r$. A frame marks the chunk that has just arrived, and a darker chunk holds the numbers of
+# more ranks. Follow chunk 0 with your finger.
 
 # %%
 pictures.ring()

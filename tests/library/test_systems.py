@@ -88,7 +88,7 @@ def test_the_scaler_follows_pytorchs_through_overflows_and_a_restart(pytorch):
         scaler = lib.amp.GradScaler("cpu", init_scale=2.0**17, growth_interval=2)
         for step in range(14):
             optimizer.zero_grad()
-            scaler.scale((weight.half() ** 2).float().sum()).backward()
+            scaler.scale((weight.half() * weight.half()).float().sum()).backward()
             if step % 2:
                 scaler.unscale_(optimizer)
             scaler.step(optimizer)
