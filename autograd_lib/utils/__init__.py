@@ -1,5 +1,5 @@
-"""Tools around training. `utils.data` turns samples into batches."""
+"""Tools around training. `utils.data` turns samples into batches, and the others save memory."""
 
-from autograd_lib.utils import data
+from autograd_lib.utils import blockwise, checkpoint, data
 
-__all__ = ["data"]
+__all__ = ["blockwise", "checkpoint", "data"]
