@@ -117,8 +117,8 @@ class GPT2(nn.Module):
                 f"this model reads {self.config.n_positions} tokens at most, not {end}"
             )
         x = self.tokens(ids) + self.positions(arange(start, end, device=ids.device))
-        for block, cache in zip(self.blocks, caches or [None] * len(self.blocks), strict=True):
-            x = block(x, cache)
+        for number, block in enumerate(self.blocks):
+            x = block(x, caches[number] if caches else None)
         if last_only:
             x = x[..., -1:, :]
         return F.linear(self.norm(x), self.tokens.weight)  # The table of tokens is used twice.

@@ -350,9 +350,9 @@ for name, forward in ways.items():
 # The graph is smaller, though not by half, since it also holds float16 copies of the inputs and the
 # weights. Now look at the time.
 #
-# **On a CPU, NumPy's float16 is much slower than
-# float32**: it has no fast matrix product for it. A modern GPU has hardware for just that product,
-# and there float16 is the faster one. Here we gain only bytes.
+# **On a CPU, NumPy's float16 is much slower than float32**: it has no fast matrix product for it. A
+# modern GPU has hardware for just that product, and there float16 is the faster one. Here we gain
+# only bytes.
 #
 # The price is a narrow range. **Predict:** what becomes of each of these numbers?
 
@@ -795,11 +795,11 @@ for rank, (accuracy, weights) in enumerate(run.results):
 #
 # ### Readings
 #
-# - Chen and others, [Training Deep Nets with Sublinear Memory
-# Cost](https://arxiv.org/abs/1604.06174)   (2016), on checkpointing. - Micikevicius and others,
-# [Mixed Precision Training](https://arxiv.org/abs/1710.03740) (2017). - Dao and others,
-# [FlashAttention](https://arxiv.org/abs/2205.14135) (2022). - Sergeev and Del Balso,
-# [Horovod](https://arxiv.org/abs/1802.05799) (2018), on the ring.
+# - Chen and others, [*Training Deep Nets with Sublinear Memory
+#   Cost*](https://arxiv.org/abs/1604.06174) (2016): checkpointing.
+# - Micikevicius and others, [*Mixed Precision Training*](https://arxiv.org/abs/1710.03740) (2017).
+# - Dao and others, [*FlashAttention*](https://arxiv.org/abs/2205.14135) (2022).
+# - Sergeev and Del Balso, [*Horovod*](https://arxiv.org/abs/1802.05799) (2018): the ring.
 #
 # **Before you hand in:** save the notebook. Then run `graders.scores()` in a new cell, to see every
 # score as grading would give it.
