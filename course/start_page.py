@@ -19,14 +19,14 @@ _LIST = re.compile(r"(?:\n- \[.*\]\(.*\.ipynb\))+")
 _WELCOME = """\
 # Build your own autograd library
 
-You write a library like PyTorch, one piece at a time. Take the lessons in order. Each takes up to
-four hours, and runs on the code that you wrote in the ones before it.
+You write a library like PyTorch, one piece at a time. Take the lessons in order. Each takes four to
+six hours, and runs on the code that you wrote in the ones before it.
 
 {lessons}
 
 Run the next cell (Shift+Enter) to see which pieces are yours so far."""
 
-_PROJECTS = "The projects are optional. They come after the lessons, in any order."
+_PROJECTS = "The projects are optional, and come after the lessons. Each says first what it needs."
 
 _SUBMITTING = "## How to submit"
 _GUIDE = f"""\

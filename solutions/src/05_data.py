@@ -1043,6 +1043,8 @@ assert accuracy > 0.9
 # | `07_convolution` | layers for images |
 # | `08_recurrence` | networks that remember, on these recordings |
 # | `09_attention` | a transformer that learns to spell |
+# | `11_gpt2`, after `09_attention` | the real GPT-2, running on your library |
+# | `12_systems` | the tools that save a large model's time and memory |
 #
 # Before you go, save the notebook. Then run `graders.scores()` in a new cell, to see every score as
 # grading would give it.

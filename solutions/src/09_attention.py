@@ -656,3 +656,6 @@ pictures.attention_maps({f"Head {n}": each for n, each in enumerate(weights[0])}
 # - **One trap is the same in both libraries.** In a mask of bools, `True` means "hide" for
 #   `nn.MultiheadAttention`, but "may look" for `scaled_dot_product_attention`. A mask of 0 and
 #   $-\infty$, like yours, means the same in both.
+#
+# From here, `11_gpt2` runs a published model on the layers that you have just written. In
+# `12_systems` you write the attention that avoids the table.
