@@ -251,6 +251,7 @@ def _magic_first(lines: list[str]) -> list[str]:
 
 def _whose_code_runs(asked: editions.Edition) -> list[str]:
     lines = []
+    needed = {catalog.lesson_of(name) for piece in asked.graded for name in piece.needs}
     for each in catalog.lessons_up_to(asked.lesson):
         earlier = takewhile(lambda piece: piece.id not in asked.points, catalog.lesson_pieces(each))
         pieces = [it for it in earlier if not (it.is_program or editions.is_optional(it))]
@@ -260,7 +261,7 @@ def _whose_code_runs(asked: editions.Edition) -> list[str]:
         if missing := [f"`{piece.id}`" for piece in pieces if _cannot_run(piece)]:
             lines.append(f"{each}: this copy has no reference, so finish {', '.join(missing)}.")
         elif len(rest) == len(pieces):
-            if each in catalog.CORE:  # A project that was left out is not worth a line.
+            if each in (*catalog.CORE, *needed):  # Any other project is not worth a line.
                 lines.append(f"{each}: the reference code runs.")
         elif rest:
             lines.append(f"{each}: your code runs, but the reference for {', '.join(rest)}.")

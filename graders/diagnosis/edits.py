@@ -178,6 +178,12 @@ def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
                 "`return`, where the caller wants the items one by one",
                 ast.Expr(ast.Yield(value)),
             )
+        case ast.With([ast.withitem(context)], body):
+            yield f"whether {_quoted(context)} belongs there", ast.If(ast.Constant(True), body, [])
+        case ast.For() | ast.While():
+            yield from _carried_on(node, names)
+        case ast.List([first, second], ast.Load()) | ast.Tuple([first, second], ast.Load()):
+            yield f"the order in {_quoted(node)}", _but(node, elts=[second, first])
         case ast.BinOp():
             yield from _other_formulas(node)
         case ast.Call():
@@ -187,7 +193,10 @@ def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
 def mix_ups(node: ast.AST, names: list[str]) -> Iterator[Edit]:
     """One variable for another, or a count that is off by one."""
     if isinstance(node, ast.Constant) and type(node.value) is int and node.value in (0, 1):
-        yield f"the number `{node.value}`", ast.Constant(-1 - node.value)
+        for number in (-1, -2):
+            yield f"the number `{node.value}`", ast.Constant(number)
+        for other in names:
+            yield f"whether it is always `{node.value}`", ast.Name(other, ast.Load())
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
         for other in names:
             yield f"whether `{node.id}` is the right variable there", ast.Name(other, ast.Load())
@@ -196,6 +205,16 @@ def mix_ups(node: ast.AST, names: list[str]) -> Iterator[Edit]:
             yield f"whether {_quoted(node)} is off by one", ast.BinOp(node, op, ast.Constant(1))
         yield f"{_quoted(node)}, which is shared and not copied", _method(node, "clone")
         yield f"the sign of {_quoted(node)}", ast.UnaryOp(ast.USub(), node)
+
+
+def _carried_on(loop: ast.For | ast.While, names: list[str]) -> Iterator[Edit]:
+    """A variable takes on, for the next round, a value that this round has computed."""
+    used = [each for each in ast.walk(loop) if isinstance(each, ast.Name) and each.id in names]
+    written = dict.fromkeys(each.id for each in used if _is_written(each))
+    for stale in dict.fromkeys(each.id for each in used if each.id not in written):
+        for new in written:
+            update = ast.Assign([ast.Name(stale, ast.Store())], ast.Name(new, ast.Load()))
+            yield f"`{stale}`, which this loop never changes", _but(loop, body=[*loop.body, update])
 
 
 def _other_formulas(node: ast.BinOp) -> Iterator[Edit]:
@@ -207,6 +226,11 @@ def _other_formulas(node: ast.BinOp) -> Iterator[Edit]:
         yield grouping, ast.BinOp(left.left, left.op, ast.BinOp(left.right, op, right))
     if isinstance(right, ast.BinOp):
         yield grouping, ast.BinOp(ast.BinOp(left, op, right.left), right.op, right.right)
+    if isinstance(left, ast.Call) and len(left.args) == 1:
+        yield grouping, _but(left, args=[ast.BinOp(left.args[0], op, right)])
+    if isinstance(right, ast.Name):
+        column = _but(_method(right, "unsqueeze"), args=[ast.Constant(-1)])
+        yield f"which dim {_quoted(right)} lines up with", _but(node, right=column)
     if isinstance(op, ast.MatMult):
         turned = f"which way round the matrices of {_quoted(node)} lie"
         yield turned, _but(node, left=_method(left, "t"))

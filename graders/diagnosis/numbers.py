@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from autograd_lib import Tensor
 from graders.cases.base import Attempt, Mismatch
 from graders.cases.compare import Difference, is_numeric
 from graders.piece import Mistake
@@ -101,6 +102,8 @@ def _wrong_form(found: Difference, is_gradient: bool) -> Clue | None:
         return Clue(Mistake("no-gradient", f"Nothing reaches {found.what}: it is None."))
     if found.problem == "type":
         text = f"The type of {found.what} is {type(got).__name__}, not {expected.__name__}."
+        if isinstance(got, Tensor) and expected in (bool, int, float):
+            text += " `.item()` takes the value out of a tensor with one element."
         return Clue(Mistake("type", text))
     if found.problem == "shape":
         if got.shape == expected.T.shape and np.allclose(got, expected.T):

@@ -107,7 +107,8 @@ _BY_MESSAGE = {
     ),
     r"(list|tuple) index out of range|pop from (an )?empty": Mistake(
         "past-the-end",
-        "An index goes past the end. Check the last round of each loop, and the shortest input.",
+        "An index goes past the end. Check the last round of each loop, and the input with the "
+        "fewest items or dimensions.",
     ),
 }
 

@@ -46,7 +46,8 @@ def next_tokens(choices: Mapping[str, Tensor], decode: Callable[[list[int]], str
     for axes, (name, probabilities) in zip(panels.flat, choices.items(), strict=True):
         shown = probabilities[best].tolist()
         axes.barh(labels, [*shown, max(0, 1 - sum(shown))], color=["C0"] * len(best) + ["0.6"])
-        axes.set(title=name, xlabel="probability")
+        kept = int((probabilities > 0).sum())
+        axes.set(title=f"{name}\n{kept:,} tokens kept", xlabel="probability")
     panels[0, 0].invert_yaxis()
     plt.show()
 

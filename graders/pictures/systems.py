@@ -53,7 +53,7 @@ def curves(
         if x is None:
             axes.plot(line, style, label=name)
         else:
-            axes.loglog(x, line, style, marker="o", label=name)
+            axes.loglog(x, line, style, marker="o", label=f"{name}: up to {line[-1]:.1f}")
     if x is not None:
         axes.set_xticks(x, map(str, x))
         axes.minorticks_off()

@@ -16,12 +16,13 @@
 # place. A handout in which it is still open has no such reference, and then the first cell names
 # the exercises to finish there.
 #
-# Plan for three to four hours. Run the cells in order, from the top. Each answer must work on the
-# device and in the dtype of its inputs, and may not change them.
+# Plan for four to six hours, with a place to stop halfway. Run the cells in order, from the top.
+# Each answer must work on the device and in the dtype of its inputs, and may not change them.
 #
 # The second cell downloads **distilgpt2** (350 MB), a smaller GPT-2 that was trained to imitate the
-# original. That happens only once. If it cannot, it says so, and you go on with a tiny model that
-# knows only how to spell. The checks never need a download, so your marks are the same either way.
+# original. That happens only once. If it cannot, it says why, such as a package to install, and you
+# go on with a tiny model that knows only how to spell. The checks never need a download, so your
+# marks are the same either way.
 
 # %% setup=true
 
@@ -63,7 +64,7 @@ def encode(text):
 def write(model, prompt, tokens=40, **options):
     ids = models.generate(model, tokenizer.encode(prompt), tokens, **options)
     for line in filter(str.strip, tokenizer.decode(ids).splitlines()):
-        print(textwrap.fill(line, 88, initial_indent="    ", subsequent_indent="    "))
+        print(textwrap.fill(line, 72, initial_indent="    ", subsequent_indent="    "))
 
 
 test_ids = encode(datasets.python_manual()[1])[:300]  # A text to measure the model on.
@@ -205,13 +206,14 @@ print("our layer, with its .t():", F.linear(x, theirs.t()))
 # - Some files put `transformer.` in front of the names, and some do not. Accept both.
 # - Leave out `h.N.attn.bias` and `h.N.attn.masked_bias`, which only held the causal mask. Leave out
 #   `lm_head.weight` too: it is the table of tokens again.
-# - Any other entry stays exactly as it is, with its whole name. `load_state_dict` will report it.
+# - Any other entry stays exactly as it is, with its `transformer.` if it has one. Then
+#   `load_state_dict` will report it.
 # - Copy no numbers, or the model would need twice the memory. A transpose is a view, so it is free.
 
 # %% piece="gpt2-weights"
 
 # %% [markdown]
-# Now for the moment of truth. `load_model`, in the second cell, builds the model around your state
+# Now the real model can run. `load_model`, in the second cell, builds the model around your state
 # dict. `write` asks it for the next token, adds the most likely one to the text, and asks again.
 # To always take the most likely token is called **greedy decoding**.
 
@@ -228,7 +230,7 @@ write(model, PROMPT, temperature=0, use_cache=False)
 #
 # *Why not always take the best token?*
 #
-# As you just saw, greedy text goes round in circles. Once a phrase has appeared twice, the most
+# As you just saw, greedy text repeats itself. Once a phrase has appeared twice, the most
 # likely thing is that it appears again. So we **sample**: we draw each token at random, with the
 # model's probabilities.
 #
@@ -260,8 +262,10 @@ write(model, PROMPT, temperature=0, use_cache=False)
 #   larger than the number of tokens. `top_p` is `None`, or above 0 and at most 1.
 # - Where two logits are equal, you may keep either or both.
 #
-# `x.topk(k)` and `x.sort(descending=True)` both return `values` and `indices`. `x.cumsum(0)` gives
-# the sums so far. You know `masked_fill` and `-math.inf` from the masks of project 9.
+# One way to filter is to find the lowest logit that may stay, and to hide all below it. You know
+# `masked_fill` and `-math.inf` from the masks of project 9. `x.topk(k).values` and
+# `x.sort(descending=True).values` start at the largest entry, and `x.cumsum(0)` gives the sums so
+# far.
 
 # %% piece="gpt2-sampling"
 
@@ -422,7 +426,8 @@ print(f"a blind guess:        {model.config.vocab_size:,}")
 #   `(1, time, vocabulary)` logits. Return a Python float.
 # - Every token but the first is predicted exactly once, and all predictions count the same.
 # - The model's inputs start at the positions 0, `window`, `2 * window` and so on. Each has `window`
-#   tokens, but the last can be shorter.
+#   tokens, but the last can be shorter. With the text `a b c d e f` and a window of 2, the model is
+#   given `a b`, then `c d`, and then `e`.
 #
 # `F.cross_entropy` takes `reduction="sum"` or `"none"`, if you do not want a mean.
 
@@ -445,7 +450,7 @@ for window in (4, 64):
 # four. But an `int8` holds only whole numbers from -128 to 127, and most weights would round to 0.
 #
 # So we **quantize**: we choose a **scale**, and store each weight as a whole number of such steps,
-# its **code**. The scale makes the longest weight exactly 127 steps long:
+# its **code**. The weight with the largest absolute value gets the code 127 or -127:
 #
 # $$\text{scale} = \frac{\max_j |w_j|}{127} \qquad\quad
 # \text{code}_j = \operatorname{round}\left(\frac{w_j}{\text{scale}}\right) \qquad\quad
@@ -502,8 +507,8 @@ write(model, PROMPT, 20, temperature=0)
 # take another turn, where two tokens were almost equally likely.
 #
 # We have saved memory, but not time: your layer turns its codes back into floats at every call.
-# Libraries for large models have kernels that read the bytes directly. The two embeddings are still
-# in `float32`.
+# Libraries for large models have products that work on the bytes directly. The two embeddings are
+# still in `float32`.
 #
 # ## 8. LoRA
 #
@@ -527,6 +532,9 @@ write(model, PROMPT, 20, temperature=0)
 # | $D$, trained | (8, 768) | 6,144 |
 # | $U$, trained | (2304, 8) | 18,432 |
 #
+# A frozen layer still takes part in the backward pass. It has to hand a gradient on to its input,
+# or the LoRA layers before it could not learn.
+#
 # The new layer should start as the old one, so $UD$ must start as zero. **Predict:** what happens
 # if both matrices start as zeros?
 
@@ -547,14 +555,15 @@ for name, start in {"zeros": torch.zeros(1, 3), "random": torch.randn(1, 3)}.ite
 # Write the whole class. The check holds its gradients against finite differences.
 #
 # - `LoRALinear(base, rank, alpha)` takes an `nn.Linear`, which may have no bias. It keeps that as
-#   `self.base`, and freezes its parameters: their `requires_grad` becomes `False`.
+#   `self.base`, and freezes its parameters: `base.requires_grad_(False)` does that.
 # - It has two parameters of its own, in the dtype and on the device of `base.weight`. `self.up`
 #   starts as zeros. `self.down` starts as normal random numbers, with the mean 0 and the standard
 #   deviation $1/\sqrt{\text{in}}$.
 # - `forward(x)` takes `(..., in)`, and gives what `base` would give with the weight $W'$.
 # - `merged_weight()` returns $W'$, and changes nothing.
 #
-# For speed, do not form $UD$ in `forward`: it is as large as $W$. Send `x` down, and then up.
+# For speed, do not form $UD$ in `forward`: it is as large as $W$. Send `x` down, and then up. The
+# check does not look at this, but you will wait longer for the training.
 
 # %% piece="gpt2-lora"
 
@@ -669,7 +678,7 @@ except ImportError:
 # 3. The friend says: "Only 0.2% of the parameters are trained, so a LoRA step should take 0.2% of
 #    the time of a full step." Why is that wrong, and what does LoRA really save?
 #
-# Write five to eight sentences.
+# Write six to ten sentences.
 
 # %% [markdown] question="gpt2-written" points=10
 # (1) The causal mask lets a position depend only on itself and earlier ones, in every block, so a
@@ -732,3 +741,6 @@ except ImportError:
 #   Degeneration*](https://arxiv.org/abs/1904.09751): why greedy text repeats itself, and top-p.
 # - Dettmers and others, [*LLM.int8()*](https://arxiv.org/abs/2208.07339): outliers in large models.
 # - Hu and others, [*LoRA*](https://arxiv.org/abs/2106.09685): which layers to adapt, at what rank.
+#
+# **Before you hand in:** save the notebook. Then run `graders.scores()` in a new cell, to see every
+# score as grading would give it.

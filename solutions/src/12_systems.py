@@ -13,8 +13,8 @@
 # yield from average_gradients(...)  # several processes train one model
 # ```
 #
-# You need the five lessons, but no other project. Plan for four hours, with a place to stop
-# halfway. Run the cells in order, from the top.
+# You need the five lessons, but no other project. Plan for five to seven hours, with a place to
+# stop halfway. Run the cells in order, from the top.
 #
 # The checks count bytes, operations and messages, and never seconds. So a slow computer gets the
 # same points. Each answer must work on the device of its inputs, and the checks try it on a pretend
@@ -110,17 +110,18 @@ for name, work in works.items():
 # | shapes, in float32 | FLOPs | bytes read and written, at 4 an element |
 # |---|---|---|
 # | `(2, 3) @ (3, 5)` | `10 * (3 + 3) = 60` | `4 * (6 + 15 + 10) = 124` |
+# | `(2, 3) @ (3,)` | `2 * (3 + 3) = 12` | `4 * (6 + 3 + 2) = 44` |
 # | `(2, 3) + (3,)` | 6 | `4 * (6 + 3 + 6) = 60` |
 # | `(2, 3).sum()` | 6 | `4 * (6 + 1) = 28` |
 # | `(2, 3).t()`, a view | 0 | 0 |
 #
-# The product has 10 entries, and each takes 3 multiplications and 3 additions. (Two additions would
-# be enough, but everybody counts three. These numbers are estimates.)
+# The first product has 10 entries, and each takes 3 multiplications and 3 additions. (Two additions
+# would be enough, but everybody counts three. These numbers are estimates.)
 #
 # ### Exercise: The cost of an op
 #
 # A **profiler** lists the ops that a program runs, with their costs. Ours calls your
-# `op_cost(kind, inputs, result)` after each op. `inputs` is a sequence of tensors, and `result` is
+# `op_cost(kind, inputs, result)` after each op. `inputs` is a tuple of tensors, and `result` is
 # a tensor. Return two integers: the FLOPs, and the bytes.
 #
 # | `kind` | FLOPs |
@@ -150,7 +151,8 @@ with profile() as counted:
 print(counted.table(row_limit=6))
 
 # %% [markdown]
-# `MatMul` has almost all the FLOPs. Compare that with its part of the time.
+# `MatMul` has almost all the FLOPs. Compare that with its part of the time. (`Where` is ReLU's
+# backward rule.)
 #
 # An op's FLOPs divided by its bytes are its **arithmetic intensity**. A machine has two limits: the
 # FLOPs that it can do in a second, and the bytes that it can move in a second, its **bandwidth**.
@@ -167,10 +169,12 @@ examples = {
 }
 costs = {}
 for name, work in examples.items():
-    work()  # The first call is often slower.
-    with profile() as counted:
-        work()
-    costs[name] = counted.total()
+    tries = []
+    for _ in range(4):  # Other programs can slow a call down, so we take the fastest.
+        with profile() as counted:
+            work()
+        tries.append(counted.total())
+    costs[name] = min(tries, key=lambda cost: cost.seconds)
 pictures.roofline(costs, device)
 
 # %% [markdown]
@@ -179,8 +183,9 @@ pictures.roofline(costs, device)
 # - Far below the roof, the op is so small that the time goes to Python itself.
 #
 # More rows give the same product a higher intensity, since the weights are fetched once for all of
-# them. That is why we train in batches. (A point can lie a little above the roof: a small tensor
-# stays in the processor's **cache**, a small memory that is faster.)
+# them. That is why we train in batches. (A point can lie a little above the roof. The roof is only
+# measured too, and a tensor that was just used may be in the processor's **cache**, a faster
+# memory.)
 #
 # ## 2. Checkpointing
 #
@@ -234,14 +239,16 @@ print("from the state:  ", F.dropout(ones))
 #
 # `forward` returns `function(*inputs)`, which is one tensor. `backward` gets its gradient:
 #
-# - It runs the function once more, inside `with enable_grad():`, and calls `backward` on the
-#   result. This inner pass also fills the `.grad` of any parameter that the function uses.
+# - It runs the function once more, inside `with enable_grad():`, and calls `backward(grad)` on
+#   the result. This inner pass also fills the `.grad` of any parameter that the function uses.
 # - The inner pass must stop at the inputs. So give the function new leaves with the same numbers.
 # - It returns a tuple: `None` for `function`, and then a gradient or `None` for each input.
-# - Some inputs may need no gradient. If nothing that the function uses needs one, its result is not
-#   tracked, and there is no inner pass.
+# - Some inputs may need no gradient. If nothing that the function uses needs one, its result's
+#   `requires_grad` is false, and there is no inner pass.
 # - The second run draws the same random numbers as the first. Afterwards the generator is where it
 #   was when `backward` began. Use `get_rng_state()` and `set_rng_state(state)`.
+#
+# In this cell, those two and `enable_grad` work with `torch.` before them, or without it.
 
 # %% piece="systems-checkpoint"
 
@@ -386,7 +393,8 @@ torch.tensor([1e-4, 1e-7, 1e-8, 60_000, 70_000]).half().tolist()
 # finite. `x.isfinite()` is false for `inf` and for `nan`. You can loop over `parameters` only once.
 #
 # `next_scale(scale, streak, finite, growth, backoff, interval)` returns the new scale and the new
-# streak. `streak` counts the good steps before this one.
+# streak. `streak` counts the good steps before this one. The last three are 2, 0.5 and 2000 by
+# default.
 #
 # | this step | new scale | new streak |
 # |---|---|---|
@@ -429,7 +437,8 @@ pictures.curves({"your scaler": scales}, "The search for a scale", ("step", "log
 
 # %% [markdown]
 # With no scaler, the gradients underflow, and there is no error to tell you. Your scaler loses its
-# first steps while the scale falls. Then it stays just below an overflow.
+# first steps while the scale falls. Then it keeps close to an overflow: each peak is a try at a
+# higher scale, and each fall is a skipped step. We try every 10 steps, so that you can see it.
 #
 # **This is a good place to stop.** When you come back, run the first two code cells again.
 #
@@ -530,8 +539,9 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 # 3. $S_b = Q K_b^\top$ is a product again. So $dK_b = dS_b^\top Q$, and each block adds
 #    $dS_b\, K_b$ to $dQ$.
 #
-# $D$ has one number for each query: the weighted mean of its row of $dW$. That seems to need all
-# the blocks at once. But for query $i$,
+# $D$ has one number for each query: the weighted mean of its row of $dW$. So it has the shape of
+# $L$. It seems to need all the blocks at once. But write $g_i$, $o_i$ and $v_j$ for single rows of
+# $G$, $O$ and $V$, and $w_{ij}$ for one weight. Then for query $i$,
 #
 # $$D_i = \sum_j w_{ij}\,(g_i \cdot v_j) = g_i \cdot \sum_j w_{ij}\, v_j = g_i \cdot o_i$$
 #
@@ -570,8 +580,8 @@ pictures.curves(peaks, "Attention, forward and backward", ("positions", "peak MB
 
 # %% [markdown]
 # You do a few more FLOPs, and the memory is linear in the length. This is the method of
-# **FlashAttention**. On a GPU it is also faster than the plain formula: one kernel keeps a block in
-# the processor's own small memory, so far fewer bytes move.
+# **FlashAttention**. On a GPU it is also faster than the plain formula: all the steps for a block
+# run as one op, in the processor's own small memory, so far fewer bytes move.
 #
 # ## 6. The ring all-reduce
 #
@@ -614,6 +624,8 @@ for world_size in (2, 4, 8):
 # 1. **Reduce-scatter.** Each rank *adds* the chunk that arrives to its own chunk of that number,
 #    and sends the sum on. At the end, each rank has one finished chunk.
 # 2. **All-gather.** The finished chunks go round. Each *replaces* the chunk of that number.
+#
+# After the very first step, a rank always sends the chunk whose number has just arrived.
 #
 # Here are three ranks, whose chunks have one number each. In the first step, rank $r$ sends its
 # chunk $r$. A frame marks the chunk that has just arrived, and a darker chunk holds the numbers of
@@ -721,14 +733,15 @@ for rank, (accuracy, weights) in enumerate(run.results):
 # The three copies are equal to the last bit. They differ from the lone model only by rounding,
 # since the sums were made in another order.
 #
-# And they were slower. It takes time to start Python, and this model is so small that its messages
-# cost more than its arithmetic. The arithmetic of a step grows with the batch, but the messages do
-# not. So data parallelism pays when each rank has a large batch to work on.
+# And they were slower. Most of that time went to starting Python, but the messages cost something
+# too, and this model has very little arithmetic to share. The arithmetic of a step grows with the
+# batch, but the messages do not. So data parallelism pays when each rank has a large batch to work
+# on.
 #
 # ## Written question (10 points)
 #
-# A model has 1 billion parameters, and is trained with Adam in float32. One batch makes 40 GB of
-# activations. Each of your four GPUs has 24 GB.
+# A model has 1 billion parameters, and is trained in float32 with Adam, which keeps two running
+# means for each. One batch makes 40 GB of activations. Each of your four GPUs has 24 GB.
 #
 # 1. How much memory do the parameters, their gradients and Adam's state take together?
 # 2. A friend shares the batch among the four GPUs, and says: "Now each needs a quarter of the

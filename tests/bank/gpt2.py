@@ -41,6 +41,13 @@ BLOCK = answers_to(
             edit("self.norm1(x)", "x := self.norm1(x)", "self.norm2(x)", "x := self.norm2(x)"),
             "overwrites x",
         ),
+        ("norm1-in-residual", edit("self.norm1(x)", "x := self.norm1(x)"), "overwrites x first"),
+        ("norm2-in-residual", edit("self.norm2(x)", "x := self.norm2(x)"), "overwrites x later"),
+        (
+            "heads-joined-by-reshape",
+            edit(f"join_heads({ATTEND})", f"{ATTEND}.reshape(x.shape)"),
+            "no transpose",
+        ),
         ("one-norm", edit("norm2", "norm1"), "one norm"),
         ("attention-replaces", edit("x + self.mix", "self.mix"), "no first sum"),
         ("network-replaces", edit("x + self.narrow", "self.narrow"), "no second sum"),
@@ -199,6 +206,7 @@ SHIFT = "triu(self.length + 1)"
 CACHE = answers_to(
     "cache",
     [
+        ("mask-of-ones", edit("-math.inf", "1"), "ones for -inf"),
         ("past-forgotten", edit("self.past is not None", "False", SHIFT, "triu(1)"), "no past"),
         (
             "only-last-call",
@@ -275,6 +283,7 @@ REPAIR = answers_to(
         ("edges-lost", EACH_TOKEN.replace("window + 1", "window"), "shifts inside a window"),
         ("tail-lost", EACH_TOKEN.replace("len(ids) - 1", "len(ids) - window"), "full windows only"),
         ("wrong-count", edit("total / len(targets)", "total / len(ids)"), "one too many"),
+        ("divided-twice", edit('"sum"', '"mean"'), "adds the means"),
         ("loss-returned", edit("math.exp", ""), "no exp"),
         ("window-ignored", edit("total = 0.0", "total, window = 0.0, len(ids)"), "all at once"),
     ],

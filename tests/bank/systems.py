@@ -29,6 +29,8 @@ GRADS = "zeros_like(param) if param.grad is None else param.grad"
 ANSWERS = [
     cost("no-additions", "2 * inputs", "inputs"),
     cost("wrong-inner-size", "inputs[0].size", "inputs[1].size"),
+    cost("wrong-inner-size", "inputs[0].size(-1)", "inputs[1].size(0)"),
+    cost("joins-unlike", "[*inputs, result]", "inputs + [result]"),
     cost("batch-not-counted", "* result.numel()", "* math.prod(result.shape[-2:])"),
     cost("elements-for-bytes", " * x.element_size()", ""),
     cost("one-element-size", "x.element_size()", "4"),
@@ -123,6 +125,8 @@ ANSWERS = [
     repair("means-added", SHARE, ""),
     repair("last-taken-as-full", SHARE, " * size / len(x)"),
     repair("cleared-in-loop", "loss.backward()", "optimizer.zero_grad(); loss.backward()"),
+    repair("wrong-loss-returned", "return total", "return loss.item()"),
+    repair("wrong-loss-differentiated", SHARE, "", "loss.item()", f"loss.item(){SHARE}"),
     repair("not-cleared", "optimizer.zero_grad()", "pass"),
     repair("step-in-loop", "    optimizer.step()", "        optimizer.step()"),
     repair("not-a-float", "loss.item()", "loss.detach()"),
@@ -260,6 +264,7 @@ ANSWERS = [
     ring("not-gathered", GATHER, "pass"),
     ring("added-in-second-phase", GATHER, "chunks[at] = chunks[at] + received"),
     ring("wrong-chunk", "(at - 1)", "(at + 1)"),
+    ring("sum-not-returned", "return cat", "yield cat"),
     ring("too-few-chunks", "tensor_split", "chunk"),
     ring("input-changed", "chunks[at] = chunks[at] + received", "chunks[at] += received"),
     ring("message-not-a-tensor", "yield chunks[at]", "yield at, chunks[at]"),
@@ -300,6 +305,9 @@ ANSWERS = [
     average("missing-gradient", "if param.requires_grad", "if param.grad is not None"),
     average("no-yield-from", "yield from ring", "ring"),
     average("no-yield-from", "yield from ring", "yield ring"),
+    average(
+        "still-no-gradient", "param.grad = part", "if param.grad is not None: param.grad = part"
+    ),
     average("not-reshaped", "part.view(param.shape)", "part"),
     wrong(
         "systems-average",

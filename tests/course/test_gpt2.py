@@ -42,6 +42,11 @@ def test_no_held_out_day_is_trained_on():
     assert held and not set(train) & set(held)
 
 
+def test_the_first_cell_says_whose_attention_runs(tmp_path):
+    said = python("-c", "import graders; graders.start('11_gpt2')", cwd=tmp_path).stdout
+    assert "09_attention: the reference code runs." in said and "08_recurrence" not in said
+
+
 @pytest.mark.slow
 def test_with_attention_still_open_the_first_cell_names_what_is_missing(tmp_path):
     for package in ("autograd_lib", "graders"):

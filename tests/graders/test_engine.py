@@ -260,6 +260,10 @@ def changed(piece_id, *texts):
             "one-change",
             "`running_var`",
         ),
+        ("systems-blocks", "top = new_top", "pass", "one-change", "`top`, which this loop never"),
+        ("gpt2-cache", "self.past[1], value", "value, self.past[1]", "one-change", "the order in"),
+        ("gpt2-int8", "scales.unsqueeze(1)", "scales", "one-change", "`scales` lines up with"),
+        ("systems-scaler", "bool(param", "(param", "type", "`.item()`"),
     ],
 )
 def test_a_slip_that_no_piece_foresees_is_named(piece_id, right, wrong, cause, words, monkeypatch):

@@ -18,6 +18,12 @@ NORM_ON_ROAD = Mistake(
     "norm-in-residual",
     "A step's result is added to the normalised `x`. Add it to `x` as it was before the norm.",
 )
+FIRST_NORM_ON_ROAD = Mistake(
+    "norm1-in-residual", "Attention's result is added to `norm1(x)`. Add it to `x` itself."
+)
+SECOND_NORM_ON_ROAD = Mistake(
+    "norm2-in-residual", "The network's result is added to `norm2(x)`. Add it to `x` itself."
+)
 ONE_NORM = Mistake("one-norm", "`norm1` is used twice. The second step has its own, `norm2`.")
 NO_FIRST_SUM = Mistake("attention-replaces", "The result of attention replaces `x`. Add it to `x`.")
 NO_SECOND_SUM = Mistake("network-replaces", "The network's result replaces `x`. Add it to `x`.")
@@ -34,6 +40,10 @@ HEADS_FIRST = Mistake(
     "You split into heads first, and then into query, key and value. The published weights need "
     "the other order: cut the result of `qkv` into thirds first.",
 )
+HEADS_RESHAPED = Mistake(
+    "heads-joined-by-reshape",
+    "A reshape alone mixes the heads with the positions. Join them with `join_heads`.",
+)
 SWAPPED = Mistake("query-key-swapped", "The first third is the query, and the second is the key.")
 SEES_FUTURE = Mistake("not-causal", "A position reads later ones. Use `causal_attention`.")
 EXACT_GELU = Mistake(
@@ -45,6 +55,7 @@ CACHE_IGNORED = Mistake("cache-ignored", "`cache` is not used. Pass it on to `ca
 _PREDICTED = (
     *(POST_NORM, NORM_ON_ROAD, ONE_NORM, NO_FIRST_SUM, NO_SECOND_SUM, SIDE_BY_SIDE, NO_MIX),
     *(ONE_HEAD, HEADS_FIRST, SWAPPED, SEES_FUTURE, EXACT_GELU, RELU, NO_ACTIVATION, CACHE_IGNORED),
+    *(FIRST_NORM_ON_ROAD, SECOND_NORM_ON_ROAD, HEADS_RESHAPED),
 )
 
 # Hundreds of written-out weights would fill a report, so a formula scatters them.
@@ -95,7 +106,7 @@ def _attention(qkv: Any, heads: int, cached: bool, mistake: Mistake | None) -> A
     else:
         mask = None if mistake is SEES_FUTURE else np.triu(np.full((time, time), -np.inf), 1)
         read = weights(q, k, mask) @ v
-    return read.swapaxes(1, 2).reshape(batch, time, -1)
+    return (read if mistake is HEADS_RESHAPED else read.swapaxes(1, 2)).reshape(batch, time, -1)
 
 
 def block(
@@ -124,10 +135,11 @@ def block(
         middle = norm("norm1", x + attend(x))
         return norm("norm2", middle + network(middle)).astype(x.dtype)
     h = norm("norm1", x)
-    middle = (h if mistake is NORM_ON_ROAD else x) * (mistake is not NO_FIRST_SUM) + attend(h)
+    road = h if mistake in (NORM_ON_ROAD, FIRST_NORM_ON_ROAD) else x
+    middle = road * (mistake is not NO_FIRST_SUM) + attend(h)
     h = norm("norm1" if mistake is ONE_NORM else "norm2", x if mistake is SIDE_BY_SIDE else middle)
-    road = (h if mistake is NORM_ON_ROAD else middle) * (mistake is not NO_SECOND_SUM)
-    return (road + network(h)).astype(x.dtype)
+    road = h if mistake in (NORM_ON_ROAD, SECOND_NORM_ON_ROAD) else middle
+    return (road * (mistake is not NO_SECOND_SUM) + network(h)).astype(x.dtype)
 
 
 def value_case(

@@ -34,6 +34,9 @@ FIRST_CALL_MASK = Mistake(
 )
 ONE_AHEAD = Mistake("mask-too-wide", "Each query reads one position of its future.")
 NOT_ITSELF = Mistake("mask-too-narrow", "A query cannot read its own position. It must.")
+MASK_OF_ONES = Mistake(
+    "mask-of-ones", "The mask is added to the scores, so 1 hides nothing. It needs `-math.inf`."
+)
 NOT_SCALED = Mistake("not-scaled", "The scores are not divided by the square root of the width.")
 WRONG_AXIS = Mistake(
     "wrong-dimension", "Old and new are joined along the wrong dimension. Time is dimension -2."
@@ -47,7 +50,7 @@ SHARED = Mistake(
 )
 _PREDICTED = (
     *(FORGETS, LAST_CALL, NEW_FIRST, TOP_LEFT, NO_MASK, FIRST_CALL_MASK, ONE_AHEAD, NOT_ITSELF),
-    NOT_SCALED,
+    *(MASK_OF_ONES, NOT_SCALED),
 )
 Spans = Sequence[tuple[int, int]]
 
@@ -61,7 +64,8 @@ def attended(spans: Spans, q: Any, k: Any, v: Any, mistake: Mistake | None = Non
         held = [*new, *old] if mistake is NEW_FIRST else [*old, *new]
         shift = 0 if mistake is TOP_LEFT else len(old)
         shift += (mistake is ONE_AHEAD) - (mistake is NOT_ITSELF)
-        mask = np.triu(np.full((len(new), len(held)), -np.inf), shift + 1)
+        hidden = 1.0 if mistake is MASK_OF_ONES else -np.inf
+        mask = np.triu(np.full((len(new), len(held)), hidden), shift + 1)
         unmasked = mistake is NO_MASK or (mistake is FIRST_CALL_MASK and start > 0)
         scale = 1 if mistake is NOT_SCALED else None
         found = weights(q[..., start:end, :], k[..., held, :], None if unmasked else mask, scale)

@@ -10,8 +10,8 @@ from graders.exercises.nn.models import error_says, variants
 
 ONE_SCALE = Mistake("one-scale", "All rows have the same scale. Each needs its own.")
 BY_COLUMN = Mistake("by-column", "There is a scale for each column. It must be one for each row.")
-NO_ABS = Mistake("no-abs", "The scale comes from the largest entry. A negative one can be longer.")
-BY_128 = Mistake("128", "The longest entry becomes 128, which int8 cannot hold. Use 127.")
+NO_ABS = Mistake("no-abs", "The scale comes from the largest entry. Use absolute values.")
+BY_128 = Mistake("128", "The largest entry becomes 128, which int8 cannot hold. Use 127.")
 CUT_OFF = Mistake("not-rounded", "The conversion to int8 cuts off the fraction. Round before it.")
 INVERTED = Mistake("scale-inverted", "The scales are upside down: a row is `codes * scale`.")
 KEPT_DIM = Mistake("scales-shape", "`scales` has the shape `(out, 1)`. It must be `(out,)`.")

@@ -128,7 +128,7 @@ def start_case(kind: str, size: int, out: int, rank: int, dtype: Any = np.float6
         layer = LoRALinear(base, rank={rank}, alpha=4.0)
         own = {{name: p for name, p in layer.named_parameters() if "." not in name}}
         trained = [name for name, p in layer.named_parameters() if p.requires_grad]
-        {{"own": own, "trained": sorted(trained), "base is kept": layer.base is base}}
+        {{"trained": sorted(trained), "base is kept": layer.base is base, "own": own}}
         """
 
     def fault(got: Any) -> Mistake | None:

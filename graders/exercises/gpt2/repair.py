@@ -34,6 +34,11 @@ TAIL_LOST = Mistake("tail-lost", "The short last window is left out.")
 WRONG_COUNT = Mistake(
     "wrong-count", "You divide by the number of tokens. The first token is never predicted."
 )
+MEANS_ADDED = Mistake(
+    "divided-twice",
+    "Each window's loss is a mean already, and you divide by the number of tokens again. Add up "
+    "the losses of the tokens.",
+)
 NO_POWER = Mistake("loss-returned", "This is the mean loss. The perplexity is `exp` of it.")
 ONE_WINDOW = Mistake("window-ignored", "The model is given more than `window` tokens at once.")
 _PREDICTED = (
@@ -42,6 +47,7 @@ _PREDICTED = (
     EDGES_LOST,
     TAIL_LOST,
     WRONG_COUNT,
+    MEANS_ADDED,
     NO_POWER,
     ONE_WINDOW,
 )
@@ -63,7 +69,9 @@ def perplexity(table: Any, ids: Any, window: int, mistake: Mistake | None = None
     if mistake in (MEAN_OF_POWERS, MEAN_OF_MEANS):
         return float(np.exp(means).mean() if mistake is MEAN_OF_POWERS else np.exp(means.mean()))
     every = np.concatenate(losses)
-    loss = every.sum() / (len(every) + (mistake is WRONG_COUNT))
+    loss = (means if mistake is MEANS_ADDED else every).sum() / (
+        len(every) + (mistake is WRONG_COUNT)
+    )
     return float(loss if mistake is NO_POWER else np.exp(loss))
 
 

@@ -44,8 +44,8 @@ LEFT_SORTED = Mistake(
 NOT_RESCALED = Mistake("not-rescaled", "What is kept does not add up to 1. Divide it by its sum.")
 OVERFLOW = Mistake("overflow", "`exp` overflows at a low temperature. `softmax` does not.")
 _PREDICTED = (
-    *(NO_TEMPERATURE, TIMES, TEMPERATURE_LAST, NO_K, K_SHORT, K_SMALLEST, ZERO_LOGIT, NO_P),
-    *(P_SHORT, P_LONG, P_UNSORTED, P_BEFORE_K, LEFT_SORTED, NOT_RESCALED),
+    *(NO_TEMPERATURE, TIMES, TEMPERATURE_LAST, NO_K, K_SHORT, K_SMALLEST, NO_P),
+    *(P_SHORT, P_LONG, P_UNSORTED, P_BEFORE_K, LEFT_SORTED),
 )
 
 
@@ -60,26 +60,35 @@ def probabilities(
     """The probabilities in NumPy."""
     power = {NO_TEMPERATURE: 0, TIMES: 1}.get(mistake, -1) if mistake else -1
     scaled = logits * temperature**power
-    dropped = 0 if mistake is ZERO_LOGIT else -np.inf
     rank = np.argsort(np.argsort(logits if mistake is K_SMALLEST and top_k else -logits))
     kept = np.full(len(logits), True)
     if top_k is not None and mistake is not NO_K:
         kept = rank < top_k - (mistake is K_SHORT)
     if top_p is not None and mistake is not NO_P:
         seen = logits if mistake is TEMPERATURE_LAST else scaled
-        chances = softmax(seen if mistake is P_BEFORE_K else np.where(kept, seen, dropped))
+        chances = softmax(seen if mistake is P_BEFORE_K else np.where(kept, seen, -np.inf))
         rank = np.arange(len(logits)) if mistake is P_UNSORTED else np.argsort(np.argsort(-chances))
         short = int((np.cumsum(chances[np.argsort(rank)]) < top_p).sum())
         kept &= rank < max(1, short + (mistake is not P_SHORT) + (mistake is P_LONG))
-    if mistake is NOT_RESCALED:
-        return softmax(scaled) * kept
-    result = softmax(np.where(kept, scaled, dropped))
+    result = softmax(np.where(kept, scaled, -np.inf))
     return np.sort(result)[::-1] if mistake is LEFT_SORTED and top_p else result
+
+
+# Either filter can make one of these two mistakes alone, so no single model predicts them.
+def _has_zero_logits(got: Any, logits: Any, temperature: float = 1.0, **options: Any) -> bool:
+    kept = probabilities(logits, temperature, **options) > 0
+    return np.allclose(got, softmax(logits / temperature * kept)) and not kept.all()
+
+
+def _is_not_rescaled(got: Any, **inputs: Any) -> bool:
+    return got.sum() < 0.999 and np.allclose(got / got.sum(), probabilities(**inputs))
 
 
 def case(kind: str, logits: Any, dtype: Any = np.float64, **options: Any) -> Case:
     """Compare the probabilities. No sum of them may be within rounding of `top_p`, but for 1."""
     mistakes = variants(probabilities, *_PREDICTED)
+    mistakes[ZERO_LOGIT] = cases.when(_has_zero_logits)
+    mistakes[NOT_RESCALED] = cases.when(_is_not_rescaled)
     if options.get("top_k", 0) > len(logits):
         mistakes[K_TOO_LARGE] = cases.when(
             lambda got, **_: isinstance(got, RuntimeError | IndexError)

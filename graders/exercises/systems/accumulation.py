@@ -41,6 +41,15 @@ GRAPHS_KEPT = Mistake(
 TOO_LARGE = Mistake(
     "batch-not-split", "The model must get `size` rows at a time, and each row once."
 )
+ONLY_THE_LOSS = Mistake(
+    "wrong-loss-returned",
+    "The steps are right, but the number that you return is not the mean loss of all the rows.",
+)
+ONLY_THE_STEP = Mistake(
+    "wrong-loss-differentiated",
+    "The first loss that you return is right, but the step is not. `backward` must start from the "
+    "same weighted losses that you add up.",
+)
 NOT_FLOAT = Mistake("not-a-float", "Return a Python float. `loss.item()` gives one.")
 
 
@@ -83,8 +92,15 @@ def numbers_case(kind: str, rows: int, size: int) -> Case:
         losses = [accumulated_step(model, optimizer, x, y, size) for _ in range(2)]
         {{"losses": losses, "weight": weight}}
         """
+
+    def what_is_right(got: Any, **inputs: Any) -> tuple[bool, bool]:
+        losses, weight = _two_steps(**inputs).values()
+        return np.allclose(got["losses"][0], losses[0]), np.allclose(got["weight"], weight)
+
     mistakes = variants(_two_steps, MEAN_OF_MEANS, NOT_WEIGHTED, FULL_SIZE, LAST_ONLY, NOT_CLEARED)
     mistakes[NOT_FLOAT] = cases.when(lambda got, **_: isinstance(got["losses"][0], np.ndarray))
+    mistakes[ONLY_THE_LOSS] = cases.when(lambda got, **x: what_is_right(got, **x) == (False, True))
+    mistakes[ONLY_THE_STEP] = cases.when(lambda got, **x: what_is_right(got, **x) == (True, False))
     return cases.value(
         kind, code, _two_steps, changes=("weight",), mistakes=mistakes, **_inputs(rows, size)
     )

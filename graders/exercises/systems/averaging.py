@@ -27,6 +27,11 @@ MISSING = Mistake(
     "A parameter has no gradient on one rank, but has one on another. Put zeros in its place, so "
     "that the vectors of all the ranks have the same layout.",
 )
+STILL_MISSING = Mistake(
+    "still-no-gradient",
+    "A parameter that had no gradient on this rank still has none. It needs the mean too, or this "
+    "copy of the model would take another step than the others.",
+)
 NO_YIELD_FROM = Mistake(
     "no-yield-from",
     "Calling `ring_all_reduce` only makes a generator. `total = yield from ...` runs it.",
@@ -73,6 +78,7 @@ def average_case(kind: str, world_size: int, frozen: bool = False, unused: bool 
         mistakes[FROZEN] = cases.when(lambda got, **_: len(got["gradients"][0]) == 3)
     if unused:
         mistakes[MISSING] = error_says("NoneType", "must match", "broadcast")
+        mistakes[STILL_MISSING] = cases.when(lambda got, **_: len(got["gradients"][0]) == 1)
     return cases.value(
         kind,
         code,

@@ -33,7 +33,7 @@ BY_INPUTS = Mistake(
     "flops-of-inputs", "Broadcasting can make the result the largest tensor. Include it."
 )
 VIEW_COSTS = Mistake("view-costs", "A view reads and writes no element, so both numbers are 0.")
-_PREDICTED = (HALF, WRONG_SIZE, NO_BATCH, ELEMENTS, NOT_WRITTEN, FIRST_ONLY, BY_RESULT, BY_INPUTS)
+_PREDICTED = (HALF, NO_BATCH, ELEMENTS, NOT_WRITTEN, FIRST_ONLY, BY_RESULT, BY_INPUTS)
 
 
 def _cost(kind: str, inputs: list[Any], result: Any, mistake: Mistake | None) -> tuple[int, int]:
@@ -44,9 +44,8 @@ def _cost(kind: str, inputs: list[Any], result: Any, mistake: Mistake | None) ->
     if kind != "product":
         among: dict[Mistake | None, list[Any]] = {BY_RESULT: [result], BY_INPUTS: inputs}
         return max(x.size for x in among.get(mistake, [*inputs, result])), moved
-    length = inputs[mistake is WRONG_SIZE].shape[-1]
     entries = int(np.prod(result.shape[-2:])) if mistake is NO_BATCH else result.size
-    return (1 if mistake is HALF else 2) * length * entries, moved
+    return (1 if mistake is HALF else 2) * inputs[0].shape[-1] * entries, moved
 
 
 def cost_case(name: str, kind: str, expression: str, **tensors: Any) -> Case:
@@ -59,8 +58,14 @@ def cost_case(name: str, kind: str, expression: str, **tensors: Any) -> Case:
         flops, elements = model(ELEMENTS, **arrays)
         return got[0] == flops and got[1] in [size * elements for size in (1, 2, 4, 8)]
 
-    mistakes = variants(model, *_PREDICTED, VIEW_COSTS) | {ONE_SIZE: cases.when(one_size)}
-    code = f'op_cost("{kind}", [{", ".join(tensors)}], {expression})'
+    def other_size(got: Any, **arrays: Any) -> bool:
+        (flops, moved), length = model(**arrays), arrays["a"].shape[-1]
+        sizes = {size for each in arrays.values() for size in each.shape} - {length}
+        return kind == "product" and got[1] == moved and got[0] * length / flops in sizes
+
+    mistakes = variants(model, *_PREDICTED, VIEW_COSTS)
+    mistakes |= {ONE_SIZE: cases.when(one_size), WRONG_SIZE: cases.when(other_size)}
+    code = f'op_cost("{kind}", ({", ".join(tensors)},), {expression})'
     return cases.value(name, code, model, mistakes=mistakes, **tensors)
 
 
@@ -76,8 +81,8 @@ COST = Piece(
     targets=("op_cost",),
     hints=(
         "Deal with a view first. For the two other kinds, the bytes are counted in the same way.",
-        "Put the inputs and the result into one list. For a product, look at one entry of the "
-        "result: how many pairs of numbers were multiplied for it?",
+        "`[*inputs, result]` is a list of all the tensors. For a product, look at one entry of "
+        "the result: how many pairs of numbers were multiplied for it?",
     ),
     cases=(
         cost_case("a product of matrices", "product", "a @ b", a=floats(2, 3), b=floats(3, 5)),

@@ -22,8 +22,11 @@ ADDED_AGAIN = Mistake(
 )
 OTHER_CHUNK = Mistake(
     "wrong-chunk",
-    "A chunk is put in the wrong place. What arrives is what the rank before you has sent, so its "
-    "number is not that of the chunk that you sent.",
+    "The chunks get mixed up. Check two things in each step. You send the chunk that has just "
+    "arrived. And what arrives is what the rank before you has sent, which has another number.",
+)
+NOT_RETURNED = Mistake(
+    "sum-not-returned", "The result is None. `yield` sends a message, and the sum needs `return`."
 )
 WHOLE = Mistake(
     "messages-too-large", "A message is larger than one chunk. Cut `x` into `world_size` chunks."
@@ -76,6 +79,7 @@ def sum_case(kind: str, world_size: int, length: int, dtype: type = np.float64) 
 
     mistakes = ERRORS | {
         MEAN: lambda vectors: [vectors.mean(0)] * world_size,
+        NOT_RETURNED: cases.when(lambda got, **_: got[0] is None),
         ADDED_AGAIN: cases.when(added_again),
         NOT_GATHERED: cases.when(
             lambda got, vectors: right_chunks(got, vectors) == {1} and not added_again(got, vectors)
