@@ -12,7 +12,7 @@ import zipfile
 from collections import Counter, OrderedDict
 from collections.abc import Callable
 from functools import partial
-from typing import Any, ClassVar
+from typing import IO, Any, ClassVar
 
 import numpy as np
 
@@ -31,6 +31,8 @@ _STORAGES = {
 _CHUNK = 2**22
 _DAMAGE = (pickle.UnpicklingError, struct.error, AttributeError, IndexError, OverflowError)
 
+Placer = Callable[[Tensor, str], Tensor]
+
 
 class Refused(pickle.UnpicklingError, RuntimeError):
     """The file asks for something other than tensors and plain values."""
@@ -42,17 +44,66 @@ def find_pickle(archive: zipfile.ZipFile) -> str | None:
     return next(names, None)
 
 
-def read(archive: zipfile.ZipFile, name: str, place: Callable[[Tensor, str], Tensor]) -> Any:
+def read(archive: zipfile.ZipFile, name: str, place: Placer) -> Any:
     """Return what was saved. `place` moves a storage, given the name of its old device."""
     for member in archive.infolist():
         if member.CRC == 0:  # PyTorch can be told to write no checksums.
             del member.CRC
-    try:
-        return _Unpickler(archive, name, place).load()
-    except Refused:
-        raise
-    except _DAMAGE as error:
-        raise ValueError(error) from error
+    folder = name.partition("/")[0]
+    note = f"{folder}/byteorder"
+    order = ">" if note in archive.namelist() and archive.read(note) == b"big" else "<"
+
+    def numbers(key: str, kind: str, count: int) -> np.ndarray:
+        member = archive.getinfo(f"{folder}/data/{key}")
+        if type(count) is not int or count * np.dtype(_STORAGES[kind]).itemsize != member.file_size:
+            raise ValueError(f"storage {key} has {member.file_size} bytes for {count} numbers")
+        with archive.open(member) as file:
+            return _numbers(file, kind, count, order)
+
+    return _Unpickler(io.BytesIO(archive.read(name)), numbers, place).load()
+
+
+def read_legacy(file: IO[bytes], place: Placer) -> Any:
+    """Read the format of PyTorch before 1.6: five pickles, and then the storages, end to end.
+
+    Only the structure tells each storage's dtype. So it is read twice, first with blank storages.
+    """
+    size, listed = file.seek(0, io.SEEK_END), {}
+
+    def blank(key: str, kind: str, count: int) -> np.ndarray:
+        if type(count) is not int or count > size:
+            raise EOFError(f"the file has no room for storage {key}")
+        listed[key] = kind, count
+        return np.empty(count, np.float32 if kind == "BFloat16" else _STORAGES[kind])
+
+    def next_pickle() -> Any:
+        return _Unpickler(file, blank, lambda storage, _: storage).load()
+
+    file.seek(0)
+    for _ in ("mark", "version", "system"):
+        next_pickle()
+    start = file.tell()
+    next_pickle()
+    storages = {}
+    for key in _plain(list, next_pickle()):
+        kind, count = listed[key]
+        if int.from_bytes(file.read(8), "little") != count:
+            raise ValueError(f"storage {key} does not have its {count} numbers")
+        storages[key] = _numbers(file, kind, count, "<")
+    file.seek(start)
+    return _Unpickler(file, lambda key, *_: storages[key], place).load()
+
+
+def _numbers(file: IO[bytes], kind: str, count: int, order: str) -> np.ndarray:
+    stored = np.dtype(order + _STORAGES[kind])
+    raw = np.empty(count * stored.itemsize, np.uint8)
+    for start in range(0, len(raw), _CHUNK):  # All at once would take a second copy.
+        part = raw[start : start + _CHUNK]
+        if len(data := file.read(len(part))) != len(part):
+            raise EOFError("a storage ends early")
+        part[:] = np.frombuffer(data, np.uint8)
+    numbers = raw.view(stored).astype(stored.newbyteorder("="), copy=False)
+    return widen_bfloat16(numbers) if kind == "BFloat16" else numbers
 
 
 class _Unpickler(pickle._Unpickler):
@@ -61,13 +112,19 @@ class _Unpickler(pickle._Unpickler):
     stack: list[Any]
 
     def __init__(
-        self, archive: zipfile.ZipFile, name: str, place: Callable[[Tensor, str], Tensor]
+        self, file: IO[bytes], numbers: Callable[[str, str, int], np.ndarray], place: Placer
     ) -> None:
-        super().__init__(io.BytesIO(archive.read(name)))
-        self.archive, self.folder, self.place = archive, name.partition("/")[0], place
-        order = f"{self.folder}/byteorder"
-        self.order = ">" if order in archive.namelist() and archive.read(order) == b"big" else "<"
+        super().__init__(file, encoding="utf-8")
+        self.numbers, self.place = numbers, place
         self.storages: dict[str, Tensor] = {}
+
+    def load(self) -> Any:
+        try:
+            return super().load()
+        except Refused:
+            raise
+        except _DAMAGE as error:
+            raise ValueError(error) from error
 
     def find_class(self, module: str, name: str) -> Any:
         if (found := _ALLOWED.get(f"{module}.{name}")) is not None:
@@ -83,22 +140,12 @@ class _Unpickler(pickle._Unpickler):
 
     def persistent_load(self, pid: Any) -> Tensor:
         """Return a storage, as a tensor with one dimension."""
-        _, kind, key, saved_on, count = pid
+        _, kind, key, saved_on, count, *view = pid
+        if any(view):
+            raise Refused("it holds a part of a storage, as only PyTorch before 0.4 wrote it.")
         if key not in self.storages:
-            self.storages[key] = self.place(wrap(self._numbers(key, kind, count)), saved_on)
+            self.storages[key] = self.place(wrap(self.numbers(key, kind, count)), saved_on)
         return self.storages[key]
-
-    def _numbers(self, key: str, kind: str, count: int) -> np.ndarray:
-        member = self.archive.getinfo(f"{self.folder}/data/{key}")
-        stored = np.dtype(self.order + _STORAGES[kind])
-        if type(count) is not int or count * stored.itemsize != member.file_size:
-            raise ValueError(f"storage {key} has {member.file_size} bytes for {count} numbers")
-        raw = np.empty(member.file_size, np.uint8)
-        with self.archive.open(member) as file:
-            for start in range(0, len(raw), _CHUNK):  # All at once would take a second copy.
-                raw[start : start + _CHUNK] = np.frombuffer(_exactly(file, len(raw) - start), "u1")
-        numbers = raw.view(stored).astype(stored.newbyteorder("="), copy=False)
-        return widen_bfloat16(numbers) if kind == "BFloat16" else numbers
 
     def _drop_attributes(self) -> None:
         """BUILD sets attributes of any object. A state dict's are version numbers, not needed."""
@@ -107,12 +154,6 @@ class _Unpickler(pickle._Unpickler):
             raise Refused(f"it tries to change the insides of a {type(self.stack[-1]).__name__}.")
 
     dispatch: ClassVar[Any] = pickle._Unpickler.dispatch | {pickle.BUILD[0]: _drop_attributes}
-
-
-def _exactly(file: Any, left: int) -> bytes:
-    if len(data := file.read(_CHUNK)) != min(left, _CHUNK):
-        raise EOFError("a storage ends early")
-    return data
 
 
 def _tensor(

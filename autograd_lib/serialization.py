@@ -20,6 +20,7 @@ import numpy as np
 
 from autograd_lib import devices, dtypes, pytorch_files
 from autograd_lib.creation import new_leaf
+from autograd_lib.pytorch_files import Placer
 from autograd_lib.shapes import Size
 from autograd_lib.tensors import Tensor
 from autograd_lib.weight_files import replacing
@@ -34,7 +35,6 @@ _DAMAGE = (
 )
 
 File = str | os.PathLike[str] | IO[bytes]
-Placer = Callable[[Tensor, str], Tensor]
 Location = devices.DeviceLike | dict[str, str] | Callable[[Tensor, str], Tensor | None]
 
 
@@ -63,42 +63,43 @@ def load(f: File, map_location: Location = None, *, weights_only: bool | None = 
     if not (map_location is None or callable(map_location) or isinstance(map_location, dict)):
         map_location = devices.device(map_location)
     place = partial(_place, map_location)
-    try:
-        with zipfile.ZipFile(f) as archive:
-            for member in archive.infolist():
-                if member.header_offset < 0 or member.flag_bits & 1:
-                    raise zipfile.BadZipFile(f"{member.filename} cannot be opened")
-            if pickled := pytorch_files.find_pickle(archive):
-                return pytorch_files.read(archive, pickled, place)
-            # A checksum is compared at a member's end, and NumPy may stop short of that.
-            if damaged := archive.testzip():
-                raise zipfile.BadZipFile(f"{damaged} does not match its checksum")
-            contents = json.loads(archive.read(CONTENTS))
-            if (contents["format"], contents["version"]) != (FORMAT, VERSION):
-                raise RuntimeError(
-                    f"{f} has format {contents['format']} {contents['version']}, "
-                    f"but this library reads {FORMAT} {VERSION}"
-                )
-            return _rebuild(contents["value"], archive, place, {})
-    except pytorch_files.Refused as error:
-        raise pytorch_files.Refused(f"{f} was not loaded: {error}") from None
-    except _DAMAGE as error:
-        raise RuntimeError(f"{f} {_what_is_wrong(f, error)}") from error
-
-
-def _what_is_wrong(f: File, error: Exception) -> str:
-    """Tell other formats by their first bytes."""
     with Path(f).open("rb") if isinstance(f, (str, os.PathLike)) else nullcontext(f) as file:
         file.seek(0)
         start = file.read(32)
-    if pytorch_files.LEGACY_MARK in start:
-        return (
-            "has the format of PyTorch before 1.6, which is not read. Load it in a newer PyTorch, "
-            "and save it again."
+        if start[8:10] == b'{"':
+            raise RuntimeError(
+                f"{f} is a safetensors file. Read it with autograd_lib.safetensors.load_file."
+            )
+        try:
+            if pytorch_files.LEGACY_MARK in start:
+                return pytorch_files.read_legacy(file, place)
+            with zipfile.ZipFile(file) as archive:
+                return _read(archive, place)
+        except pytorch_files.Refused as error:
+            raise pytorch_files.Refused(f"{f} was not loaded: {error}") from None
+        except _DAMAGE as error:
+            raise RuntimeError(
+                f"{f} is damaged or cut short, or was not written by autograd_lib.save or PyTorch "
+                f"({error})"
+            ) from error
+
+
+def _read(archive: zipfile.ZipFile, place: Placer) -> Any:
+    for member in archive.infolist():
+        if member.header_offset < 0 or member.flag_bits & 1:
+            raise zipfile.BadZipFile(f"{member.filename} cannot be opened")
+    if pickled := pytorch_files.find_pickle(archive):
+        return pytorch_files.read(archive, pickled, place)
+    # A checksum is compared at a member's end, and NumPy may stop short of that.
+    if damaged := archive.testzip():
+        raise zipfile.BadZipFile(f"{damaged} does not match its checksum")
+    contents = json.loads(archive.read(CONTENTS))
+    if (contents["format"], contents["version"]) != (FORMAT, VERSION):
+        raise RuntimeError(
+            f"{archive.filename or 'this file'} has format {contents['format']} "
+            f"{contents['version']}, but this library reads {FORMAT} {VERSION}"
         )
-    if start[8:10] == b'{"':
-        return "is a safetensors file. Read it with autograd_lib.safetensors.load_file."
-    return f"is damaged or cut short, or was not written by autograd_lib.save or PyTorch ({error})"
+    return _rebuild(contents["value"], archive, place, {})
 
 
 def _place(location: Location, x: Tensor, saved_on: str) -> Tensor:

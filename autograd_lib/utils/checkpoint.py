@@ -49,19 +49,24 @@ class Checkpoint(Function):
         return super()._run_backward(grad)
 
 
-def checkpoint(function: Callable[..., Tensor], *args: Any, use_reentrant: bool = False) -> Tensor:
-    """Return `function(*args)`, a tensor, but keep none of the tensors that it makes on the way.
+def checkpoint(
+    function: Callable[..., Tensor], *args: Any, use_reentrant: bool = False, **kwargs: Any
+) -> Tensor:
+    """Return `function(*args, **kwargs)`, a tensor, but keep none of those made on the way.
 
     The backward pass calls `function` again, with the same random numbers. It may use parameters.
-    Any other tracked tensor must be one of `args`. With `use_reentrant`, as in PyTorch, the result
-    is tracked only if one of `args` is.
+    Any other tracked tensor must be an argument. With `use_reentrant`, as in PyTorch, the result
+    is tracked only if an argument is.
     """
-    places = [place for place, arg in enumerate(args) if isinstance(arg, Tensor)]
-    others = [None if isinstance(arg, Tensor) else arg for arg in args]
+    count = len(args)
+    given: dict[Any, Any] = {**dict(enumerate(args)), **kwargs}
+    places = [place for place, arg in given.items() if isinstance(arg, Tensor)]
+    inputs = [given.pop(place) for place in places]
 
     def on_tensors(_anchor: Tensor, *tensors: Tensor) -> Tensor:
-        given = dict(zip(places, tensors, strict=True))
-        result = function(*(given.get(place, arg) for place, arg in enumerate(others)))
+        named = given | dict(zip(places, tensors, strict=True))
+        by_position = [named.pop(place) for place in range(count)]
+        result = function(*by_position, **named)
         if not isinstance(result, Tensor):
             raise TypeError(
                 f"checkpoint needs one tensor as the result, not {type(result).__name__}"
@@ -70,4 +75,4 @@ def checkpoint(function: Callable[..., Tensor], *args: Any, use_reentrant: bool 
 
     # With plain data as its only input, the node would not be recorded, and parameters get nothing.
     anchor = zeros((), requires_grad=not use_reentrant)
-    return Checkpoint.apply(on_tensors, anchor, *(args[place] for place in places))
+    return Checkpoint.apply(on_tensors, anchor, *inputs)

@@ -8,6 +8,7 @@ import subprocess
 import sys
 import zipfile
 from collections import OrderedDict
+from functools import partial
 
 import pytest
 
@@ -20,6 +21,11 @@ def saved(value, **options):
     file = io.BytesIO()
     pytorch.save(value, file, **options)
     return file
+
+
+@pytest.fixture(params=["zip", "before 1.6"])
+def save(request):
+    return partial(saved, _use_new_zipfile_serialization=request.param == "zip")
 
 
 def edited(file, ending, change):
@@ -52,23 +58,23 @@ def outputs(lib, model):
 
 
 @pytest.mark.parametrize("protocol", [2, 5])
-def test_every_dtype_and_plain_value(protocol):
+def test_every_dtype_and_plain_value(protocol, save):
     names = ["bool", "uint8", "int8", "int16", "int32", "int64", "float16", "float32", "float64"]
     numbers = pytorch.tensor([0, 1.5, 100])
     state = {name: numbers.to(getattr(pytorch, name)) for name in [*names, "bfloat16"]}
     plain = [1, 2**70, 0.5, None, "ünï", b"\xff", {3}, (True,)]
     theirs = [pytorch.Size([2]), pytorch.int8, pytorch.device("cuda:0")]
-    loaded, *rest = torch.load(saved([state, plain, theirs], pickle_protocol=protocol))
+    loaded, *rest = torch.load(save([state, plain, theirs], pickle_protocol=protocol))
     assert rest == [plain, [torch.Size([2]), torch.int8, torch.device("cuda:0")]]
     assert [x.dtype.name for x in loaded.values()] == [*names, "float32"]
     assert [x.tolist() for x in loaded.values()] == [x.tolist() for x in state.values()]
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16", "bfloat16"])
-def test_views_keep_their_layout_and_share_their_storage(dtype, device):
+def test_views_keep_their_layout_and_share_their_storage(dtype, device, save):
     base = pytorch.arange(24.0).to(getattr(pytorch, dtype)).view(4, 6)
     views = [base, base.T, base[1:, ::2], base[2, 3], base[:, 1:2].expand(4, 5), base[4:]]
-    loaded = torch.load(saved(views), map_location=device)
+    loaded = torch.load(save(views), map_location=device)
     assert {x.device.type for x in loaded} == {device}
     base[2].neg_(), loaded[0][2].neg_()
     assert [(x.shape, x.tolist()) for x in loaded] == [(x.shape, x.tolist()) for x in views]
@@ -85,7 +91,7 @@ def test_parameters_and_tensors_with_attributes():
     assert [x.requires_grad for x in loaded] == [True, True, False, True]
 
 
-def test_training_goes_on_from_a_checkpoint_as_in_pytorch():
+def test_training_goes_on_from_a_checkpoint_as_in_pytorch(save):
     pytorch.manual_seed(0)
     theirs, ours = network(pytorch), network(torch)
     their_adam = pytorch.optim.Adam(theirs.parameters(), lr=0.01, eps=1e-3)
@@ -93,7 +99,7 @@ def test_training_goes_on_from_a_checkpoint_as_in_pytorch():
     schedule = pytorch.optim.lr_scheduler.MultiStepLR(their_adam, [5, 9])
     train(pytorch, theirs, their_adam)
     parts = {"model": theirs, "optimizer": their_adam, "schedule": schedule}
-    loaded = torch.load(saved({name: part.state_dict() for name, part in parts.items()}))
+    loaded = torch.load(save({name: part.state_dict() for name, part in parts.items()}))
     assert type(loaded["model"]) is OrderedDict and loaded["schedule"] == schedule.state_dict()
     ours.load_state_dict(loaded["model"])
     our_adam.load_state_dict(loaded["optimizer"])
@@ -120,10 +126,10 @@ def test_pytorch_is_not_needed(tmp_path):
 
 
 @pytest.mark.parametrize("place", ["cuda:0", "cuda:1", "mps"])
-def test_a_file_from_a_gpu(place, monkeypatch):
+def test_a_file_from_a_gpu(place, monkeypatch, save):
     monkeypatch.setattr(pytorch.serialization, "location_tag", lambda storage: place)
     monkeypatch.setattr(torch.devices, "find_cupy", lambda: (None, "there is none"))
-    file = saved(pytorch.ones(2))
+    file = save(pytorch.ones(2))
     for location in ("cpu", torch.device("cpu"), {place: "cpu"}, lambda storage, _: storage):
         assert torch.load(file, map_location=location).tolist() == [1, 1]
     with pytest.raises(RuntimeError, match="map_location='cpu'"):
@@ -147,8 +153,8 @@ class Calls:
         return self.call
 
 
-def test_no_code_is_run(tmp_path):
-    file = saved({"w": Calls(os.mkdir, str(tmp_path / "made"))})
+def test_no_code_is_run(tmp_path, save):
+    file = save({"w": Calls(os.mkdir, str(tmp_path / "made"))})
     with pytest.raises(pickle.UnpicklingError, match="mkdir, and loading that would run code"):
         torch.load(file, weights_only=False)
     assert not list(tmp_path.iterdir())
@@ -168,7 +174,6 @@ def test_the_librarys_own_objects_cannot_be_changed():
         (lambda: saved(pytorch.ones(1, dtype=pytorch.complex64)), "Complex.*library lacks"),
         (lambda: saved(pytorch.eye(2).to_sparse()), "sparse.*library lacks"),
         (lambda: saved(pytorch.ones(1)._neg_view()), "negated"),
-        (lambda: saved(1, _use_new_zipfile_serialization=False), "before 1.6"),
         (lambda: io.BytesIO(saved(pytorch.ones(99)).getvalue()[:900]), "cut short"),
         (lambda: edited(saved(pytorch.ones(3)), "data/0", lambda data: data[:8]), "8 bytes for 3"),
         (lambda: io.BytesIO(saved(pytorch.ones(3)).getvalue().replace(b"\x80?", b"\x81?")), "CRC"),
@@ -197,6 +202,13 @@ def test_a_tensor_must_lie_within_its_storage(layout):
     rebuild, (storage, *_) = pytorch.ones(6).__reduce_ex__(2)
     with pytest.raises(RuntimeError, match="damaged"):
         torch.load(saved(Calls(rebuild, storage, *layout, False, {})))
+
+
+def test_a_file_that_is_cut_off_anywhere_is_refused(save):
+    whole = save(pytorch.nn.Linear(2, 2).state_dict()).getvalue()
+    for length in range(0, len(whole), 3):
+        with pytest.raises(RuntimeError):
+            torch.load(io.BytesIO(whole[:length]))
 
 
 def test_a_scrambled_pickle_loads_or_gives_our_error():

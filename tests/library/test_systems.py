@@ -60,6 +60,13 @@ def test_a_checkpoint_on_plain_data_gives_the_parameters_their_gradients(device)
     torch.testing.assert_close(gradients(checkpoint), gradients(lambda f, *args: f(*args)))
 
 
+def test_a_checkpoint_passes_keywords_on():
+    x = torch.tensor([1.0, 2.0], requires_grad=True)
+    y = checkpoint(lambda h, *, by, power: (h * by) ** power, x, power=2, by=x + 1)
+    (y + x).sum().backward()
+    assert x.grad.tolist() == [13, 61]
+
+
 @pytest.mark.filterwarnings("ignore:None of the inputs")
 @pytest.mark.parametrize("reentrant", [False, True])
 def test_a_checkpoint_is_tracked_where_pytorchs_is(pytorch, reentrant):
