@@ -162,6 +162,9 @@ def omissions(node: ast.AST, names: list[str]) -> Iterator[Edit]:
             yield "the change in place, which every holder of that value sees", new
             copying = ast.Call(ast.Attribute(target, "copy_", ast.Load()), [value], [])
             yield "whether the old value is counted twice", ast.Expr(copying)
+            for name in names if isinstance(value, ast.Constant) else ():
+                step = ast.Name(name, ast.Load())
+                yield f"whether the step is always {_quoted(value)}", _but(node, value=step)
         case ast.Assign([ast.Name() | ast.Attribute() | ast.Subscript() as target], value):
             added = ast.AugAssign(target, ast.Add(), value)
             yield f"the old value of {_quoted(target)}, which is overwritten", added
@@ -195,8 +198,6 @@ def mix_ups(node: ast.AST, names: list[str]) -> Iterator[Edit]:
     if isinstance(node, ast.Constant) and type(node.value) is int and node.value in (0, 1):
         for number in (-1, -2):
             yield f"the number `{node.value}`", ast.Constant(number)
-        for other in names:
-            yield f"whether it is always `{node.value}`", ast.Name(other, ast.Load())
     if isinstance(node, ast.Name) and isinstance(node.ctx, ast.Load) and node.id in names:
         for other in names:
             yield f"whether `{node.id}` is the right variable there", ast.Name(other, ast.Load())

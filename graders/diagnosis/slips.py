@@ -87,6 +87,14 @@ _BY_MESSAGE = {
     r"'(type|function)' object does not support the context manager": Mistake(
         "not-called", "The name after `with` is not called. Its `()` is missing: `no_grad()`."
     ),
+    r"save_for_backward takes tensors": Mistake(
+        "wrong-arguments",
+        "`save_for_backward` takes each tensor as an argument of its own, so a tuple of them needs "
+        "a `*`. Keep anything that is not a tensor as `ctx.name`.",
+    ),
+    r"Expected input batch_size": Mistake(
+        "targets-count", "A loss needs one target for each row of logits. Print both shapes."
+    ),
     r"append\(\) takes exactly one argument \([2-9]": Mistake(
         "wrong-arguments", "`append` takes one item. A pair needs brackets of its own: `((a, b))`."
     ),
@@ -133,7 +141,8 @@ def undefined_name(error: NameError) -> Mistake:
 
 def _offers(frame: FrameType | None, module: str, error: NameError) -> bool:
     found = frame.f_globals.get(module) if frame else None
-    return found is not None and inspect.isroutine(vars(found).get(error.name))
+    offered = vars(found).get(error.name) if found else None
+    return inspect.isroutine(offered) or inspect.ismodule(offered)
 
 
 def _last_frame(error: BaseException) -> FrameType | None:

@@ -27,14 +27,17 @@ def roofline(ops: Mapping[str, Cost], device: torch.device) -> None:
     a, b = torch.ones(2, 16 * n * n, device=device)  # Too long for most caches.
     peak = 2 * n**3 / _best_seconds(lambda: square @ square) / 1e9
     bandwidth = 12 * len(a) / _best_seconds(lambda: a + b) / 1e9
+    timed = {name: each for name, each in ops.items() if each.flops and each.bytes and each.seconds}
+    # An op that did better has shown what the machine can do.
+    peak = max([peak, *(each.flops / each.seconds / 1e9 for each in timed.values())])
+    bandwidth = max([bandwidth, *(each.bytes / each.seconds / 1e9 for each in timed.values())])
     print(f"On {device}: about {peak:.0f} GFLOPs a second, and {bandwidth:.0f} GB a second")
 
     _, axes = plt.subplots(figsize=(8, 3.8), layout="constrained")
     intensities = np.geomspace(0.02, 500, 200)
     axes.loglog(intensities, np.minimum(peak, bandwidth * intensities), "0.3", label="the roof")
-    for name, cost in ops.items():
-        if cost.flops and cost.bytes and cost.seconds:
-            axes.plot(cost.flops / cost.bytes, cost.flops / cost.seconds / 1e9, "o", label=name)
+    for name, cost in timed.items():
+        axes.plot(cost.flops / cost.bytes, cost.flops / cost.seconds / 1e9, "o", label=name)
     axes.set(title="The roofline of this machine", ylabel="GFLOPs a second")
     axes.set_xlabel("arithmetic intensity: FLOPs for each byte")
     axes.legend(loc="lower right")

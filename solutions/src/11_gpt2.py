@@ -214,8 +214,9 @@ print("our layer, with its .t():", F.linear(x, theirs.t()))
 
 # %% [markdown]
 # Now the real model can run. `load_model`, in the second cell, builds the model around your state
-# dict. `write` asks it for the next token, adds the most likely one to the text, and asks again.
-# To always take the most likely token is called **greedy decoding**.
+# dict. At each position, its logits are a guess at the *next* token. `write` takes the most likely
+# token after the last position, adds it to the text, and asks again. This is **greedy decoding**,
+# which `temperature=0` asks for.
 
 # %%
 model = load_model()
@@ -237,7 +238,8 @@ write(model, PROMPT, temperature=0, use_cache=False)
 # That has a problem of its own. There are many bad tokens. Each is unlikely, but together they are
 # not, and one of them can spoil the rest of the text. Three tools control this:
 #
-# 1. The **temperature** divides the logits. Below 1, likely tokens become still more likely.
+# 1. The **temperature** $T$ gives the probabilities $\operatorname{softmax}(\text{logits} / T)$.
+#    Below 1, likely tokens become still more likely. Above 1, all become more alike.
 # 2. **Top-k** keeps only the $k$ most likely tokens.
 # 3. **Top-p** keeps the fewest most likely tokens whose probabilities add up to at least $p$. So it
 #    keeps few when the model is sure, and many when it is not.
@@ -260,7 +262,8 @@ write(model, PROMPT, temperature=0, use_cache=False)
 #   left, made to add up to 1 again. A dropped token gets exactly 0.
 # - `temperature` is above 0, and can be very small. `top_k` is `None`, or 1 or more. It can be
 #   larger than the number of tokens. `top_p` is `None`, or above 0 and at most 1.
-# - Where two logits are equal, you may keep either or both.
+# - Where two logits are equal, you may keep either or both. Where a sum is equal to `top_p`,
+#   rounding may decide. Rounding can also leave the last sum just below 1.
 #
 # One way to filter is to find the lowest logit that may stay, and to hide all below it. You know
 # `masked_fill` and `-math.inf` from the masks of project 9. `x.topk(k).values` and
@@ -296,6 +299,8 @@ for options in ({"temperature": 1.5}, {"temperature": 0.8, "top_p": 0.9}):
     write(model, PROMPT, 25, use_cache=False, **options)
 
 # %% [markdown]
+# A high temperature lets the bad tokens in. A lower one, with top-p, keeps them out.
+#
 # ## 5. The KV cache
 #
 # *Why does each token take longer than the one before?*
@@ -313,6 +318,16 @@ for options in ({"temperature": 1.5}, {"temperature": 0.8, "top_p": 0.9}):
 # | 1 | the prompt, of 3 tokens | 3 | 3 new |
 # | 2 | the token just chosen | 1 | 3 stored and 1 new |
 # | 3 | the token just chosen | 1 | 4 stored and 1 new |
+#
+# In code, greedy decoding with a cache is:
+#
+# ```python
+# caches = [KVCache() for _ in model.blocks]
+# for _ in range(count):
+#     unread = ids[caches[0].length :]
+#     logits = model(torch.tensor([unread]), caches)
+#     ids.append(logits[0, -1].argmax().item())
+# ```
 #
 # The hard part is the mask. The causal mask lets row 0 see only column 0. But with a cache, row 0
 # is not position 0: all the stored positions come before it. Here a call brings two positions at
@@ -337,8 +352,8 @@ pictures.cached_mask(past=3, new=2)
 # However a text is cut into calls, the results must be those of causal attention on the whole text.
 #
 # `torch.cat([a, b], dim)` joins tensors. You can call `attention_weights(query, key, mask)` from
-# project 9, which includes the usual scale. `x.triu(n)` keeps the entries whose column is at least
-# `n` more than their row, and puts 0 in the others.
+# project 9, which includes the usual scale. `x.triu(n)` keeps `x[i, j]` where $j \ge i + n$, and
+# puts 0 in the other places. So `torch.ones(2, 3).triu(2)` is `[[0, 0, 1], [0, 0, 0]]`.
 
 # %% piece="gpt2-cache"
 
@@ -360,7 +375,8 @@ for use_cache in (False, True):
 # %%
 def seconds_for(ids, caches):
     began = time.perf_counter()
-    model(ids[None], caches, last_only=True).sum().item()  # A GPU must finish to give an item.
+    logits = model(ids[None], caches, last_only=True)  # Those of the last position.
+    logits.sum().item()  # A GPU must finish to give an item.
     return time.perf_counter() - began
 
 
@@ -368,9 +384,10 @@ lengths, seconds = [10, 40, 80, 120], {"no cache": [], "your cache": []}
 with torch.no_grad():
     for length in lengths:
         caches = [models.KVCache() for _ in model.blocks]
-        seconds["no cache"].append(seconds_for(test_ids[: length + 1], None))
         model(test_ids[None, :length], caches, last_only=True)
-        seconds["your cache"].append(seconds_for(test_ids[length : length + 1], caches))
+        places = range(length, length + 3)  # We take the fastest of three tokens.
+        seconds["no cache"].append(min(seconds_for(test_ids[: i + 1], None) for i in places))
+        seconds["your cache"].append(min(seconds_for(test_ids[i : i + 1], caches) for i in places))
 pictures.timings(lengths, seconds)
 
 # %% [markdown]
@@ -442,6 +459,9 @@ for window in (4, 64):
     print(f"windows of {window:2} tokens: {perplexity(model, test_ids, window):.1f}")
 
 # %% [markdown]
+# The more of the text the model sees, the better it guesses. So two perplexities can be compared
+# only if the text and the window are the same.
+#
 # ## 7. Weights in one byte
 #
 # *Does a weight need 32 bits?*
@@ -623,6 +643,9 @@ write(model, "Monday. Wind from", 90, temperature=0.7, top_p=0.9)
 # `models.merge_lora` uses your `merged_weight` to make plain layers again. Then the weights must go
 # back to their published names and layout. You need no second mapping for that. Your
 # `convert_weights` returns *views*, so what we write into them lands in the published tensors.
+#
+# The cell saves into a temporary folder, which is deleted when this notebook stops. To keep your
+# model, set `folder = Path("my_gpt2")` there.
 
 # %%
 ids = encode("Monday. Wind from")[None]
@@ -640,7 +663,7 @@ reloaded = models.GPT2.from_published(published.config, tuned).to(device)
 print(f"largest change of a logit: {(reloaded(ids) - logits).abs().max().item():.5f}")
 
 scratch = tempfile.TemporaryDirectory()
-folder = Path(scratch.name)  # This goes when the kernel stops. To keep yours: Path("my_gpt2")
+folder = Path(scratch.name)
 try:
     folder.mkdir(exist_ok=True)
     torch.safetensors.save_file(tuned, folder / "model.safetensors", {"format": "pt"})

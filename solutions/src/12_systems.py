@@ -151,8 +151,8 @@ with profile() as counted:
 print(counted.table(row_limit=6))
 
 # %% [markdown]
-# `MatMul` has almost all the FLOPs. Compare that with its part of the time. (`Where` is ReLU's
-# backward rule.)
+# `MatMul` has almost all the FLOPs. But it has a much smaller part of the time: the other ops move
+# many bytes for little arithmetic. (`Where` is ReLU's backward rule.)
 #
 # An op's FLOPs divided by its bytes are its **arithmetic intensity**. A machine has two limits: the
 # FLOPs that it can do in a second, and the bytes that it can move in a second, its **bandwidth**.
@@ -183,9 +183,7 @@ pictures.roofline(costs, device)
 # - Far below the roof, the op is so small that the time goes to Python itself.
 #
 # More rows give the same product a higher intensity, since the weights are fetched once for all of
-# them. That is why we train in batches. (A point can lie a little above the roof. The roof is only
-# measured too, and a tensor that was just used may be in the processor's **cache**, a faster
-# memory.)
+# them. That is why we train in batches.
 #
 # ## 2. Checkpointing
 #
@@ -235,7 +233,10 @@ print("from the state:  ", F.dropout(ones))
 # `checkpoint(function, *inputs)` is supplied, and applies your `Checkpoint`. That is a `Function`:
 # an op whose `forward` and `backward` both work on tensors. **Recording is off in both.** You can
 # keep anything as `ctx.name`. Keep tensors with `ctx.save_for_backward(...)`, and get them from
-# `ctx.saved_tensors`, which notices a change in place.
+# `ctx.saved_tensors`, which notices a change in place. They keep their `requires_grad`.
+#
+# `checkpoint` puts one tracked input of its own before the others, so that `backward` runs even if
+# only parameters need a gradient. Treat it like any other input.
 #
 # `forward` returns `function(*inputs)`, which is one tensor. `backward` gets its gradient:
 #
@@ -272,8 +273,8 @@ for name, call in {"plain": lambda part, h: part(h), "checkpointed": checkpoint}
 print("the same gradient:", torch.allclose(*gradients, atol=1e-10))
 
 # %% [markdown]
-# With $n$ layers in $k$ parts, you hold $k$ inputs, and the graph of $n / k$ layers. The sum is
-# smallest when $k$ is near $\sqrt{n}$.
+# One more forward pass makes four units of work out of three. With $n$ layers in $k$ parts, you
+# hold $k$ inputs, and the graph of $n / k$ layers. The sum is smallest when $k$ is near $\sqrt{n}$.
 #
 # ## 3. Gradient accumulation
 #
@@ -453,17 +454,17 @@ pictures.curves({"your scaler": scales}, "The search for a scale", ("step", "log
 #
 # $$S = Q K^\top \qquad W = \operatorname{softmax}(S) \text{ along each row} \qquad O = W V$$
 #
-# `plain_attention` computes this, after it has divided the queries by the root of their size.
-# `attention_peak` measures one forward and backward pass, for a text of a given length.
-# **Predict:** if the text is twice as long, how much more memory does it need?
+# `plain_attention` computes this, after it has divided the queries by $\sqrt{d}$, where $d$ is the
+# number of entries in a query. `attention_peak` measures one forward and backward pass, for a text
+# of a given length. **Predict:** if the text is twice as long, how much more memory does it need?
 
 # %%
 for length in (256, 512, 1024):
     print(f"{length:5} positions: peak {attention_peak(plain_attention, length):5.1f} MB")
 
 # %% [markdown]
-# $S$ has one entry for each *pair* of positions. For a book of 100,000 words, that one table would
-# take 40 GB. But the output has only one row for each position.
+# Four times as much: $S$ has one entry for each *pair* of positions. For a book of 100,000 words,
+# that one table would take 40 GB. But the output has only one row for each position.
 #
 # So we take the keys one **block** at a time. The difficulty is the softmax. It divides by a sum
 # over *all* the keys. And to avoid overflow, it first subtracts the largest score, which may be in
@@ -535,13 +536,15 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 # 1. $O$ is the sum of the products $W_b V_b$. Your rule for a product gives $dV_b = W_b^\top G$ and
 #    $dW_b = G\, V_b^\top$.
 # 2. A higher score raises its own weight, and lowers all the weights of its row through the
-#    denominator. So $dS_b = W_b \odot (dW_b - D)$, where $\odot$ multiplies entry by entry.
+#    denominator. In one row, $\partial w_k / \partial s_j$ is $-w_k w_j$, plus $w_j$ if $k = j$.
+#    The chain rule then gives $ds_j = w_j\,(dw_j - D)$, with $D = \sum_k w_k\, dw_k$. For a block,
+#    that is $dS_b = W_b \odot (dW_b - D)$, where $\odot$ multiplies entry by entry.
 # 3. $S_b = Q K_b^\top$ is a product again. So $dK_b = dS_b^\top Q$, and each block adds
 #    $dS_b\, K_b$ to $dQ$.
 #
-# $D$ has one number for each query: the weighted mean of its row of $dW$. So it has the shape of
-# $L$. It seems to need all the blocks at once. But write $g_i$, $o_i$ and $v_j$ for single rows of
-# $G$, $O$ and $V$, and $w_{ij}$ for one weight. Then for query $i$,
+# $D$ has one number for each query, so it has the shape of $L$. It seems to need all the blocks at
+# once. But write $g_i$, $o_i$ and $v_j$ for single rows of $G$, $O$ and $V$, and $w_{ij}$ for one
+# weight. Then for query $i$,
 #
 # $$D_i = \sum_j w_{ij}\,(g_i \cdot v_j) = g_i \cdot \sum_j w_{ij}\, v_j = g_i \cdot o_i$$
 #
@@ -562,7 +565,7 @@ print(f"output {scores.softmax(0) @ values:.2f}, log of the total {scores.exp().
 
 # %% [markdown]
 # `blockwise_attention` is built on your two functions. Both axes of the plot are logarithmic, so
-# a square law is a line that is twice as steep as a linear one.
+# $n^2$ gives a line that is twice as steep as that of $n$.
 
 # %%
 inputs = [torch.randn(300, 16, requires_grad=True) for _ in range(3)]
@@ -621,11 +624,11 @@ for world_size in (2, 4, 8):
 # The **ring all-reduce** cuts the vector into one **chunk** for each rank, and sends one chunk at a
 # time. It has two phases, each of `world_size - 1` steps.
 #
-# 1. **Reduce-scatter.** Each rank *adds* the chunk that arrives to its own chunk of that number,
+# 1. **Reduce-scatter.** Each rank *adds* the chunk that arrives to its own chunk with that index,
 #    and sends the sum on. At the end, each rank has one finished chunk.
-# 2. **All-gather.** The finished chunks go round. Each *replaces* the chunk of that number.
+# 2. **All-gather.** The finished chunks go round. Each *replaces* the chunk with its index.
 #
-# After the very first step, a rank always sends the chunk whose number has just arrived.
+# From the second step on, a rank always sends the chunk that it has just changed.
 #
 # Here are three ranks, whose chunks have one number each. In the first step, rank $r$ sends its
 # chunk $r$. A frame marks the chunk that has just arrived, and a darker chunk holds the numbers of
@@ -677,7 +680,8 @@ for world_size in (2, 4, 8, 24):
 # Write the generator `average_gradients(parameters, rank, world_size)`. Afterwards, each
 # parameter's `.grad` is the **mean** of its gradients on all the ranks. It returns nothing.
 #
-# - Use `ring_all_reduce` once. You can loop over `parameters` only once.
+# - Call `ring_all_reduce` once, with no `distributed.` before it. You can loop over `parameters`
+#   only once.
 # - A parameter whose `requires_grad` is false is left alone. At least one is trained, and all have
 #   the same dtype.
 # - A trained parameter may have no gradient on this rank, and have one on another. Count a missing
@@ -695,7 +699,7 @@ for world_size in (2, 4, 8, 24):
 # equal, although no weight is ever sent.
 #
 # `run_in_processes` starts a new Python for each rank, and installs your answers in it. The
-# messages then travel through pipes of the operating system. Your code is the same.
+# messages then travel from process to process. Your code is the same.
 
 
 # %%

@@ -263,6 +263,7 @@ def changed(piece_id, *texts):
         ("systems-blocks", "top = new_top", "pass", "one-change", "`top`, which this loop never"),
         ("gpt2-cache", "self.past[1], value", "value, self.past[1]", "one-change", "the order in"),
         ("gpt2-int8", "scales.unsqueeze(1)", "scales", "one-change", "`scales` lines up with"),
+        ("systems-average", "from ring", "from distributed.ring", "undefined-name", "`torch.dist"),
         ("systems-scaler", "bool(param", "(param", "type", "`.item()`"),
     ],
 )

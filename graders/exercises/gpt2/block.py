@@ -31,6 +31,10 @@ SIDE_BY_SIDE = Mistake(
     "network-reads-input",
     "The network reads the block's input. It must read `x` after attention has added to it.",
 )
+OLD_ROAD = Mistake(
+    "attention-dropped",
+    "The network's result is added to the block's input. Add it to the sum of the first step.",
+)
 NO_MIX = Mistake("no-mix", "The joined heads do not go through `self.mix`.")
 ONE_HEAD = Mistake(
     "one-head", "Attention runs over the whole width at once. Split it into `self.heads` heads."
@@ -55,7 +59,7 @@ CACHE_IGNORED = Mistake("cache-ignored", "`cache` is not used. Pass it on to `ca
 _PREDICTED = (
     *(POST_NORM, NORM_ON_ROAD, ONE_NORM, NO_FIRST_SUM, NO_SECOND_SUM, SIDE_BY_SIDE, NO_MIX),
     *(ONE_HEAD, HEADS_FIRST, SWAPPED, SEES_FUTURE, EXACT_GELU, RELU, NO_ACTIVATION, CACHE_IGNORED),
-    *(FIRST_NORM_ON_ROAD, SECOND_NORM_ON_ROAD, HEADS_RESHAPED),
+    *(FIRST_NORM_ON_ROAD, SECOND_NORM_ON_ROAD, OLD_ROAD, HEADS_RESHAPED),
 )
 
 # Hundreds of written-out weights would fill a report, so a formula scatters them.
@@ -138,7 +142,8 @@ def block(
     road = h if mistake in (NORM_ON_ROAD, FIRST_NORM_ON_ROAD) else x
     middle = road * (mistake is not NO_FIRST_SUM) + attend(h)
     h = norm("norm1" if mistake is ONE_NORM else "norm2", x if mistake is SIDE_BY_SIDE else middle)
-    road = h if mistake in (NORM_ON_ROAD, SECOND_NORM_ON_ROAD) else middle
+    road = x if mistake is OLD_ROAD else middle
+    road = h if mistake in (NORM_ON_ROAD, SECOND_NORM_ON_ROAD) else road
     return (road * (mistake is not NO_SECOND_SUM) + network(h)).astype(x.dtype)
 
 

@@ -27,7 +27,9 @@ TOP_LEFT = Mistake(
     "But all the stored positions come before it, and it may read them.",
 )
 NO_MASK = Mistake(
-    "no-mask", "When several positions come in one call, the earlier ones read the later ones."
+    "no-mask",
+    "When several positions come in one call, the earlier ones read the later ones. If you have a "
+    "mask, it hides nothing: does it use the length from *before* this call?",
 )
 FIRST_CALL_MASK = Mistake(
     "mask-only-at-first", "Only the first call has a mask. A later one can bring several positions."

@@ -128,12 +128,12 @@ def start_case(kind: str, size: int, out: int, rank: int, dtype: Any = np.float6
         layer = LoRALinear(base, rank={rank}, alpha=4.0)
         own = {{name: p for name, p in layer.named_parameters() if "." not in name}}
         trained = [name for name, p in layer.named_parameters() if p.requires_grad]
-        {{"trained": sorted(trained), "base is kept": layer.base is base, "own": own}}
+        shapes = {{name: tuple(p.shape) for name, p in own.items()}}
+        {{"shapes": shapes, "trained": sorted(trained), "kept": layer.base is base, "own": own}}
         """
 
     def fault(got: Any) -> Mistake | None:
-        shapes = {name: each.shape for name, each in got["own"].items()}
-        if shapes != {"down": (rank, size), "up": (out, rank)} or not got["base is kept"]:
+        if got["shapes"] != {"down": (rank, size), "up": (out, rank)} or not got["kept"]:
             return WRONG_PARAMETERS
         if got["trained"] != ["down", "up"]:
             return NOT_FROZEN if {"down", "up"} < {*got["trained"]} else WRONG_PARAMETERS

@@ -17,6 +17,9 @@ NOT_SHIFTED = Mistake(
     "The logits at a position are judged against the token at that same position. Which token "
     "are they a guess for?",
 )
+BACKWARDS = Mistake(
+    "shifted-backwards", "The model is asked for the token before each input. It guesses the next."
+)
 MEAN_OF_POWERS = Mistake(
     "mean-of-perplexities",
     "One window is right, but several are not. You average the windows' perplexities. In the "
@@ -42,6 +45,7 @@ MEANS_ADDED = Mistake(
 NO_POWER = Mistake("loss-returned", "This is the mean loss. The perplexity is `exp` of it.")
 ONE_WINDOW = Mistake("window-ignored", "The model is given more than `window` tokens at once.")
 _PREDICTED = (
+    BACKWARDS,
     MEAN_OF_POWERS,
     MEAN_OF_MEANS,
     EDGES_LOST,
@@ -64,7 +68,8 @@ def perplexity(table: Any, ids: Any, window: int, mistake: Mistake | None = None
     reach = window + (mistake is not EDGES_LOST)
     parts = [ids[start : start + reach] for start in range(0, len(ids) - 1, window)]
     parts = [part for part in parts if mistake is not TAIL_LOST or len(part) == reach]
-    losses = [_losses(table, part[:-1], part[1:]) for part in parts]
+    pairs = [(part[:-1], part[1:]) for part in parts]
+    losses = [_losses(table, *(pair[::-1] if mistake is BACKWARDS else pair)) for pair in pairs]
     means = np.array([each.sum() / len(each) for each in losses])
     if mistake in (MEAN_OF_POWERS, MEAN_OF_MEANS):
         return float(np.exp(means).mean() if mistake is MEAN_OF_POWERS else np.exp(means.mean()))

@@ -21,6 +21,9 @@ K_SMALLEST = Mistake("smallest-kept", "Top-k keeps the least likely tokens, not 
 K_TOO_LARGE = Mistake(
     "top-k-too-large", "`top_k` can be larger than the number of tokens. Then all of them stay."
 )
+SUM_SHORT = Mistake(
+    "sum-never-reached", "Rounding can leave even the last sum below `top_p`. Then all tokens stay."
+)
 ZERO_LOGIT = Mistake(
     "zero-for-minus-infinity",
     "A dropped token gets the logit 0, which is still a probability above 0. It needs `-math.inf`.",
@@ -93,6 +96,8 @@ def case(kind: str, logits: Any, dtype: Any = np.float64, **options: Any) -> Cas
         mistakes[K_TOO_LARGE] = cases.when(
             lambda got, **_: isinstance(got, RuntimeError | IndexError)
         )
+    if options.get("top_p") == 1:
+        mistakes[SUM_SHORT] = cases.when(lambda got, **_: isinstance(got, IndexError))
     if max(logits) / options.get("temperature", 1) > 1000:
         mistakes[OVERFLOW] = cases.when(lambda got, **_: np.isnan(got).any())
     code = f"sampling_probabilities(logits{''.join(f', {name}={name}' for name in options)})"

@@ -20,7 +20,7 @@ PER_PARAMETER = Mistake(
 )
 FROZEN = Mistake(
     "frozen-gets-gradient",
-    "A parameter that requires no gradient got one, so weight decay would move it. Leave it out.",
+    "The `.grad` of a parameter that requires no gradient was set. Leave such a parameter out.",
 )
 MISSING = Mistake(
     "missing-gradient",
@@ -89,6 +89,18 @@ def average_case(kind: str, world_size: int, frozen: bool = False, unused: bool 
     )
 
 
+_FROZEN_LATER = """
+    def program(rank, world_size):
+        params = [nn.Parameter(torch.ones_like(grads[0])) for _ in range(2)]
+        for param in params:
+            param.grad = grads[rank].clone()
+        params[0].requires_grad_(False)
+        yield from average_gradients(iter(params), rank, world_size)
+        return params[0].grad
+
+    torch.distributed.run_in_turns(program, 2).results
+    """
+
 AVERAGE = Piece(
     id="systems-average",
     title="Averaging the gradients",
@@ -107,5 +119,12 @@ AVERAGE = Piece(
         average_case("three ranks", 3),
         average_case("a frozen parameter", 2, frozen=True),
         average_case("a parameter that one rank did not use", 2, unused=True),
+        cases.value(
+            "a frozen parameter with an old gradient",
+            _FROZEN_LATER,
+            lambda grads: list(grads),
+            mistakes={FROZEN: lambda grads: [grads.mean(0)] * 2},
+            grads=normal(2, 3),
+        ),
     ),
 )

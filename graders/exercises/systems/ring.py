@@ -38,7 +38,8 @@ OUT_OF_STEP = Mistake(
     "out-of-step", "One rank returns while another still waits. All must yield equally often."
 )
 NOT_A_TENSOR = Mistake(
-    "message-not-a-tensor", "Yield one tensor at a time, with nothing around it."
+    "message-not-a-tensor",
+    "Each `yield` needs one tensor, with nothing around it. The same `yield` sends and receives.",
 )
 FEWER_CHUNKS = Mistake(
     "too-few-chunks",
