@@ -1,7 +1,7 @@
 """For each piece, an ordinary call of the library that runs it. This needs the library alone."""
 
 import autograd_lib as torch
-from autograd_lib import nn, optim
+from autograd_lib import models, nn, optim
 from autograd_lib.utils import data
 
 CALLS = {
@@ -90,6 +90,12 @@ CALLS = {
     "attention-heads": "nn.MultiheadAttention(6, 2)(*[torch.randn(4, 2, 6)] * 3)",
     "attention-layer-norm": "nn.LayerNorm(3)(x)",
     "attention-layer-norm-backward": "slope(nn.LayerNorm(3))",
+    "gpt2-block": "small_gpt2()(tokens)",
+    "gpt2-weights": "models.convert_weights({'h.0.attn.c_proj.weight': x, 'wte.weight': x})",
+    "gpt2-sampling": "models.generate(small_gpt2(), [1], 7, temperature=0.1, use_cache=False)",
+    "gpt2-cache": "continued()",
+    "gpt2-int8": "(model := small_gpt2(), models.quantize(model), model(tokens))[2]",
+    "gpt2-lora": "adapted()",
     "systems-cost": "profiled(lambda: (x @ x.T).sum())",
     "systems-checkpoint": "slope(lambda x: torch.utils.checkpoint.checkpoint(nn.Dropout(), x))",
     "systems-scaler": "scaled_step()",
@@ -130,6 +136,28 @@ def trained(optimizer_class, clip=False, schedule=False, **options):
         if scheduler:
             scheduler.step()
     return weight
+
+
+tokens = torch.tensor([[1, 4, 2]])
+
+
+def small_gpt2():
+    return models.GPT2(
+        models.GPT2Config(vocab_size=9, n_positions=8, n_embd=4, n_layer=1, n_head=2)
+    )
+
+
+def continued():
+    model, caches = small_gpt2(), [models.KVCache()]
+    return model(tokens, caches), model(tokens, caches)
+
+
+def adapted():
+    models.add_lora(model := small_gpt2())
+    nn.init.normal_(model.blocks[0].qkv.up)
+    logits = model(tokens)
+    models.merge_lora(model)
+    return logits, model(tokens)
 
 
 def profiled(function):

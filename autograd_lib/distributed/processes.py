@@ -12,6 +12,7 @@ from autograd_lib.distributed.ranks import OutOfStep, Program, Rank, Run, requir
 from autograd_lib.host import IN_BROWSER
 from autograd_lib.random import get_rng_state, set_rng_state
 from autograd_lib.tensors import Tensor
+from autograd_lib.utils.data.transport import by_value
 
 
 def run_in_processes(program: Program, world_size: int) -> Run:
@@ -50,11 +51,7 @@ def run_in_processes(program: Program, world_size: int) -> Run:
 
 def _packed(program: Program) -> bytes:
     try:
-        from cloudpickle import dumps
-    except ImportError:
-        dumps = pickle.dumps
-    try:
-        return bytes(dumps((program, get_rng_state())))
+        return by_value((program, get_rng_state()))
     except Exception as error:
         raise RuntimeError(f"cannot send the program to another process ({error})") from error
 

@@ -126,6 +126,13 @@
 
   const openFiles = (app) => [...app.shell.widgets("main")].flatMap((each) => each.context ?? []);
 
+  // A save that starts during another takes that one's write for a stranger's, and asks what to do.
+  function saveInTurns(_, file) {
+    const save = file.save.bind(file);
+    let last = Promise.resolve();
+    file.save = () => (last = last.then(save, save));
+  }
+
   // The checks and the commands read files, so whatever is on screen is saved before a cell runs.
   const saveAll = (app) =>
     Promise.allSettled(openFiles(app).map((file) => file.model.dirty && file.save()));
@@ -200,6 +207,9 @@
     const { contents } = app.serviceManager;
     const tell = noticeBoard(app.shell);
     tell("warning", "#fff3cd", WARNING);
+    for (const kind of ["Notebook", "Editor"]) {
+      app.docRegistry.addWidgetExtension(kind, { createNew: saveInTurns });
+    }
     const manifest = fetched(MANIFEST, { cache: "no-cache" }).then((response) => response.json());
     // The page holds on to the library, for a kernel that starts after the site was rebuilt.
     const loading = manifest.then(async (site) => {

@@ -57,7 +57,7 @@ def advice(tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     ("machine", "cause", "step"),
     [
-        ({"system": "Darwin"}, "macOS has no CUDA", "hosted notebook"),
+        ({"system": "Darwin"}, "macOS has no CUDA", "Colab"),
         ({}, "No NVIDIA driver", "university server"),
         ({"fitted": True}, "card, but no driver", "Install NVIDIA's driver"),
         ({"smi": "echo 'No devices were found'; exit 6"}, "No devices", "university server"),
@@ -74,7 +74,7 @@ def advice(tmp_path, monkeypatch):
         ({"smi": NEW.replace("580", "550"), "cupy": 13000}, "550, and CuPy for CUDA 13", "cuda12x"),
         ({"smi": ANCIENT, "cupy": 12090}, "470, and CuPy for CUDA 12 needs 525", "Update"),
         ({"smi": OLD, "cupy": 13000, "conda": True}, "too old for CUDA 13", "cuda-version=12"),
-        ({"smi": "echo 'Tesla K80, 470.82, 3.7'"}, "K80 is too old for CuPy", "hosted notebook"),
+        ({"smi": "echo 'Tesla K80, 470.82, 3.7'"}, "K80 is too old for CuPy", "Colab"),
         ({"smi": NEW, "cupy": 13000, "CUDA_VISIBLE_DEVICES": ""}, "hides the NVIDIA L4", "Unset"),
         ({"smi": OLD, "cupy": 12090, "CUDA_VISIBLE_DEVICES": "7"}, "is '7'", "Unset"),
         ({"smi": OLD, "cupy": 12090, "CUDA_VISIBLE_DEVICES": "0"}, "error 999", "pip install"),

@@ -122,7 +122,7 @@ def test_nobody_misses_a_project_until_someone_hands_it_in(project, new_course, 
 
 
 def test_its_handout_has_the_kernels_but_not_its_answers(project, tmp_path):
-    with zipfile.ZipFile(handout.write(project, tmp_path / "handout.zip")) as opened:
+    with zipfile.ZipFile(handout.write([project], tmp_path / "handout.zip")[0]) as opened:
         files = {name.partition("/")[2]: opened.read(name) for name in opened.namelist()}
     assert f"lessons/projects/{project}.ipynb" in files
     assert {ROOT / name for name in files} >= {

@@ -2,9 +2,13 @@
 
 import copy
 import io
+import marshal
 import pickle
 import pkgutil
 import traceback
+from collections import ChainMap
+from importlib.util import find_spec
+from types import CodeType
 from typing import Any
 
 _INSTALL_CLOUDPICKLE = (
@@ -13,16 +17,30 @@ _INSTALL_CLOUDPICKLE = (
 _WITHOUT_WORKERS = "Open files and locks cannot be sent; num_workers=0 sends nothing."
 
 
+def by_value(value: Any) -> bytes:
+    """Pickle with cloudpickle, if it is installed, which can send a notebook's own functions."""
+    try:
+        from cloudpickle import Pickler
+    except ImportError:
+        return pickle.dumps(value)
+
+    class KeepsFileNames(Pickler):
+        # cloudpickle drops the name of a function's file, and a traceback then shows no line of it.
+        dispatch_table = ChainMap(
+            {CodeType: lambda code: (marshal.loads, (marshal.dumps(code),))}, Pickler.dispatch_table
+        )
+
+    KeepsFileNames(file := io.BytesIO()).dump(value)
+    return file.getvalue()
+
+
 def pack_recipe(recipe: Any) -> bytes:
     """Pickle a dataset and its functions for a worker that has not seen their definitions."""
+    advice = (
+        _WITHOUT_WORKERS if find_spec("cloudpickle") else _INSTALL_CLOUDPICKLE + _WITHOUT_WORKERS
+    )
     try:
-        from cloudpickle import dumps
-
-        advice = _WITHOUT_WORKERS
-    except ImportError:
-        dumps, advice = pickle.dumps, _INSTALL_CLOUDPICKLE + _WITHOUT_WORKERS
-    try:
-        return pickle.dumps((dumps(recipe), advice))
+        return pickle.dumps((by_value(recipe), advice))
     except Exception as error:
         raise RuntimeError(cannot_send(error, advice)) from error
 

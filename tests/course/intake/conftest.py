@@ -5,6 +5,7 @@ import pytest
 from nbgrader.api import Gradebook
 
 from course.classroom import creating
+from tests.course.helpers import read, write
 
 
 @pytest.fixture(scope="session")
@@ -13,7 +14,8 @@ def empty_course(tmp_path_factory):
     folder = tmp_path_factory.mktemp("empty course")
     settings = Path(creating.__file__).with_name("nbgrader_config.txt").read_text(encoding="utf-8")
     (folder / "nbgrader_config.py").write_text(settings, encoding="utf-8")
-    (folder / "source").mkdir()
+    for lesson in ("02_autograd", "03_nn"):
+        write(read("solutions", lesson), folder / "source" / lesson / f"{lesson}.ipynb")
     (folder / "exchange").mkdir()
     Gradebook(f"sqlite:///{folder / 'gradebook.db'}", "autograd").close()
     return folder

@@ -233,9 +233,8 @@ def test_entries_that_point_outside_are_refused_and_the_rest_collected(tmp_path)
     said = collect({ONE: A, link: "../gradebook.db", **dict.fromkeys(outside, B)})
     assert said.count("points outside the folder") == 4
     assert "student04.ipynb is a link" in said
-    assert [path.parts[-3] for path in contents(tmp_path) if path.suffix == ".ipynb"] == [
-        "student01"
-    ]
+    notebooks = [path.parts[-3] for path in contents(tmp_path) if path.suffix == ".ipynb"]
+    assert sorted(notebooks) == ["source", "source", "student01"]
 
 
 def test_a_huge_or_damaged_entry_costs_only_its_student():

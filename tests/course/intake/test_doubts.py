@@ -10,7 +10,7 @@ from course import steps
 from course.errors import CourseError
 from course.intake import files
 from tests.course.graded_class import gradebook, run
-from tests.course.helpers import cell, contents, read
+from tests.course.helpers import cell, contents, read, write
 from tests.course.small_class import (
     LESSON,
     POW,
@@ -62,6 +62,7 @@ def test_a_name_is_not_enough_where_the_worksheet_has_it_twice(small):
 
 
 def test_a_participant_number_holds_for_one_assignment(small):
+    write(read("solutions", "03_nn"), small.folder.source("03_nn"))
     small.enrol()
     with_worksheet(small, {TWIN: work()}, (53, "Student Twin", "student03@example.edu"))
     next_lesson = small.saved("next.zip", zipped({TWIN: read("lessons", "03_nn")}))
@@ -259,6 +260,7 @@ def test_assigning_one_students_canvas_work_to_another_changes_no_canvas_id(smal
     exported = run("gradebook", "--format", "canvas").stdout
     assert '"4101","","student01","A",""' in exported
     assert '"4102","","student02","A","17"' in exported
+    write(read("solutions", "03_nn"), small.folder.source("03_nn"))
     next_lesson = zipped({f"{ONE}2_a.ipynb": read("lessons", "03_nn")})
     small.run("collect", "03_nn", small.saved("next.zip", next_lesson))
     assert small.folder.students("03_nn") == ["student01"]
