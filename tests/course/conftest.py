@@ -3,7 +3,10 @@ import pytest
 from tests.course.helpers import made_once, path_with
 
 # The files with the longest tests. They start first, so that no worker is left alone with one.
-LONGEST = ("classroom", "demo", "browser", "package", "formgrader", "lessons")
+LONGEST = (
+    *("site", "own_class", "browser", "classroom", "formgrader", "demo", "lessons_on_gpu"),
+    *("in_browser", "colab", "package", "release", "gradescope", "lessons", "random_terms"),
+)
 
 
 def pytest_collection_modifyitems(items):
