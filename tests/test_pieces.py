@@ -32,6 +32,7 @@ def test_reference_gets_full_marks_and_every_case_runs_it(piece):
         assert tried_on_gpu == (piece.on_gpu is not None and piece.id not in NO_TENSORS)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("body", ["raise NotImplementedError()", "pass", "return ("])
 def test_no_answer_earns_nothing(piece, body):
     result = grade(piece, with_body(piece, body), locate=False)
@@ -39,6 +40,7 @@ def test_no_answer_earns_nothing(piece, body):
     assert result.score == 0
 
 
+@pytest.mark.slow
 def test_visible_cases_need_only_the_declared_pieces(piece):
     """With later pieces blanked, a student who works in order must never be blocked."""
     position = PIECES.index(piece)

@@ -17,6 +17,7 @@ def marked(student, piece):
     return grade(piece, answer(student, piece.id, reference_answer(piece)), hidden=True)
 
 
+@pytest.mark.slow
 def test_the_sample_mistakes_apply_to_the_references_and_are_of_many_kinds():
     results = [
         marked(student, catalog.piece(slip.piece)) for student in STUDENTS for slip in student.slips

@@ -187,6 +187,7 @@ def test_a_students_text_stays_text_in_html():
     assert not re.search("<script|<img", html)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("piece", catalog.all_pieces(), ids=lambda piece: piece.id)
 def test_no_report_shows_a_line_of_the_reference(piece):
     regions = [match[0] for match in SOLUTION_REGION.finditer(reference_answer(piece))]
@@ -236,6 +237,7 @@ def changed(piece_id, *texts):
     return grade(piece, bank.edit(*texts).applied_to(reference_answer(piece)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("piece_id", "right", "wrong", "cause", "words"),
     [
