@@ -1,4 +1,4 @@
-"""Rebuild the data files of `graders/datasets/` from the wheels that carry the two sets.
+"""Rebuild the data files of `graders/datasets/` from two wheels, and from this Python's manual.
 
 Usage:
     pip download --no-deps --dest WHEELS scikit-learn aeon
@@ -7,8 +7,10 @@ Usage:
 
 import argparse
 import gzip
+import re
 import zipfile
 from pathlib import Path
+from pydoc_data.topics import topics
 from typing import Any
 
 import numpy as np
@@ -49,9 +51,22 @@ def convert_vowels(wheels: Path) -> None:
     np.savez_compressed(DESTINATION / "vowels.npz", **arrays)
 
 
+def convert_manual() -> None:
+    """Keep the sentences that have no code, number or formula in them, each once."""
+    sentences = []
+    for _, text in sorted(topics.items()):
+        for paragraph in text.split("\n\n"):
+            unmarked = re.sub(r'["*]|\(\)', "", " ".join(paragraph.split())).replace("-", " ")
+            for sentence in re.split(r"(?<=\.) ", unmarked):
+                if re.fullmatch(r"[A-Z][a-zA-Z ,]{18,}\.", sentence):
+                    sentences.append(" ".join(sentence.lower().split()) + "\n")
+    (DESTINATION / "manual.txt").write_bytes("".join(dict.fromkeys(sentences)).encode())
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description="Rebuild the data files of graders/datasets.")
     parser.add_argument("wheels", type=Path, help="a folder with the scikit-learn and aeon wheels")
     folder = parser.parse_args().wheels
     convert_digits(folder)
     convert_vowels(folder)
+    convert_manual()

@@ -33,6 +33,18 @@ def test_a_solved_lesson_runs_and_passes_its_hidden_cases(lesson):
     assert sum(float(text.split()[-1]) for text in in_browser(outputs, lesson)) == 90
 
 
+def test_the_projects_find_their_data():
+    def shown():
+        from tests import browser_kernel
+
+        browser_kernel.stand_in_for_matplotlib()
+        paths = [f"/project/lessons/projects/{each}.ipynb" for each in ("09_attention", "11_gpt2")]
+        cells = [each for path in paths for each in browser_kernel.code_cells(path)[:2]]
+        return [browser_kernel.run(each) for each in cells]
+
+    assert "goes on with a tiny model" in in_browser(shown)[-1]
+
+
 def test_answers_get_the_same_cases_scores_and_causes_as_when_installed():
     def verdicts():
         from graders import catalog, engine, simulation

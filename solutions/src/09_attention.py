@@ -69,9 +69,7 @@ device
 #
 # *How well can you guess the next letter?*
 #
-# Our text is already on your computer: it is the manual behind Python's `help()`. We keep its plain
-# sentences, in small letters. It changes with the version of Python, so your numbers may differ a
-# little from a friend's.
+# Our text is the manual behind Python's `help()`. We keep its plain sentences, in small letters.
 #
 # Some sentences are **held out**, to measure the model. The manual often repeats itself, and a
 # model could recite a passage that it was trained on. So we hold out no sentence that shares a long
