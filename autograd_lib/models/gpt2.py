@@ -117,8 +117,9 @@ class GPT2(nn.Module):
                 f"this model reads {self.config.n_positions} tokens at most, not {end}"
             )
         x = self.tokens(ids) + self.positions(arange(start, end, device=ids.device))
-        for number, block in enumerate(self.blocks):
-            x = block(x, caches[number] if caches else None)
+        memories: Sequence[KVCache | None] = caches or [None for _ in self.blocks]
+        for block, cache in zip(self.blocks, memories, strict=True):
+            x = block(x, cache)
         if last_only:
             x = x[..., -1:, :]
         return F.linear(self.norm(x), self.tokens.weight)  # The table of tokens is used twice.

@@ -141,8 +141,9 @@ def undefined_name(error: NameError) -> Mistake:
 
 def _offers(frame: FrameType | None, module: str, error: NameError) -> bool:
     found = frame.f_globals.get(module) if frame else None
-    offered = vars(found).get(error.name) if found else None
-    return inspect.isroutine(offered) or inspect.ismodule(offered)
+    names = vars(found) if found else {}
+    offered, is_public = names.get(error.name or ""), error.name in names.get("__all__", ())
+    return inspect.isroutine(offered) or (inspect.ismodule(offered) and is_public)
 
 
 def _last_frame(error: BaseException) -> FrameType | None:

@@ -222,6 +222,12 @@ def test_slips_of_python_are_explained(line, cause):
     assert grade(MUL, starting_with(line)).cause == cause
 
 
+@pytest.mark.parametrize("name", ["random", "losses"])
+def test_a_file_of_the_library_is_not_offered_for_an_undefined_name(name):
+    result = grade(MUL, starting_with(name))
+    assert result.cause == "undefined-name" and "Did you mean" not in result.diagnosis.text
+
+
 def test_a_changed_upstream_gradient_is_not_blamed_on_the_formula():
     piece = catalog.piece("autograd-matmul")
     source = reference_answer(piece) + (

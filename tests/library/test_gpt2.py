@@ -141,3 +141,10 @@ def test_lora_for_a_layer_that_is_not_there_changes_nothing(model):
         models.add_lora(model, ["qkv", "c_attn"])
     assert all(parameter.requires_grad for parameter in model.parameters())
     assert type(model.blocks[0].qkv) is nn.Linear
+
+
+@pytest.mark.parametrize("count", [1, 3])
+def test_each_block_needs_one_cache(count):
+    model = models.GPT2(models.GPT2Config(vocab_size=5, n_embd=4, n_layer=2, n_head=1))
+    with pytest.raises(ValueError, match="zip"):
+        model(torch.tensor([[1]]), [models.KVCache() for _ in range(count)])
