@@ -1,3 +1,5 @@
+from contextlib import ExitStack
+
 import pytest
 
 import autograd_lib
@@ -47,5 +49,5 @@ def real_device(request):
 @pytest.fixture
 def use_formulas():
     """Call it to turn every fast path off, until the test ends."""
-    yield lambda: dispatch.set_replaced(path.function for path in dispatch.FAST_PATHS)
-    dispatch.set_replaced([])
+    with ExitStack() as until_the_end:
+        yield lambda: until_the_end.enter_context(dispatch.without_fast_paths())
